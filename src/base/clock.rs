@@ -1,0 +1,31 @@
+//! Time, and the hybrid logical clock that orders operations across devices.
+
+use serde::{Deserialize, Serialize};
+
+/// Milliseconds since the Unix epoch, in UTC.
+pub type Millis = i64;
+
+/// A point in the total order of operations: wall time, a counter, and the device that wrote it.
+/// No two operations share one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Stamp(pub Millis, pub u32, pub u32);
+
+impl Stamp {
+    pub fn time(self) -> Millis {
+        self.0
+    }
+
+    pub fn device(self) -> u32 {
+        self.2
+    }
+
+    /// The stamp that `device` gives its next operation, having seen `self`. It is later than `self`
+    /// even when the wall clock has gone back.
+    pub fn next(self, now: Millis, device: u32) -> Stamp {
+        match self.1.checked_add(1) {
+            _ if now > self.0 => Stamp(now, 0, device),
+            Some(count) => Stamp(self.0, count, device),
+            None => Stamp(self.0.saturating_add(1), 0, device),
+        }
+    }
+}

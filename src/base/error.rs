@@ -1,0 +1,50 @@
+//! Failures. A message names the cause and never holds a key or stored text.
+
+use serde::Serialize;
+
+/// The stable `code` of a `KedgeError`, sent in snake case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    /// An argument or option has the wrong type or value.
+    InvalidArgument,
+    /// A request body is not what its format calls for.
+    InvalidRequest,
+    /// A response body or stream is not a finished answer.
+    InvalidResponse,
+    /// Input is past a stated limit.
+    TooLarge,
+    NotFound,
+    /// The vault or export needs a passphrase, key or recovery code, and none was given.
+    KeyRequired,
+    WrongPassphrase,
+    WrongKey,
+    /// Stored or received bytes fail authentication or do not decode.
+    Damaged,
+    /// The data was written by a later version of Kedge.
+    NewerVersion,
+    /// A file is not one that `import` reads.
+    UnsupportedImport,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Code {
+    pub fn because(self, message: impl Into<String>) -> Error {
+        Error { code: self, message: message.into() }
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,11 @@
+//! The vocabulary that every other folder shares.
+
+mod clock;
+mod error;
+mod id;
+mod said;
+
+pub use clock::{Millis, Stamp};
+pub use error::{Code, Error, Result};
+pub use id::Id;
+pub use said::{Role, Said};

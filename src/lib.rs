@@ -1,0 +1,6 @@
+//! Kedge: memory for LLM chats that lives on the user's device.
+//!
+//! Nothing outside `web` and `edge` performs I/O: time, randomness and bytes are arguments, and writes
+//! and events are results. `docs/architecture.md` shows how the folders depend on each other.
+
+pub mod base;
