@@ -4,3 +4,5 @@
 //! and events are results. `docs/architecture.md` shows how the folders depend on each other.
 
 pub mod base;
+#[cfg(feature = "web")]
+mod web;

@@ -1,0 +1,2 @@
+// kedge/node
+export { fileStore } from "./stores/file.js";

@@ -1,0 +1,85 @@
+// Builds one cargo feature into one WebAssembly module with its bindings, in pkg/<module>/.
+// Finished modules are kept in the user's cache by the fingerprint of their sources, so that another
+// branch, another checkout or an install from a git URL does not compile the same code again.
+import { cpSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fingerprint, stamp, stampOf } from "./fingerprint.mjs";
+import { Failure, root, run, runPackage } from "./run.mjs";
+import { cache, needRust, needWasmBindgen, TARGET } from "./toolchain.mjs";
+
+export const MODULES = ["core", "openai", "import"];
+const SOURCES = ["src", "assets", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs"];
+const KEPT_BUILDS = 16;
+// What rustc turns on by default for the target, and the SIMD of .cargo/config.toml.
+const WASM_FEATURES =
+  "bulk-memory multivalue mutable-globals nontrapping-float-to-int reference-types sign-ext simd".split(" ");
+
+/**
+ * Compiles the crate with one feature.
+ * @param {string} feature
+ * @param {string} profile
+ * @returns {string} the path of the .wasm file
+ */
+export function compile(feature, profile) {
+  needRust();
+  const what = ["--lib", "--crate-type", "cdylib", "--target", TARGET, "--features", feature];
+  const how = ["--profile", profile, "--message-format", "json-render-diagnostics"];
+  const messages = run("cargo", ["rustc", ...what, ...how], { stdio: ["ignore", "pipe", "inherit"] });
+  /** @type {string[]} */
+  const files = messages.split("\n").flatMap((line) => (line.startsWith("{") && JSON.parse(line).filenames) || []);
+  const wasm = files.filter((file) => file.endsWith(".wasm")).at(-1);
+  if (!wasm) throw new Failure(`cargo made no WebAssembly file for the feature ${feature}.`);
+  return wasm;
+}
+
+/**
+ * @param {string} wasm
+ * @param {string} folder
+ * @param {boolean} optimise
+ */
+function bind(wasm, folder, optimise) {
+  needWasmBindgen();
+  // js/sdk/platform says where the file is; a second URL in the glue would mislead server bundlers.
+  const style = ["--target", "web", "--omit-default-module-path"];
+  run("wasm-bindgen", [wasm, ...style, "--out-dir", folder, "--out-name", "kedge"]);
+  // These types describe the raw exports, but importing the file in workerd gives a compiled module.
+  rmSync(join(folder, "kedge_bg.wasm.d.ts"));
+  if (!optimise) return;
+  const file = join(folder, "kedge_bg.wasm");
+  const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
+  runPackage("binaryen/bin/wasm-opt", [file, "-Os", "--strip-debug", "--strip-producers", ...features, "-o", file]);
+}
+
+/** @param {string} shelf */
+function dropOldBuilds(shelf) {
+  const builds = readdirSync(shelf).map((name) => join(shelf, name));
+  builds.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  for (const build of builds.slice(KEPT_BUILDS)) rmSync(build, { recursive: true, force: true });
+}
+
+/** @param {string} module */
+export function isBuilt(module) {
+  return stampOf(join(root, "pkg", module)) !== undefined;
+}
+
+/**
+ * @param {string} module
+ * @param {"release" | "quick"} profile
+ */
+export function buildModule(module, profile) {
+  const folder = join(root, "pkg", module);
+  const inputs = fingerprint(SOURCES, [module, profile]);
+  if (stampOf(folder) === inputs) return;
+
+  const shelf = join(cache, "modules", `${module}-${profile}`);
+  const kept = join(shelf, inputs);
+  if (stampOf(kept) !== inputs) {
+    console.error(`Building the ${module} module (${profile})`);
+    mkdirSync(shelf, { recursive: true });
+    bind(compile(module, profile), kept, profile === "release");
+    stamp(kept, inputs);
+    dropOldBuilds(shelf);
+  }
+  rmSync(folder, { recursive: true, force: true });
+  cpSync(kept, folder, { recursive: true });
+}

@@ -1,0 +1,7 @@
+//! The JavaScript bindings. Each cargo feature exports its own part.
+
+#[cfg(feature = "core")]
+mod indexeddb;
+
+// Links the runtime that the wasm-bindgen program looks for, whichever feature is built.
+use wasm_bindgen as _;
