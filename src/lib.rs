@@ -6,3 +6,4 @@
 pub mod base;
 #[cfg(feature = "web")]
 mod web;
+pub mod text;
