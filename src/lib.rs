@@ -4,6 +4,7 @@
 //! and events are results. `docs/architecture.md` shows how the folders depend on each other.
 
 pub mod base;
+pub mod tokens;
 #[cfg(feature = "web")]
 mod web;
 pub mod text;

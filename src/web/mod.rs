@@ -2,6 +2,8 @@
 
 #[cfg(feature = "core")]
 mod indexeddb;
+#[cfg(feature = "openai")]
+mod openai;
 
 // Links the runtime that the wasm-bindgen program looks for, whichever feature is built.
 use wasm_bindgen as _;
