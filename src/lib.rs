@@ -5,6 +5,9 @@
 
 pub mod base;
 pub mod tokens;
+#[cfg(feature = "worker")]
+mod edge;
+pub mod sync;
+pub mod text;
 #[cfg(feature = "web")]
 mod web;
-pub mod text;

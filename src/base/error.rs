@@ -25,6 +25,21 @@ pub enum Code {
     NewerVersion,
     /// A file is not one that `import` reads.
     UnsupportedImport,
+    /// The Worker lacks a secret or has a setting that it cannot use.
+    NotConfigured,
+    OriginRefused,
+    /// A token, session ID or pairing code is missing, altered or not meant for this Worker.
+    Unauthorized,
+    TokenExpired,
+    /// This device was signed out from the list of devices.
+    Revoked,
+    /// The vault is bound to another identity than the one signed in.
+    WrongUser,
+    AccountDeleted,
+    RateLimited,
+    QuotaExceeded,
+    /// The Worker's storage or the identity provider failed; the same request may work later.
+    Unavailable,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -1,0 +1,2 @@
+// kedge/edge
+export { durableObjectStore, type SqliteStorage } from "./stores/durable-object.js";

@@ -1,0 +1,52 @@
+// The public types of sync.
+import type { KedgeError } from "../errors.js";
+
+export interface SyncOptions {
+  /** The Worker's address: https, or http on loopback. */
+  url: string | URL;
+  /** The app's JWT, the Worker's enrolment token or a pairing code. An enrolled or paired vault needs none. */
+  token?: string | (() => string | Promise<string>);
+  /** What `devices()` calls this device. The Worker can read it. */
+  deviceName?: string;
+  /** Keeps the session ID in an HttpOnly cookie. The Worker must be on the page's own site. */
+  cookie?: boolean;
+  fetch?: typeof fetch;
+  /** By default the runtime's. Node 20 has none: pass that of `ws`, or changes are polled for. `null` polls. */
+  WebSocket?: typeof WebSocket | null;
+}
+
+export interface SyncStatus {
+  /** "offline" is retried with back-off; "failed" needs the user or the operator, and `error` says how. */
+  state: "off" | "syncing" | "synced" | "offline" | "failed";
+  /** Whether this tab holds a WebSocket on which changes arrive. */
+  live: boolean;
+  syncedAt?: Date;
+  error?: KedgeError;
+}
+
+export interface Device {
+  id: string;
+  name: string;
+  createdAt: Date;
+  /** When it last opened a session, to within an hour. */
+  seenAt: Date;
+  current: boolean;
+}
+
+export interface Account {
+  readonly status: SyncStatus;
+  /** Starts syncing, as `openMemory`'s `sync` option does, and resolves after the first sync. */
+  connect(options: SyncOptions): Promise<void>;
+  disconnect(): void;
+  devices(): Promise<Device[]>;
+  /** Ends a device's sessions and refuses it new ones. What it has already synced stays on it. */
+  revoke(id: string): Promise<void>;
+  /** A code that adds one device to an enrolled vault, as that device's `token`. It carries the vault key. */
+  pairingCode(): Promise<{ code: string; expiresAt: Date }>;
+  /** Joins the account's vault with another secret than this one was opened with. That secret then opens it. */
+  unlock(secret: { passphrase?: string; recoveryCode?: string; key?: Uint8Array }): Promise<void>;
+  /** After `revoked` or `account_deleted`: the next sync signs in as a new device and uploads what is here. */
+  reset(): Promise<void>;
+  /** Erases the Worker's copy and disconnects. Devices keep theirs. */
+  delete(): Promise<void>;
+}

@@ -1,0 +1,10 @@
+//! End-to-end encrypted sync: the protocol and both its sides, with no I/O.
+//!
+//! The Worker keeps an ordered log of sealed batches. A device may append only at the head it has read,
+//! which has two effects: a repeated push is refused instead of stored twice, and nothing is ever pushed
+//! by a device that has missed a tombstone. `docs/sync-protocol.md` describes the bytes.
+
+pub mod identity;
+#[cfg(any(test, feature = "worker"))]
+pub mod server;
+pub mod wire;
