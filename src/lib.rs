@@ -4,6 +4,7 @@
 //! and events are results. `docs/architecture.md` shows how the folders depend on each other.
 
 pub mod base;
+pub mod import;
 pub mod tokens;
 #[cfg(feature = "worker")]
 mod edge;

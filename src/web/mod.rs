@@ -1,5 +1,7 @@
 //! The JavaScript bindings. Each cargo feature exports its own part.
 
+#[cfg(feature = "import")]
+mod import;
 #[cfg(feature = "core")]
 mod indexeddb;
 #[cfg(feature = "openai")]

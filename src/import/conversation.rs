@@ -1,0 +1,142 @@
+//! What an import yields, and what the two providers' formats have in common.
+
+use std::fmt;
+
+use serde::de::{self, Deserializer, Visitor};
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Id, Millis, Role};
+
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Item {
+    Conversation(Conversation),
+    Skip(Skip),
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Conversation {
+    /// The provider's name and its id for the conversation, so that a later export finds the same thread.
+    pub thread: String,
+    pub title: String,
+    pub messages: Vec<Message>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Message {
+    pub role: Role,
+    pub content: String,
+    /// Absent only if nothing in the conversation is dated.
+    pub at: Option<Millis>,
+}
+
+/// A conversation, or the rest of a file, that could not be read.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Skip {
+    /// The conversation's title, or else the name of the file in the archive.
+    pub title: String,
+    pub reason: String,
+}
+
+/// A message in a conversation's tree, or a gap where the provider keeps something else.
+pub(super) struct Node {
+    pub parent: Option<usize>,
+    pub at: Option<Millis>,
+    pub said: Option<(Role, String)>,
+}
+
+pub(super) struct Tree {
+    pub provider: &'static str,
+    pub id: Option<String>,
+    pub title: String,
+    pub created: Option<Millis>,
+    pub nodes: Vec<Node>,
+    /// The end of the branch on screen, where the export names it.
+    pub current: Option<usize>,
+}
+
+impl Tree {
+    /// The branch that the user last saw, without what was edited away or regenerated.
+    pub fn live_branch(mut self) -> Result<Conversation, String> {
+        let mut branch = Vec::new();
+        let mut next = self.current.or_else(|| self.newest_leaf());
+        for _ in 0..self.nodes.len() {
+            let Some(node) = next.and_then(|index| self.nodes.get_mut(index)) else { break };
+            branch.push((node.at, node.said.take()));
+            next = node.parent;
+        }
+        if next.is_some() || (branch.is_empty() && !self.nodes.is_empty()) {
+            return Err("its messages form a loop".into());
+        }
+        branch.reverse();
+
+        let mut latest = self.created.or_else(|| branch.iter().find_map(|(at, _)| *at));
+        let mut messages = Vec::new();
+        for (at, said) in branch {
+            latest = at.or(latest);
+            if let Some((role, content)) = said.filter(|(_, text)| !text.trim().is_empty()) {
+                messages.push(Message { role, content, at: latest });
+            }
+        }
+        let id = self.id.filter(|id| !id.is_empty()).unwrap_or_else(|| opening_id(&messages));
+        Ok(Conversation { thread: format!("{}:{id}", self.provider), title: self.title, messages })
+    }
+
+    fn newest_leaf(&self) -> Option<usize> {
+        let mut is_leaf = vec![true; self.nodes.len()];
+        for parent in self.nodes.iter().filter_map(|node| node.parent) {
+            is_leaf[parent] = false;
+        }
+        (0..self.nodes.len()).filter(|&index| is_leaf[index]).max_by_key(|&index| self.nodes[index].at)
+    }
+}
+
+/// An id that stays the same as the conversation grows.
+fn opening_id(messages: &[Message]) -> String {
+    let (at, text) = messages.first().map_or((0, ""), |first| (first.at.unwrap_or(0), &first.content));
+    Id::of(&[&at.to_le_bytes(), text.as_bytes()]).to_string()
+}
+
+/// A time as exports write it: Unix seconds, or RFC 3339. Zero and "" stand for no time.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moment(pub Option<Millis>);
+
+/// The year 3000, in seconds. A later number is a mistake, such as milliseconds.
+const LAST_SECOND: f64 = 32_503_680_000.0;
+
+impl<'de> Deserialize<'de> for Moment {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Moment, D::Error> {
+        deserializer.deserialize_any(Moment(None))
+    }
+}
+
+impl Visitor<'_> for Moment {
+    type Value = Moment;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a time in Unix seconds or RFC 3339")
+    }
+
+    fn visit_unit<E>(self) -> Result<Moment, E> {
+        Ok(self)
+    }
+
+    fn visit_u64<E: de::Error>(self, seconds: u64) -> Result<Moment, E> {
+        self.visit_f64(seconds as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, seconds: f64) -> Result<Moment, E> {
+        if !(0.0..LAST_SECOND).contains(&seconds) {
+            return Err(E::invalid_value(de::Unexpected::Float(seconds), &self));
+        }
+        Ok(Moment((seconds > 0.0).then(|| (seconds * 1000.0).round() as Millis)))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Moment, E> {
+        match chrono::DateTime::parse_from_rfc3339(text) {
+            Ok(time) => Ok(Moment(Some(time.timestamp_millis()))),
+            Err(_) if text.is_empty() => Ok(self),
+            Err(_) => Err(E::invalid_value(de::Unexpected::Other("other text"), &self)),
+        }
+    }
+}
