@@ -9,6 +9,7 @@ mod model;
 #[cfg(feature = "openai")]
 pub mod openai;
 mod pdf;
+pub mod piece;
 mod tools;
 
 pub use estimate::estimate;

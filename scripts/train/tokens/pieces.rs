@@ -1,0 +1,32 @@
+//! Shows `fit_tokens.py` what the estimator sees. Reads a JSON list of `[weight, text]`, and writes
+//! every distinct run with its weighted frequency, keys and weights, and the estimates of each text.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::io;
+
+use kedge::tokens::piece::{FIRST_SINGLE, Piece, WEIGHTS, each_piece, each_weight, keys};
+use kedge::tokens::{Tokenizer, estimate};
+use serde_json::json;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let texts: Vec<(f64, String)> = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
+    let mut frequencies = BTreeMap::<&str, f64>::new();
+    for (weight, text) in &texts {
+        each_piece(text, |piece| {
+            if let Piece::Run(run) = piece {
+                *frequencies.entry(run).or_default() += weight;
+            }
+        });
+    }
+    let runs = frequencies.into_iter().map(|(run, frequency)| {
+        let mut weights = Vec::new();
+        each_weight(run, |index| weights.push(index));
+        json!([run, frequency, keys(run), weights])
+    });
+    let estimates = texts.iter().map(|(_, text)| [Tokenizer::ClaudeOld, Tokenizer::ClaudeNew].map(|t| estimate(text, t)));
+    let (runs, estimates): (Vec<_>, Vec<_>) = (runs.collect(), estimates.collect());
+    let dump = json!({ "weights": WEIGHTS, "firstSingle": FIRST_SINGLE, "runs": runs, "estimates": estimates });
+    println!("{dump}");
+    Ok(())
+}
