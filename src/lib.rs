@@ -4,11 +4,13 @@
 //! and events are results. `docs/architecture.md` shows how the folders depend on each other.
 
 pub mod base;
-pub mod import;
-pub mod tokens;
 #[cfg(feature = "worker")]
 mod edge;
+pub mod embed;
+pub mod import;
+pub mod recall;
 pub mod sync;
 pub mod text;
+pub mod tokens;
 #[cfg(feature = "web")]
 mod web;

@@ -1,0 +1,6 @@
+//! The semantic channel: a static table that embeds text without a transformer, and four-bit vectors.
+
+pub mod packed;
+mod table;
+
+pub use table::{Row, Table, WIDTH};
