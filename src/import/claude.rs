@@ -24,11 +24,20 @@ struct Export {
 struct Message {
     uuid: Option<String>,
     parent_message_uuid: Option<String>,
-    sender: String,
+    sender: Sender,
     #[serde(default)]
     created_at: Moment,
     text: Option<String>,
     content: Option<Vec<Block>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Sender {
+    #[serde(alias = "user")]
+    Human,
+    Assistant,
+    System,
 }
 
 #[derive(Deserialize)]
@@ -66,10 +75,10 @@ pub(super) fn parse(json: &str) -> serde_json::Result<Tree> {
 
 impl Message {
     fn said(&self) -> Option<(Role, String)> {
-        let role = match self.sender.as_str() {
-            "human" | "user" => Role::User,
-            "assistant" => Role::Assistant,
-            _ => return None,
+        let role = match self.sender {
+            Sender::Human => Role::User,
+            Sender::Assistant => Role::Assistant,
+            Sender::System => return None,
         };
         // Where there are blocks, `text` repeats them with thinking and placeholders for tools mixed in.
         let words = match self.content.as_deref() {

@@ -133,10 +133,10 @@ impl Visitor<'_> for Moment {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Moment, E> {
-        match chrono::DateTime::parse_from_rfc3339(text) {
+        match text.parse::<chrono::DateTime<chrono::FixedOffset>>() {
             Ok(time) => Ok(Moment(Some(time.timestamp_millis()))),
             Err(_) if text.is_empty() => Ok(self),
-            Err(_) => Err(E::invalid_value(de::Unexpected::Other("other text"), &self)),
+            Err(_) => Err(E::invalid_value(de::Unexpected::Other("text"), &self)),
         }
     }
 }

@@ -41,6 +41,13 @@ export function launchChromium({ profile = "", args = [], ...options } = {}) {
   });
 }
 
+/** Starts headless Firefox, with DNS off, and resolves to a Puppeteer browser. `profile` is as above. */
+export async function launchFirefox({ profile, ...options } = {}) {
+  const { launch } = await import("puppeteer-core");
+  const extraPrefsFirefox = { "network.dns.disabled": true, "network.connectivity-service.enabled": false };
+  return launch({ browser: "firefox", executablePath: findFirefox(), userDataDir: profile, extraPrefsFirefox, ...options });
+}
+
 /**
  * Serves a folder, by default the repository, on a free loopback port. Where it has no index.html, "/" is
  * an empty page. `handle(request, response)` is asked first, and returns true if it has answered.
