@@ -12,5 +12,6 @@ pub mod recall;
 pub mod sync;
 pub mod text;
 pub mod tokens;
+pub mod topics;
 #[cfg(feature = "web")]
 mod web;

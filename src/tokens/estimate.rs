@@ -9,7 +9,8 @@ use super::piece::{FIRST_SINGLE, Piece, WEIGHTS, each_piece, each_weight, keys};
 /// Buckets of four little-endian entries: ten bits of fingerprint, then three bits of cost less one for
 /// the newer tokenizer and three for the older.
 const COMMON: &[[u8; 8]] = include_bytes!("common.bin").as_chunks().0;
-/// Signed weights for the older tokenizer and the newer, in [`UNIT`]s. The last pair is what a capital adds.
+/// Signed weights for the older tokenizer and the newer, in [`UNIT`]s. The last two pairs are what a
+/// capital adds to a common word: at the start, and as a hump.
 const RARE: &[[u8; 2]] = include_bytes!("rare.bin").as_chunks().0;
 /// The cost of each character from [`FIRST_SINGLE`] to U+FFFF: the older tokenizer's in the low four bits.
 const SINGLES: &[u8] = include_bytes!("singles.bin");
@@ -18,8 +19,8 @@ const SINGLES: &[u8] = include_bytes!("singles.bin");
 const UNIT: i64 = 32;
 const LONGEST_COMMON: usize = 32;
 
-/// The tokens of `text`. Unbiased for Claude. For other models it is the count of Claude's older
-/// tokenizer, which is a little above most others' in English and well above in Chinese.
+/// The tokens of `text`. Unbiased for Claude. For other models it is a tenth more than the count of
+/// Claude's older tokenizer, which is itself above OpenAI's.
 pub fn estimate(text: &str, tokenizer: Tokenizer) -> u32 {
     let generation = usize::from(tokenizer == Tokenizer::ClaudeNew);
     let mut units = 0;
@@ -27,10 +28,13 @@ pub fn estimate(text: &str, tokenizer: Tokenizer) -> u32 {
         units += match piece {
             Piece::Tokens(tokens) => i64::from(tokens) * UNIT,
             Piece::Single(c) => single(c, generation),
-            Piece::Run(run) => common(run, generation).unwrap_or_else(|| rare(run, generation)),
+            Piece::Run(run) | Piece::Hump(run) => {
+                let hump = matches!(piece, Piece::Hump(_));
+                common(run, hump, generation).unwrap_or_else(|| rare(run, hump, generation))
+            }
         }
     });
-    if tokenizer == Tokenizer::Unknown {
+    if !matches!(tokenizer, Tokenizer::ClaudeOld | Tokenizer::ClaudeNew) {
         units += units / 10;
     }
     u32::try_from((units + UNIT / 2) / UNIT).unwrap_or(u32::MAX)
@@ -42,12 +46,14 @@ fn single(c: char, generation: usize) -> i64 {
 }
 
 #[inline(always)]
-fn common(run: &str, generation: usize) -> Option<i64> {
+fn common(run: &str, hump: bool, generation: usize) -> Option<i64> {
     if run.len() > LONGEST_COMMON {
         return None;
     }
-    let (key, without_capital) = keys(run);
-    look_up(key, generation).or_else(|| Some(look_up(without_capital?, generation)? + weight(WEIGHTS, generation)))
+    let (key, without_capital) = keys(run, hump);
+    look_up(key, generation).or_else(|| {
+        Some(look_up(without_capital?, generation)? + weight(WEIGHTS + usize::from(hump), generation))
+    })
 }
 
 #[inline(always)]
@@ -64,9 +70,9 @@ fn look_up(key: u32, generation: usize) -> Option<i64> {
     None
 }
 
-fn rare(run: &str, generation: usize) -> i64 {
+fn rare(run: &str, hump: bool, generation: usize) -> i64 {
     let mut units = 0;
-    each_weight(run, |index| units += weight(index, generation));
+    each_weight(run, hump, |index| units += weight(index, generation));
     // No token is longer than this, whatever the weights of a repeated sequence add up to.
     units.max(run.len().div_ceil(LONGEST_COMMON) as i64 * UNIT)
 }
@@ -74,4 +80,25 @@ fn rare(run: &str, generation: usize) -> i64 {
 #[inline(always)]
 fn weight(index: usize, generation: usize) -> i64 {
     RARE[index][generation].cast_signed().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn the_tables_fit_the_features() {
+        assert_eq!((RARE.len(), SINGLES.len()), (WEIGHTS + 2, 0x1_0000 - FIRST_SINGLE as usize));
+    }
+
+    proptest! {
+        #[test]
+        fn any_text_costs_something_and_other_models_cost_more(text in "(.|[ \n'a-zA-Z0-9]){1,60}") {
+            let old = estimate(&text, Tokenizer::ClaudeOld);
+            prop_assert!(old > 0 && estimate(&text, Tokenizer::ClaudeNew) > 0);
+            prop_assert!(estimate(&text, Tokenizer::Unknown) >= old);
+        }
+    }
 }

@@ -6,11 +6,11 @@
 /// Weights of single characters, lengths and scripts, then of hashed sequences.
 pub const WEIGHTS: usize = DIRECT + ASCII_HASHED + OTHER_HASHED;
 const DIRECT: usize = SHAPES * LENGTHS + SCRIPTS;
-const SHAPES: usize = 7;
+const SHAPES: usize = 8;
 const LENGTHS: usize = 16;
 const SCRIPTS: usize = 128;
-const ASCII_HASHED: usize = 6_144;
-const OTHER_HASHED: usize = 2_048;
+const ASCII_HASHED: usize = 5_120;
+const OTHER_HASHED: usize = 1_536;
 
 /// Characters from here on are priced one at a time, kana apart.
 pub const FIRST_SINGLE: char = '\u{2C00}';
@@ -23,6 +23,8 @@ pub enum Piece<'a> {
     Single(char),
     /// A word, an ending such as `'ll`, white space, or symbols with the space on either side.
     Run(&'a str),
+    /// The part of a word from a capital inside it, such as `Name` in `fileName`.
+    Hump(&'a str),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,7 +85,9 @@ pub fn each_piece<'a>(text: &'a str, mut visit: impl FnMut(Piece<'a>)) {
                     visit(Piece::Tokens(1));
                 }
             }
-            Class::Symbol if first == '\'' && before == Class::Letter && read(text, end).0 == Class::Letter => {
+            Class::Symbol
+                if first == '\'' && before == Class::Letter && read(text, end).0 == Class::Letter =>
+            {
                 class = Class::Letter;
                 end = run_end(text, end, class);
                 visit(Piece::Run(&text[at..end]));
@@ -93,7 +97,16 @@ pub fn each_piece<'a>(text: &'a str, mut visit: impl FnMut(Piece<'a>)) {
                 let start = at - usize::from(at > 0 && is_space(at - 1));
                 visit(Piece::Run(&text[start..end + usize::from(is_space(end))]));
             }
-            Class::Letter | Class::Kana | Class::Space => {
+            Class::Letter => {
+                let mut last = first;
+                while let (Class::Letter, c) = read(text, end)
+                    && !(c.is_ascii_uppercase() && last.is_ascii_lowercase())
+                {
+                    (end, last) = (end + c.len_utf8(), c);
+                }
+                visit(if before == class { Piece::Hump(&text[at..end]) } else { Piece::Run(&text[at..end]) });
+            }
+            Class::Kana | Class::Space => {
                 end = run_end(text, end, class);
                 visit(Piece::Run(&text[at..end]));
             }
@@ -104,12 +117,13 @@ pub fn each_piece<'a>(text: &'a str, mut visit: impl FnMut(Piece<'a>)) {
 
 /// The key of a run in the table of common ones, and the key it would have without its capital.
 #[inline(always)]
-pub fn keys(run: &str) -> (u32, Option<u32>) {
+pub fn keys(run: &str, hump: bool) -> (u32, Option<u32>) {
     let Some((&first, rest)) = run.as_bytes().split_first() else { return (0, None) };
-    let tail = rest.iter().fold(0x811C_9DC5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let tail =
+        rest.iter().fold(0x811C_9DC5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     let key = |first: u8| mix(tail ^ u32::from(first));
     let capitalised = first.is_ascii_uppercase() && !rest.iter().any(u8::is_ascii_uppercase);
-    (key(first), capitalised.then(|| key(first.to_ascii_lowercase())))
+    (key(if hump { !first } else { first }), capitalised.then(|| key(first.to_ascii_lowercase())))
 }
 
 #[inline(always)]
@@ -120,10 +134,11 @@ fn mix(value: u32) -> u32 {
 
 /// Visits the weights whose sum is the cost of a run that is not in the table.
 #[inline(always)]
-pub fn each_weight(run: &str, mut visit: impl FnMut(usize)) {
+pub fn each_weight(run: &str, hump: bool, mut visit: impl FnMut(usize)) {
     let capitals = run.bytes().filter(u8::is_ascii_uppercase).count();
     let shape = match run.bytes().find(|&byte| byte != b' ').unwrap_or(b' ') {
         _ if !run.is_ascii() => 0,
+        _ if hump && capitals == 1 => 7,
         b'a'..=b'z' if capitals == 0 => 1,
         b'A'..=b'Z' if capitals == 1 => 2,
         _ if capitals == run.len() => 3,
@@ -134,7 +149,7 @@ pub fn each_weight(run: &str, mut visit: impl FnMut(usize)) {
     visit(shape * LENGTHS + run.len().min(LENGTHS - 1));
     let (mut first, mut second) = (1, 1);
     for c in run.chars().chain(['\u{1}']) {
-        let third = if shape == 2 { c.to_ascii_lowercase() } else { c } as u32;
+        let third = if capitals == 1 { c.to_ascii_lowercase() } else { c } as u32;
         if (first | second | third) < 0x80 {
             visit(shape * LENGTHS);
             visit(DIRECT + (mix(first << 14 | second << 7 | third) >> 8) as usize % ASCII_HASHED);
@@ -156,9 +171,20 @@ mod tests {
     #[test]
     fn pieces_follow_the_tokenizers_boundaries() {
         let mut pieces = Vec::new();
-        each_piece("We'll pay (x) 12345\n  元", |piece| pieces.push(piece));
-        let expected =
-            [Run("We"), Run("'ll"), Run("pay"), Run(" ("), Run("x"), Run(") "), Tokens(1), Tokens(2), Run("\n  "), Single('元')];
+        each_piece("We'll payNow (x) 12345\n  元", |piece| pieces.push(piece));
+        let expected = [
+            Run("We"),
+            Run("'ll"),
+            Run("pay"),
+            Hump("Now"),
+            Run(" ("),
+            Run("x"),
+            Run(") "),
+            Tokens(1),
+            Tokens(2),
+            Run("\n  "),
+            Single('元'),
+        ];
         assert_eq!(pieces, expected);
     }
 }

@@ -19,11 +19,11 @@ ROOT = Path(__file__).parents[3]
 VERSIONS = ["3.0", "4.8"]
 FRAMES = [ctok.token_count("a", version) - 1 for version in VERSIONS]
 # How much each kind of text counts, whatever its size.
-SHARES = {"english": 0.42, "code": 0.24, "json": 0.14, "chinese": 0.01, "machine": 0.05, "other": 0.14}
-BUCKETS, SLOTS, UNIT, LONGEST_COMMON = 2_560, 4, 32, 32
+SHARES = {"english": 0.55, "code": 0.3, "json": 0.1, "chinese": 0.01, "machine": 0.01, "other": 0.03}
+BUCKETS, SLOTS, UNIT, LONGEST_COMMON = 3_072, 4, 32, 32
 # Frequencies are per this many characters. Runs rarer than one in it weigh less than 1 in the fit.
 CHARACTERS = 10_000_000
-RIDGE = 20.0
+RIDGE = 6.0
 
 
 def dump(texts: list[tuple[float, str]]) -> Any:
@@ -36,9 +36,9 @@ def count(text: str) -> list[int]:
     return [ctok.token_count(text, version) - frame for version, frame in zip(VERSIONS, FRAMES, strict=True)]
 
 
-def cost(run: str) -> list[int]:
+def cost(run: str, hump: bool) -> list[int]:
     """What a run adds between two words."""
-    if run[0] == "'" and run[1:2].isalpha():
+    if hump or run[0] == "'" and run[1:2].isalpha():
         run += " "
     elif run[0].isalpha() and not "\u3041" <= run[0] <= "\u30ff":
         run = f" {run} "
@@ -65,14 +65,14 @@ def choose(runs: list[Any], costs: Floats, predicted: Floats, frequency: Floats)
     # A frequent run earns its place even when predicted well, since its capitalised form relies on it.
     gain = frequency * (np.abs(predicted - costs).sum(axis=1) + 0.1)
     for i in np.argsort(-gain)[: 4 * BUCKETS * SLOTS]:
-        run, _, (key, lower), _ = runs[i]
+        run, _, (key, lower), _, _ = runs[i]
         bucket, fingerprint = table[(key >> 16) % BUCKETS], max(key >> 6 & 1023, 1)
         fits = 1 <= costs[i].min() <= costs[i].max() <= 8 and len(run.encode()) <= LONGEST_COMMON
-        derived = lower in held and (costs[i] - costs[held[lower]] == (0, 1)).all()
+        derived = lower in held and not runs[i][4] and (costs[i] - costs[held[lower]] == (0, 1)).all()
         if fits and not derived and len(bucket) < SLOTS and all(entry >> 6 != fingerprint for entry in bucket):
             bucket.append(fingerprint << 6 | int(costs[i, 1] - 1) << 3 | int(costs[i, 0] - 1))
             held[key] = i
-    served = np.array([held.get(key, held.get(lower, -1)) for _, _, (key, lower), _ in runs])
+    served = np.array([held.get(key, held.get(lower, -1)) for _, _, (key, lower), _, _ in runs])
     return table, served
 
 
@@ -80,7 +80,7 @@ def fit(training: Texts) -> None:
     sizes = {kind: sum(map(len, texts)) for kind, texts in training.items()}
     seen = dump([(SHARES[kind] * CHARACTERS / sizes[kind], text) for kind in training for text in training[kind]])
     runs = [run for run in seen["runs"] if len(run[0]) <= 100]
-    costs = np.array([cost(run[0]) for run in runs], dtype=float)
+    costs = np.array([cost(run[0], run[4]) for run in runs], dtype=float)
     frequency = np.array([run[1] for run in runs])
     columns = np.concatenate([run[3] for run in runs])
     starts = np.cumsum([0] + [len(run[3]) for run in runs])
@@ -91,7 +91,8 @@ def fit(training: Texts) -> None:
         table, served = choose(runs, costs, features @ weights, frequency)
         weights = ridge(features, costs, frequency * (served < 0))
     derived = (served >= 0) & (served != np.arange(len(runs)))
-    capital = np.average(costs[derived] - costs[served[derived]], axis=0, weights=frequency[derived])
+    humps = np.array([run[4] for run in runs])
+    capital = [np.average(costs - costs[served], axis=0, weights=frequency * (derived & kind)) for kind in (~humps, humps)]
 
     first = ord(seen["firstSingle"])
     singles = [[3, 3] if 0xD800 <= c < 0xE000 else count(f"中{chr(c)}中") - np.array(count("中中")) for c in range(first, 0x10000)]

@@ -11,22 +11,29 @@ use serde_json::json;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let texts: Vec<(f64, String)> = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
-    let mut frequencies = BTreeMap::<&str, f64>::new();
+    let mut frequencies = BTreeMap::<(&str, bool), f64>::new();
     for (weight, text) in &texts {
+        let mut counts = BTreeMap::new();
         each_piece(text, |piece| {
-            if let Piece::Run(run) = piece {
-                *frequencies.entry(run).or_default() += weight;
+            if let Piece::Run(run) | Piece::Hump(run) = piece {
+                *counts.entry((run, piece == Piece::Hump(run))).or_insert(0.0) += 1.0;
             }
         });
+        // A word that one text repeats says little about other texts.
+        for (run, count) in counts {
+            *frequencies.entry(run).or_default() += weight * f64::powf(count, 0.6);
+        }
     }
-    let runs = frequencies.into_iter().map(|(run, frequency)| {
+    let runs = frequencies.into_iter().map(|((run, hump), frequency)| {
         let mut weights = Vec::new();
-        each_weight(run, |index| weights.push(index));
-        json!([run, frequency, keys(run), weights])
+        each_weight(run, hump, |index| weights.push(index));
+        json!([run, frequency, keys(run, hump), weights, hump])
     });
-    let estimates = texts.iter().map(|(_, text)| [Tokenizer::ClaudeOld, Tokenizer::ClaudeNew].map(|t| estimate(text, t)));
+    let estimates =
+        texts.iter().map(|(_, text)| [Tokenizer::ClaudeOld, Tokenizer::ClaudeNew].map(|t| estimate(text, t)));
     let (runs, estimates): (Vec<_>, Vec<_>) = (runs.collect(), estimates.collect());
-    let dump = json!({ "weights": WEIGHTS, "firstSingle": FIRST_SINGLE, "runs": runs, "estimates": estimates });
+    let dump =
+        json!({ "weights": WEIGHTS, "firstSingle": FIRST_SINGLE, "runs": runs, "estimates": estimates });
     println!("{dump}");
     Ok(())
 }

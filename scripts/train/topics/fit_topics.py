@@ -1,0 +1,118 @@
+"""Fits src/topics/network.bin, and reports Pk and F1 on the held-out chats."""
+
+import argparse
+import json
+import random
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from topic_chats import Chat, chats
+from topic_network import Array, Network, pooling, train, vocabulary
+
+ROOT = Path(__file__).parents[3]
+TABLE = "assets/embeddings.bin"
+# For each source: the weight of an example, the extra weight of a shift, and its say in the vocabulary.
+# Made-up chats repeat their sentences, so they have little say.
+SOURCES = {
+    "dialseg711": (1.0, 1.0, 1.0),
+    "tiage": (1.5, 1.8, 2.0),
+    "superseg": (1.0, 1.0, 1.0),
+    "tools": (1.0, 1.0, 0.3),
+    "joined_en": (0.5, 1.0, 0.15),
+    "joined_zh": (0.5, 1.5, 0.15),
+    "everyday_en": (0.6, 0.8, 0.25),
+    "everyday_zh": (0.6, 0.8, 0.3),
+    "written_en": (0.8, 0.8, 0.1),
+    "written_zh": (0.8, 0.8, 0.15),
+    "documents": (0.6, 1.0, 0.15),
+}
+WITHOUT_TABLE = 0.15
+
+
+@dataclass
+class Examples:
+    # The chat and the message of each example. A message has two if a skim does not read everything.
+    places: Array
+    measures: Array
+    cues: Array
+    # The example that each cue belongs to.
+    owners: Array
+
+
+def describe(jobs: list[tuple[Chat, list[int], bool]]) -> Examples:
+    """Runs the Rust feature code on the given messages of each chat, with or without the embedding table."""
+    lines = (json.dumps({"turns": chat.turns, "judged": judged, "table": table}) for chat, judged, table in jobs)
+    command = ["cargo", "run", "-q", "--example", "topic-features", "--config", "profile.dev.package.kedge.opt-level=2"]
+    done = subprocess.run(
+        [*command, TABLE], cwd=ROOT, input="\n".join(lines).encode(), stdout=subprocess.PIPE, check=True
+    )
+    words = np.frombuffer(done.stdout, "<u4")
+    places, measures, cues = [], [], []
+    while len(words):
+        chat, message, _, width, count = words[:5].tolist()
+        places.append((chat, message))
+        measures.append(words[5 : 5 + width].view("<f4"))
+        cues.append(words[5 + width : 5 + width + count])
+        words = words[5 + width + count :]
+    owners = np.repeat(np.arange(len(cues), dtype=np.int32), list(map(len, cues)))
+    return Examples(np.array(places), np.array(measures), np.concatenate(cues), owners)
+
+
+def training_jobs(training: list[Chat]) -> list[tuple[Chat, list[int], bool]]:
+    """Leaves out most of the assistant's turns in made-up chats: they are many, and easy."""
+    chance = random.Random(0)
+    jobs = []
+    for chat in training:
+        public = chat.source in ("dialseg711", "tiage", "superseg")
+        turns = enumerate(chat.turns)
+        judged = [i for i, turn in turns if public or turn[0] == "user" or i in chat.shifts or chance.random() < 0.3]
+        table = chance.random() > WITHOUT_TABLE
+        jobs += [(chat, judged, table)] + [(chat, judged, True)] * (public and not table)
+    return jobs
+
+
+def fit(training: list[Chat], examples: Examples) -> Network:
+    labels = np.array([message in training[chat].shifts for chat, message in examples.places], np.float32)
+    weight, shift, say = np.array([SOURCES[chat.source] for chat in training])[examples.places[:, 0]].T
+    fingerprints = vocabulary(examples.cues, say[examples.owners])
+    cues = pooling(fingerprints, examples.cues, examples.owners, len(labels))
+    return train(fingerprints, cues, examples.measures, labels, weight * shift**labels)
+
+
+def pk(length: int, gold: list[int], found: list[int]) -> float:
+    window = max(2, round(length / (len(gold) + 1) / 2))
+    a, b = (np.cumsum(np.isin(np.arange(length), shifts)) for shifts in (gold, found))
+    return float(np.mean((a[window:] == a[:-window]) != (b[window:] == b[:-window]))) if length > window else 0.0
+
+
+def report(net: Network, held_out: list[Chat], examples: Examples) -> None:
+    cues = pooling(net.fingerprints, examples.cues, examples.owners, len(examples.places))
+    verdicts: list[dict[int, bool]] = [{} for _ in held_out]
+    for (chat, message), score in zip(examples.places, net.scores(cues, examples.measures), strict=True):
+        verdicts[chat][message] = verdicts[chat].get(message, True) and score > 0
+    for source in SOURCES:
+        pairs = [(c, [i for i in v if v[i]]) for c, v in zip(held_out, verdicts, strict=True) if c.source == source]
+        error = np.mean([pk(len(chat.turns), chat.shifts, found) for chat, found in pairs])
+        right, gold, said = np.sum([(len({*c.shifts} & {*f}), len(c.shifts), len(f)) for c, f in pairs], axis=0)
+        f1 = 2 * right / max(1, gold + said)
+        print(f"  {source:12} Pk {error:.3f}  F1 {f1:.3f}  {right} right of {said} found and {gold} true")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public evaluation data")
+    data = parser.parse_args().data
+    jobs = training_jobs(chats(data, held_out=False))
+    net = fit([chat for chat, _, _ in jobs], describe(jobs))
+    packed = net.round()
+    held_out = chats(data, held_out=True)
+    for table in (True, False):
+        print("With the embedding table" if table else "Without it")
+        report(net, held_out, describe([(chat, list(range(len(chat.turns))), table) for chat in held_out]))
+    (ROOT / "src/topics/network.bin").write_bytes(packed)
+
+
+if __name__ == "__main__":
+    main()
