@@ -7,8 +7,10 @@ pub mod base;
 #[cfg(feature = "worker")]
 mod edge;
 pub mod embed;
+pub mod facts;
 pub mod import;
 pub mod recall;
+pub mod summary;
 pub mod sync;
 pub mod text;
 pub mod tokens;

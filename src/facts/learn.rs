@@ -1,0 +1,161 @@
+//! Turns what the user says, and what the app asks for, into changes.
+
+use serde::Deserialize;
+
+use super::change::{Change, Effect, Entry, Kind, Origin, Relation, Taught};
+use super::extract::{Finding, Strength, findings};
+use super::ledger::{Ledger, View};
+use super::slots::Slots;
+use crate::base::{Code, Id, Millis, Result, Role, Said};
+
+const MAX_KEY_CHARS: usize = 200;
+const MAX_VALUE_CHARS: usize = 8000;
+/// Nobody tells this much about themselves at once; the rest of such a message is some kind of list.
+const MAX_PER_MESSAGE: usize = 48;
+
+/// A fact as the app gives it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Remember {
+    pub key: String,
+    pub value: String,
+    /// `"stated"` or `"inferred"` lowers the confidence. Anything else names where the fact came from.
+    pub source: Option<String>,
+    pub expires: Option<Millis>,
+    /// Milliseconds for which the fact lasts after each use.
+    pub sliding: Option<Millis>,
+    pub invalidated_by: Vec<String>,
+    pub locked: bool,
+    pub scope: Option<String>,
+    pub relation: Relation,
+}
+
+fn check_text(name: &str, text: &str, most: usize) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(Code::InvalidArgument.because(format!("a fact's {name} must not be empty")));
+    }
+    if text.chars().count() > most {
+        return Err(Code::TooLarge.because(format!("a fact's {name} may have at most {most} characters")));
+    }
+    Ok(())
+}
+
+impl Ledger {
+    /// What a message teaches. Ids come from the message and the words, so every device gives the same.
+    pub fn learn(&self, said: &Said, thread: &str, view: &View) -> Vec<Change> {
+        if said.role != Role::User {
+            return Vec::new();
+        }
+        let found = findings(said.text).into_iter().take(MAX_PER_MESSAGE);
+        found.filter_map(|finding| self.admit(finding, said, thread, view)).collect()
+    }
+
+    pub(super) fn admit(&self, finding: Finding, said: &Said, thread: &str, view: &View) -> Option<Change> {
+        let Finding { key, value, kind, effect, relation, sentence, .. } = finding;
+        let place = (sentence.start as u64).to_le_bytes();
+        let mut entry = Entry {
+            id: Id::of(&[b"fact", &said.id.0, &place, key.as_bytes(), value.as_bytes()]),
+            at: said.at,
+            key,
+            value,
+            kind,
+            origin: if finding.strength == Strength::Hint { Origin::Inferred } else { Origin::Stated },
+            effect,
+            relation,
+            quote: finding.quote.and_then(|quote| said.text.get(quote)).map(str::to_owned),
+            taught: Some(Taught {
+                message: said.id,
+                thread: thread.to_owned(),
+                start: sentence.start,
+                end: sentence.end,
+            }),
+            scope: view.scope.map(str::to_owned),
+            ..Entry::default()
+        };
+        let slots = Slots::of(&entry);
+        match self.current(&slots, false, view) {
+            // The app finds the new value under the key that it chose.
+            Some(known) if known.entry.kind == Kind::Attribute && kind == Kind::Attribute => {
+                entry.key.clone_from(&known.entry.key);
+            }
+            _ if finding.updates_only => return None,
+            _ => {}
+        }
+        // Saying again what the app entered, or hinting at what is known, would only weaken it.
+        let is_known = self.current(&slots, true, view).is_some_and(|known| {
+            known.slots.claim == slots.claim
+                && (known.entry.taught.is_none() || entry.origin == Origin::Inferred)
+        });
+        let adds_nothing = is_known && effect != Effect::Ends;
+        (!adds_nothing && !self.is_locked(&slots, said.at, view)).then(|| Change::Set(Box::new(entry)))
+    }
+
+    /// The change that stores a fact for the app, under `id`.
+    pub fn remember(&self, fact: Remember, id: Id, view: &View) -> Result<Change> {
+        check_text("key", &fact.key, MAX_KEY_CHARS)?;
+        check_text("value", &fact.value, MAX_VALUE_CHARS)?;
+        if fact.sliding.is_some_and(|window| window <= 0) {
+            return Err(Code::InvalidArgument.because("sliding must be a positive number of milliseconds"));
+        }
+        if fact.invalidated_by.iter().any(String::is_empty) {
+            return Err(Code::InvalidArgument.because("an event in invalidatedBy must have a name"));
+        }
+        let origin = match fact.source.as_deref() {
+            Some("stated") => Origin::Stated,
+            Some("inferred") => Origin::Inferred,
+            _ => Origin::Entered,
+        };
+        Ok(Change::Set(Box::new(Entry {
+            id,
+            at: view.now,
+            key: fact.key,
+            value: fact.value,
+            origin,
+            relation: fact.relation,
+            source: fact.source.filter(|_| origin == Origin::Entered),
+            scope: fact.scope.or(view.scope.map(str::to_owned)),
+            locked: fact.locked,
+            expires: fact.expires,
+            sliding: fact.sliding,
+            until: fact.invalidated_by,
+            ..Entry::default()
+        })))
+    }
+
+    /// The change that corrects a fact by hand. The new fact has `id`, and the old one becomes its history.
+    pub fn correct(
+        &self,
+        fact: Id,
+        value: Option<String>,
+        locked: Option<bool>,
+        id: Id,
+        view: &View,
+    ) -> Result<Change> {
+        let old = self.entry(fact, view)?;
+        let mut entry = Entry {
+            id,
+            at: view.now.max(old.at),
+            origin: Origin::Entered,
+            corrects: Some(fact),
+            ..old.clone()
+        };
+        entry.locked = locked.unwrap_or(old.locked);
+        entry.taught = None;
+        if let Some(value) = value {
+            check_text("value", &value, MAX_VALUE_CHARS)?;
+            match old.kind {
+                Kind::Preference => entry.quote = Some(value),
+                _ => (entry.value, entry.quote) = (value, None),
+            }
+        }
+        Ok(Change::Set(Box::new(entry)))
+    }
+
+    /// A fact as it was given, whatever has become of it since, unless it was withdrawn.
+    pub fn entry(&self, fact: Id, view: &View) -> Result<&Entry> {
+        let record = self
+            .record(fact, view)
+            .ok_or_else(|| Code::NotFound.because(format!("no fact has the id {fact}")))?;
+        Ok(&record.entry)
+    }
+}

@@ -1,0 +1,310 @@
+//! Every change to facts that the log holds, indexed. Applying changes only collects them, so any order and
+//! any repetition give the same ledger; whether a fact holds is worked out when asked, from its own slots.
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::change::{Change, Effect, Entry, Origin};
+use super::relevance::Index;
+use super::slots::{Slot, Slots};
+use crate::base::{Id, Millis, Stamp};
+
+/// The moment and the scope from which facts are read.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub now: Millis,
+    pub scope: Option<&'a str>,
+    /// False for a message that was edited away or forgotten, a forgotten fact and a trace rolled back.
+    pub stands: &'a dyn Fn(Id) -> bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Active,
+    /// Inferred, and waiting to be promoted or dismissed.
+    Review,
+    /// Said again later; the later entry speaks for it.
+    Repeated,
+    Replaced,
+    Expired,
+    Invalidated,
+    Dismissed,
+    /// Talk that tried to change a locked fact.
+    Refused,
+    /// Its message, its trace or the fact itself no longer stands.
+    Withdrawn,
+}
+
+pub(super) struct Record {
+    pub entry: Entry,
+    pub slots: Slots,
+    stamp: Stamp,
+    trace: Id,
+}
+
+impl Record {
+    /// Older sorts first. Dates come before stamps, so that imported history falls into its place.
+    pub fn order(&self) -> (Millis, Stamp, usize, Id) {
+        (
+            self.entry.at,
+            self.stamp,
+            self.entry.taught.as_ref().map_or(0, |taught| taught.start),
+            self.entry.id,
+        )
+    }
+}
+
+/// A change other than `Set`.
+struct Mark {
+    stamp: Stamp,
+    trace: Id,
+    change: Change,
+}
+
+/// Records by their place in `Ledger::records`, oldest first.
+type Places = Vec<usize>;
+
+#[derive(Default)]
+pub struct Ledger {
+    pub(super) records: Vec<Record>,
+    /// By fact id, and by the id of the message that taught them.
+    by_id: FxHashMap<Id, Places>,
+    cleared_by: FxHashMap<Slot, Places>,
+    /// Entries not taught by talk, which alone can lock or unlock a slot.
+    entered: FxHashMap<Slot, Places>,
+    /// By fact id, or the id of a signal's event, oldest first.
+    marks: FxHashMap<Id, Vec<Mark>>,
+    pub(super) index: Index,
+}
+
+fn event_id(event: &str) -> Id {
+    Id::of(&[b"event", event.as_bytes()])
+}
+
+impl Ledger {
+    pub fn apply(&mut self, stamp: Stamp, trace: Id, change: &Change) {
+        let about = match change {
+            Change::Set(entry) => return self.insert(stamp, trace, entry),
+            Change::Signal(event, _) => event_id(event),
+            _ => change.fact().unwrap_or_default(),
+        };
+        let marks = self.marks.entry(about).or_default();
+        let place = marks.partition_point(|mark| mark.stamp < stamp);
+        if !marks[place..].iter().take_while(|mark| mark.stamp == stamp).any(|mark| mark.change == *change) {
+            marks.insert(place, Mark { stamp, trace, change: change.clone() });
+        }
+    }
+
+    fn insert(&mut self, stamp: Stamp, trace: Id, entry: &Entry) {
+        if self.under(entry.id).any(|record| record.stamp == stamp) {
+            return;
+        }
+        let place = self.records.len();
+        self.records.push(Record { entry: entry.clone(), slots: Slots::of(entry), stamp, trace });
+        let (records, record) = (&self.records, &self.records[place]);
+        let add = |places: &mut Places| {
+            places.insert(places.partition_point(|&other| records[other].order() < record.order()), place);
+        };
+        add(self.by_id.entry(entry.id).or_default());
+        match &entry.taught {
+            Some(taught) => add(self.by_id.entry(taught.message).or_default()),
+            None => record.slots.holds.iter().for_each(|&slot| add(self.entered.entry(slot).or_default())),
+        }
+        record.slots.clears.iter().for_each(|&slot| add(self.cleared_by.entry(slot).or_default()));
+    }
+
+    fn at_places<'a>(&'a self, places: Option<&'a Places>) -> impl DoubleEndedIterator<Item = &'a Record> {
+        places.into_iter().flatten().map(|&place| &self.records[place])
+    }
+
+    /// The records of a fact, or those that a message taught, oldest first.
+    pub(super) fn under(&self, id: Id) -> impl DoubleEndedIterator<Item = &Record> {
+        self.at_places(self.by_id.get(&id))
+    }
+
+    /// The newest record of a fact that has not been withdrawn.
+    pub(super) fn record(&self, id: Id, view: &View) -> Option<&Record> {
+        self.under(id).rev().find(|record| record.entry.id == id && self.stands(record, view))
+    }
+
+    /// The marks on a fact or an event that stand, newest first.
+    fn marks<'a>(&'a self, id: Id, view: &'a View) -> impl Iterator<Item = &'a Mark> {
+        self.marks.get(&id).into_iter().flatten().rev().filter(|mark| (view.stands)(mark.trace))
+    }
+
+    pub(super) fn stands(&self, record: &Record, view: &View) -> bool {
+        (view.stands)(record.trace)
+            && (view.stands)(record.entry.id)
+            && record.entry.taught.as_ref().is_none_or(|taught| (view.stands)(taught.message))
+    }
+
+    /// Where a fact comes from, counting promotion as entry by hand. `None` if it was dismissed.
+    pub(super) fn origin(&self, record: &Record, view: &View) -> Option<Origin> {
+        let verdict = self.marks(record.entry.id, view).find_map(|mark| match mark.change {
+            Change::Promote(_) => Some(Some(Origin::Entered)),
+            Change::Dismiss(_) => Some(None),
+            _ => None,
+        });
+        verdict.unwrap_or(Some(record.entry.origin))
+    }
+
+    /// When a fact runs out, unless it is used again before then.
+    pub(super) fn expiry(&self, record: &Record, view: &View) -> Option<Millis> {
+        let entry = &record.entry;
+        let idle = entry.sliding.map(|window| {
+            let used = self.marks(entry.id, view).find_map(|mark| match mark.change {
+                Change::Touch(_, at) => Some(at),
+                _ => None,
+            });
+            used.unwrap_or(entry.at).max(entry.at).saturating_add(window)
+        });
+        idle.into_iter().chain(entry.expires).min()
+    }
+
+    fn lapse(&self, record: &Record, at: Millis, view: &View) -> Option<Status> {
+        let ends_it = |mark: &Mark| {
+            let in_scope = matches!(&mark.change, Change::Signal(_, scope) if scope.is_none() || *scope == record.entry.scope);
+            in_scope && mark.stamp > record.stamp && mark.stamp.time() <= at.max(view.now)
+        };
+        if record.entry.until.iter().any(|event| self.marks(event_id(event), view).any(ends_it)) {
+            return Some(Status::Invalidated);
+        }
+        self.expiry(record, view).is_some_and(|end| end <= at).then_some(Status::Expired)
+    }
+
+    /// Whether talk at `at` that clears these slots runs into a lock.
+    pub(super) fn is_locked(&self, slots: &Slots, at: Millis, view: &View) -> bool {
+        slots.clears.iter().any(|slot| {
+            let entered = self.at_places(self.entered.get(slot));
+            entered.rev().find(|record| record.entry.at <= at && self.counts(record, view)).is_some_and(
+                |record| {
+                    record.entry.locked
+                        && self.lapse(record, at, view).is_none()
+                        && !self.was_reentered(record, at, view)
+                },
+            )
+        })
+    }
+
+    fn was_reentered(&self, record: &Record, at: Millis, view: &View) -> bool {
+        self.successors(record)
+            .any(|later| later.entry.taught.is_none() && later.entry.at <= at && self.counts(later, view))
+    }
+
+    fn is_refused(&self, record: &Record, view: &View) -> bool {
+        record.entry.taught.is_some() && self.is_locked(&record.slots, record.entry.at, view)
+    }
+
+    /// Whether a record is trusted enough to replace others.
+    fn counts(&self, record: &Record, view: &View) -> bool {
+        self.stands(record, view)
+            && self.origin(record, view).is_some_and(|origin| origin != Origin::Inferred)
+    }
+
+    /// The later records that clear a slot.
+    fn later<'a>(&'a self, record: &'a Record, slot: &Slot) -> impl Iterator<Item = &'a Record> {
+        self.at_places(self.cleared_by.get(slot)).rev().take_while(|other| other.order() > record.order())
+    }
+
+    fn successors<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = &'a Record> {
+        record.slots.holds.iter().flat_map(|slot| self.later(record, slot))
+    }
+
+    /// The newest record that takes the place of this one. One that has run out still does: a value does not
+    /// come back because its replacement expired.
+    fn successor<'a>(&'a self, record: &'a Record, view: &View) -> Option<&'a Record> {
+        let newest = |slot| {
+            self.later(record, slot).find(|later| self.counts(later, view) && !self.is_refused(later, view))
+        };
+        record.slots.holds.iter().filter_map(newest).max_by_key(|later| later.order())
+    }
+
+    pub(super) fn status(&self, record: &Record, view: &View) -> Status {
+        if !self.stands(record, view) {
+            return Status::Withdrawn;
+        }
+        let Some(origin) = self.origin(record, view) else { return Status::Dismissed };
+        if self.is_refused(record, view) {
+            return Status::Refused;
+        }
+        match self.successor(record, view) {
+            Some(later) if later.slots.claim == record.slots.claim && later.entry.effect != Effect::Ends => {
+                Status::Repeated
+            }
+            Some(_) => Status::Replaced,
+            None if record.entry.effect == Effect::Ends => Status::Replaced,
+            None if origin == Origin::Inferred => {
+                self.lapse(record, view.now, view).unwrap_or(Status::Review)
+            }
+            None => self.lapse(record, view.now, view).unwrap_or(Status::Active),
+        }
+    }
+
+    /// Whether what a record says is true now, in its own words or a later record's.
+    pub(super) fn is_true(&self, record: &Record, view: &View) -> bool {
+        match self.status(record, view) {
+            Status::Repeated => {
+                self.successor(record, view).is_some_and(|later| self.status(later, view) == Status::Active)
+            }
+            status => status == Status::Active,
+        }
+    }
+
+    /// The scopes that a fact is lent to.
+    pub(super) fn borrowers<'a>(&'a self, id: Id, view: &'a View) -> Vec<Option<&'a str>> {
+        let mut latest: Vec<(Option<&str>, bool)> = Vec::new();
+        for mark in self.marks(id, view) {
+            if let Change::Share(_, scope, lent) = &mark.change
+                && latest.iter().all(|(seen, _)| *seen != scope.as_deref())
+            {
+                latest.push((scope.as_deref(), *lent));
+            }
+        }
+        latest.into_iter().filter_map(|(scope, lent)| lent.then_some(scope)).collect()
+    }
+
+    /// Whether a record is in force for the view's scope: active there, or lent to it and still true at home.
+    pub(super) fn is_in_force(&self, record: &Record, view: &View) -> bool {
+        if record.entry.scope.as_deref() == view.scope {
+            return self.status(record, view) == Status::Active;
+        }
+        self.borrowers(record.entry.id, view).contains(&view.scope) && self.is_true(record, view)
+    }
+
+    /// Whether a fact that was sent to this scope is still true there.
+    pub fn holds(&self, id: Id, view: &View) -> bool {
+        self.record(id, view).is_some_and(|record| {
+            if record.entry.scope.as_deref() == view.scope {
+                self.is_true(record, view)
+            } else {
+                self.is_in_force(record, view)
+            }
+        })
+    }
+
+    /// Whether a message taught something that is now history.
+    pub fn superseded(&self, message: Id, view: &View) -> bool {
+        self.under(message).any(|record| {
+            record.entry.effect != Effect::Ends
+                && matches!(self.status(record, view), Status::Replaced | Status::Repeated | Status::Refused)
+                && !self.is_true(record, view)
+        })
+    }
+
+    /// The record in force that makes the same claim, or with `same_value` false any about the same subject.
+    pub(super) fn current(&self, slots: &Slots, same_value: bool, view: &View) -> Option<&Record> {
+        let slot = if same_value { slots.claim } else { slots.subject };
+        let mut records = self.at_places(self.cleared_by.get(&slot)).rev();
+        records.find(|record| self.counts(record, view)).filter(|record| self.is_in_force(record, view))
+    }
+
+    /// The changes that restart the sliding expiry of those of `facts` that have one.
+    pub fn touch(&self, facts: &[Id], view: &View) -> Vec<Change> {
+        let records = facts.iter().filter_map(|&id| self.record(id, view));
+        records
+            .filter(|record| record.entry.sliding.is_some())
+            .map(|record| Change::Touch(record.entry.id, view.now))
+            .collect()
+    }
+}

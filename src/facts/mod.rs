@@ -1,0 +1,25 @@
+//! Facts, preferences and definitions: learning them from the user's words, keeping their history, and
+//! choosing those that a turn needs. `docs/facts.md` describes the behaviour.
+
+mod attributes;
+mod change;
+mod domains;
+mod extract;
+mod graph;
+mod learn;
+mod ledger;
+mod lexicon;
+mod listing;
+mod own_words;
+pub(crate) mod pattern;
+mod relevance;
+mod slots;
+pub(crate) mod words;
+
+pub use change::{Change, Entry, Kind, Origin, Relation};
+pub use graph::Edge;
+pub use learn::Remember;
+pub use ledger::{Ledger, Status, View};
+pub use listing::Fact;
+pub use own_words::own_words;
+pub use relevance::Line;

@@ -1,0 +1,235 @@
+//! Chooses the facts that a turn is given: those its words lead to in the graph, then those that share
+//! words, an area of life or a meaning with it, then what the app entered, while they are few.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::change::{Effect, Kind, Relation};
+use super::domains::{Domains, bearing, domains};
+use super::graph::Terms;
+use super::ledger::{Ledger, Record, View};
+use super::pattern::Pattern;
+use super::words::{Key, Word, is_han, key, words};
+use crate::base::Id;
+use crate::embed::Table;
+use crate::text;
+
+/// The most that a turn is given, and the most of that for facts which are only likely to matter.
+const BUDGET_TOKENS: usize = 700;
+const LIKELY_TOKENS: usize = 480;
+/// While the app has entered no more facts than this in a scope, each turn gets them all.
+const FEW_ENTERED: usize = 24;
+/// Of a longer message, the start and the end say what it is about.
+const QUESTION_BYTES: usize = 2000;
+
+const NAMED: f32 = 10.0;
+const THRESHOLD: f32 = 0.42;
+/// Tastes bear on advice even when the link is faint.
+const ADVICE_THRESHOLD: f32 = 0.2;
+const DOMAIN_WEIGHT: f32 = 0.3;
+const WORD_WEIGHT: f32 = 0.2;
+
+static ADVICE: Pattern = Pattern::new(
+    "recommend|recommendation|suggest|suggestion|advice|tip|idea for|(should|can|could|do) (i|we)|(i|we) should|for (me|us)|help me (find|choose|pick|plan)|\
+     best|good|must -|looking for|what be some|plan (a|my)|recipe|where to|what to|推荐|建议|什么好|(吃|喝|玩|买|看|做) [点|些] (什么|啥)|去哪|怎么选|适合|安排|规划|帮我 (找|选|挑|订)",
+);
+static ABOUT_ME: Pattern = Pattern::new(
+    "(know|remember|learned) about me|my (preference|profile|taste)|who be i|do i (like|love|hate|dislike|prefer)|关于我|了解我|记得我|我的 (喜好|偏好)|我 [不] 喜欢 [吃|喝] 什么",
+);
+static FIRST_PERSON: Pattern = Pattern::new("i|my|me|we|our|us|我");
+/// A preference about answers themselves bears on every turn.
+static MANNER: Pattern =
+    Pattern::new("answer|response|reply|explanation|bullet|emoji|jargon|metric|celsius|回答|回复|解释|表情");
+
+/// A fact as a model reads it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub fact: Id,
+    /// Other facts that the same words state.
+    pub also: Vec<Id>,
+    pub text: String,
+}
+
+struct Profile {
+    domains: Domains,
+    always: bool,
+    vector: Vec<f32>,
+}
+
+/// What is worked out once for each record, when first needed.
+#[derive(Default)]
+pub(super) struct Index {
+    pub terms: Terms,
+    profiles: Vec<Profile>,
+    postings: FxHashMap<Key, Vec<usize>>,
+    /// The table that made the vectors, and how many it has made.
+    embedded: (String, usize),
+}
+
+fn content(record: &Record) -> String {
+    let entry = &record.entry;
+    entry.quote.clone().unwrap_or_else(|| format!("{} {}", entry.key.replace(['_', '.'], " "), entry.value))
+}
+
+/// Content terms, once each. A lone Chinese character says too little.
+fn term_keys(text: &str) -> FxHashSet<Key> {
+    let is_lone = |term: &&String| term.chars().count() == 1 && term.starts_with(is_han);
+    text::terms(text).iter().filter(|term| !is_lone(term)).map(|term| key(term)).collect()
+}
+
+fn tokens(text: &str) -> usize {
+    3 + text.chars().map(|c| if c.is_ascii() { 2 } else { 9 }).sum::<usize>() / 7
+}
+
+fn ends(text: &str) -> String {
+    if text.len() <= QUESTION_BYTES {
+        return text.to_owned();
+    }
+    let (head, tail) = (
+        text.floor_char_boundary(QUESTION_BYTES / 2),
+        text.ceil_char_boundary(text.len() - QUESTION_BYTES / 2),
+    );
+    format!("{}\n{}", &text[..head], &text[tail..])
+}
+
+impl Ledger {
+    pub(super) fn catch_up(&mut self, table: Option<&Table>) {
+        let index = &mut self.index;
+        for (place, record) in self.records.iter().enumerate().skip(index.profiles.len()) {
+            let text = content(record);
+            let all = words(&text);
+            index.terms.add(place, &record.entry);
+            term_keys(&text).into_iter().for_each(|term| index.postings.entry(term).or_default().push(place));
+            let domains = match record.slots.attribute {
+                Some(attribute) if record.entry.quote.is_none() => bearing(attribute),
+                attribute => attribute.map_or(0, bearing) | domains(&all),
+            };
+            let always = record.entry.kind == Kind::Preference && MANNER.within(&words(&record.entry.key));
+            index.profiles.push(Profile { domains, always, vector: Vec::new() });
+        }
+        if let Some(table) = table {
+            let done = if index.embedded.0 == table.id() { index.embedded.1 } else { 0 };
+            for (profile, record) in index.profiles.iter_mut().zip(&self.records).skip(done) {
+                profile.vector = table.embed(&content(record));
+            }
+            index.embedded = (table.id().to_owned(), self.records.len());
+        }
+    }
+
+    /// The facts to send with a message, best first.
+    pub fn relevant(&mut self, question: &str, table: Option<&Table>, view: &View) -> Vec<Line> {
+        if self.records.is_empty() {
+            return Vec::new();
+        }
+        self.catch_up(table);
+        let gist = ends(question);
+        let mut scores = self.scores(&gist, &words(&gist), table);
+        for (place, hop) in self.reach(question, view) {
+            // "Name" and "job" are everyday words, unlike a term that somebody defined.
+            let record = &self.records[place];
+            if record.slots.attribute.is_none() || record.entry.taught.is_none() {
+                scores[place] = NAMED + 1.0 / hop as f32;
+            }
+        }
+        let entered =
+            (0..self.records.len()).rev().filter(|&place| self.records[place].entry.taught.is_none());
+        let entered: Vec<usize> = entered
+            .filter(|&place| self.is_in_force(&self.records[place], view))
+            .take(FEW_ENTERED + 1)
+            .collect();
+        if entered.len() <= FEW_ENTERED {
+            entered.into_iter().for_each(|place| scores[place] = scores[place].max(0.0) + 1.0);
+        }
+
+        let mut ranked: Vec<(f32, &Record)> =
+            scores.into_iter().zip(&self.records).filter(|(score, _)| *score > 0.0).collect();
+        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.order().cmp(&a.1.order())));
+        let (mut lines, mut spent) = (Vec::<Line>::new(), 0);
+        for (score, record) in ranked {
+            let budget = if score >= 1.0 { BUDGET_TOKENS } else { LIKELY_TOKENS };
+            if spent + 8 > budget {
+                break;
+            }
+            let id = record.entry.id;
+            if lines.iter().any(|line| line.fact == id || line.also.contains(&id))
+                || !self.is_in_force(record, view)
+            {
+                continue;
+            }
+            let line = self.line(record, view);
+            if spent + tokens(&line.text) <= budget {
+                spent += tokens(&line.text);
+                lines.push(line);
+            }
+        }
+        lines
+    }
+
+    /// For each record, by how much it passes the bar for this question.
+    fn scores(&self, question: &str, asked: &[Word], table: Option<&Table>) -> Vec<f32> {
+        let mut shared = vec![0.0_f32; self.records.len()];
+        let total = self.records.len() as f32;
+        for places in term_keys(question).iter().filter_map(|term| self.index.postings.get(term)) {
+            let rarity = ((total + 20.0) / places.len() as f32).ln() / (total + 20.0).ln();
+            places.iter().for_each(|&place| shared[place] += rarity);
+        }
+        let vector = table.map(|table| table.embed(question)).unwrap_or_default();
+        let (areas, advice, about_me) = (domains(asked), ADVICE.within(asked), ABOUT_ME.within(asked));
+        let personal = advice || FIRST_PERSON.within(asked);
+        let score = |((record, profile), shared): ((&Record, &Profile), f32)| {
+            let likeness: f32 = vector.iter().zip(&profile.vector).map(|(a, b)| a * b).sum();
+            let related = if areas & profile.domains != 0 { DOMAIN_WEIGHT } else { 0.0 };
+            let is_taste = record.entry.quote.is_some();
+            let is_own = record.slots.attribute.is_some() && (personal || asked.len() <= 8) && related > 0.0;
+            let bar = match record.entry.kind {
+                _ if record.entry.effect == Effect::Ends => return 0.0,
+                _ if about_me || profile.always => -0.2,
+                _ if is_own || (advice && is_taste) => ADVICE_THRESHOLD,
+                Kind::Attribute | Kind::Note if personal => THRESHOLD - WORD_WEIGHT * shared.min(1.5),
+                _ => THRESHOLD + if personal { 0.0 } else { DOMAIN_WEIGHT },
+            };
+            (likeness + related + WORD_WEIGHT * shared.min(2.0) - bar).min(0.99)
+        };
+        self.records.iter().zip(&self.index.profiles).zip(shared).map(score).collect()
+    }
+
+    fn line(&self, record: &Record, view: &View) -> Line {
+        let entry = &record.entry;
+        let (key, value) = (&entry.key, &entry.value);
+        let mut line = Line { fact: entry.id, also: Vec::new(), text: String::new() };
+        line.text = match (self.quote(record, view), entry.kind, entry.relation) {
+            (Some(quote), ..) => {
+                format!("The user said: \"{}\"", self.passage(record, quote, &mut line.also, view))
+            }
+            (_, Kind::Preference, _) => format!("The user {value} {key}"),
+            (_, Kind::Note, _) => format!("The user asked to remember: \"{value}\""),
+            (_, _, Relation::Cites) => format!("{key} cites {value}"),
+            (_, Kind::Definition, _) | (_, _, Relation::Defines) => format!("\"{key}\" means {value}"),
+            _ => format!("{key}: {value}"),
+        };
+        if let Some(source) = &entry.source {
+            line.text = format!("{} (source: {source})", line.text);
+        }
+        if tokens(&line.text) > BUDGET_TOKENS {
+            line.text = text::clip(&line.text, BUDGET_TOKENS * 2 / 3).into_owned();
+        }
+        line
+    }
+
+    /// A quotation together with the other sentences of its message that hold, if there are only a few:
+    /// "I avoid paid courses. I prefer free ones." is one preference.
+    fn passage(&self, record: &Record, quote: &str, also: &mut Vec<Id>, view: &View) -> String {
+        let Some(taught) = &record.entry.taught else { return quote.to_owned() };
+        let mut mates: Vec<(&Record, &str)> = (self.under(taught.message))
+            .filter(|mate| self.is_in_force(mate, view))
+            .filter_map(|mate| Some((mate, self.quote(mate, view)?)))
+            .collect();
+        let mut quotes: Vec<&str> = mates.iter().map(|(_, quote)| *quote).collect();
+        quotes.dedup();
+        if quotes.len() > 3 || !quotes.contains(&quote) {
+            mates.retain(|(_, other)| *other == quote);
+            quotes = vec![quote];
+        }
+        also.extend(mates.iter().map(|(mate, _)| mate.entry.id).filter(|id| *id != record.entry.id));
+        quotes.join(if quote.ends_with(|c: char| c.is_ascii()) { " " } else { "" })
+    }
+}

@@ -1,0 +1,181 @@
+//! Text as the patterns see it: English words with contractions opened and plurals folded, single Chinese
+//! characters, and punctuation. Each keeps its place, so a value is always cut from the text as typed.
+
+/// The hash of a word's folded form.
+pub type Key = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Lower,
+    Capital,
+    Number,
+    Han,
+    Mark,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Word {
+    pub key: Key,
+    pub start: usize,
+    pub end: usize,
+    pub shape: Shape,
+}
+
+pub const fn key(folded: &str) -> Key {
+    hash(folded.as_bytes())
+}
+
+const fn hash(bytes: &[u8]) -> Key {
+    let (mut hash, mut i) = (0x811c_9dc5_u32, 0);
+    while i < bytes.len() {
+        hash = (hash ^ bytes[i] as u32).wrapping_mul(0x0100_0193);
+        i += 1;
+    }
+    hash
+}
+
+pub fn is_han(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2ffff}')
+}
+
+/// The text that a run of words covers.
+pub fn span<'a>(text: &'a str, words: &[Word]) -> &'a str {
+    match (words.first(), words.last()) {
+        (Some(first), Some(last)) => &text[first.start..last.end],
+        _ => "",
+    }
+}
+
+pub fn words(text: &str) -> Vec<Word> {
+    let mut out = Vec::with_capacity(text.len() / 4);
+    let mut folded = String::new();
+    let mut chars = text.char_indices().peekable();
+    let is_letter =
+        |c: char| c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_han(c) && c.is_alphanumeric());
+    while let Some((start, first)) = chars.next() {
+        let mut end = start + first.len_utf8();
+        if first.is_whitespace() {
+            continue;
+        }
+        if !is_letter(first) {
+            let shape = if is_han(first) { Shape::Han } else { Shape::Mark };
+            out.push(Word { key: key(fold_mark(first).encode_utf8(&mut [0; 4])), start, end, shape });
+            continue;
+        }
+        folded.clear();
+        folded.extend(first.to_lowercase());
+        while let Some(&(at, c)) = chars.peek() {
+            let next = || text[at + c.len_utf8()..].chars().next();
+            match c {
+                _ if c.is_ascii_alphanumeric() => folded.push(c.to_ascii_lowercase()),
+                '\'' | '’' if next().is_some_and(is_letter) => folded.push('\''),
+                '.' | '@' if next().is_some_and(|c| c.is_ascii_alphanumeric()) => folded.push(c),
+                ',' | ':' if first.is_ascii_digit() && next().is_some_and(|c| c.is_ascii_digit()) => {
+                    folded.push(c)
+                }
+                _ if is_letter(c) => folded.extend(c.to_lowercase()),
+                _ => break,
+            }
+            end = at + c.len_utf8();
+            chars.next();
+        }
+        let shape = match first {
+            _ if first.is_ascii_digit() => Shape::Number,
+            _ if first.is_uppercase() => Shape::Capital,
+            _ => Shape::Lower,
+        };
+        push_word(&mut out, text, &folded, Word { key: 0, start, end, shape });
+    }
+    out
+}
+
+fn fold_mark(mark: char) -> char {
+    match mark {
+        '，' => ',',
+        '。' => '.',
+        '！' => '!',
+        '？' => '?',
+        '：' => ':',
+        '；' => ';',
+        '（' => '(',
+        '）' => ')',
+        '＝' => '=',
+        '–' => '—',
+        '“' | '”' | '「' | '」' | '『' | '』' | '‘' | '’' | '\'' | '`' => '"',
+        other => other,
+    }
+}
+
+/// Pushes one word, or the two that a contraction stands for.
+fn push_word(out: &mut Vec<Word>, text: &str, folded: &str, word: Word) {
+    let (head, tail) = match folded {
+        "im" => ("i", "be"),
+        "ive" => ("i", "have"),
+        "dont" | "doesnt" => ("do", "not"),
+        "can't" | "cant" | "cannot" => ("can", "not"),
+        "won't" | "wont" => ("will", "not"),
+        "anymore" => ("any", "more"),
+        "let's" => ("let", "us"),
+        _ => match folded.rsplit_once('\'') {
+            Some((head, "t")) => (head.strip_suffix('n').unwrap_or(head), "not"),
+            Some((head, "m" | "re")) => (head, "be"),
+            Some((head, "ve")) => (head, "have"),
+            Some((head, "d")) => (head, "would"),
+            Some((head, "ll")) => (head, "will"),
+            Some((head @ ("it" | "that" | "he" | "she" | "what" | "there" | "here" | "who"), "s")) => {
+                (head, "be")
+            }
+            Some((head, "s")) => (head, "s"),
+            _ => return out.push(Word { key: base_form(folded), ..word }),
+        },
+    };
+    let middle = text[word.start..word.end].rfind(['\'', '’']).map_or(word.end, |at| word.start + at);
+    out.push(Word { key: base_form(head), end: middle, ..word });
+    out.push(Word { key: key(tail), start: middle, shape: Shape::Lower, ..word });
+}
+
+fn base_form(word: &str) -> Key {
+    match word {
+        "am" | "is" | "are" => key("be"),
+        "has" => key("have"),
+        "does" => key("do"),
+        "goes" => key("go"),
+        "an" => key("a"),
+        "favourite" | "favourites" | "fave" | "fav" => key("favorite"),
+        "colour" | "colours" => key("color"),
+        "yours" | "ours" | "news" | "its" => key(word),
+        _ => match word.as_bytes() {
+            [stem @ .., b'i', b'e', b's'] | [stem @ .., b'i', b'e'] | [stem @ .., b'y'] if stem.len() > 2 => {
+                hash(stem).wrapping_add(1)
+            }
+            [.., b'c' | b's', b'h', b'e', b's'] | [.., b's', b's', b'e', b's'] => {
+                key(&word[..word.len() - 2])
+            }
+            [_, _, .., last, b's'] if !b"siu".contains(last) => base_form(&word[..word.len() - 1]),
+            all => hash(all),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn keys(text: &str) -> Vec<Key> {
+        words(text).iter().map(|word| word.key).collect()
+    }
+
+    #[test]
+    fn spellings_of_one_phrase_agree() {
+        assert_eq!(keys("I’m sure she doesn't like movies"), keys("i am sure she do not likes movie"));
+        assert_eq!(keys("allergies, dishes"), keys("allergy，dish"));
+        assert_ne!(keys("glass"), keys("gla"));
+    }
+
+    #[test]
+    fn a_span_is_the_text_as_typed() {
+        let text = "在 O'Neill’s, a@b.co 和 1,200";
+        assert_eq!(span(text, &words(text)[1..]), "O'Neill’s, a@b.co 和 1,200");
+        assert_eq!(words(text).len(), 7);
+    }
+}
