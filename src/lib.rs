@@ -4,6 +4,11 @@
 //! and events are results. `docs/architecture.md` shows how the folders depend on each other.
 
 pub mod base;
+pub mod dates;
+mod phrases;
+pub mod privacy;
+pub mod references;
+pub mod rules;
 #[cfg(feature = "worker")]
 mod edge;
 pub mod embed;

@@ -1,0 +1,19 @@
+//! Rules: read from a system prompt or from chat, split into atoms, compared, and checked against answers.
+
+mod atoms;
+mod check;
+mod compare;
+mod directives;
+mod evident;
+mod system;
+mod words;
+
+#[cfg(test)]
+mod tests;
+
+pub use atoms::{atoms, vagueness};
+pub use check::{Check, Format, Pattern};
+pub use compare::{displaces, lifts};
+pub use directives::{Changes, Directive, NewRule, changes, directives};
+pub use evident::evident_check;
+pub use system::{constraints, role};
