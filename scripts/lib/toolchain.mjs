@@ -28,6 +28,19 @@ function atLeast(text, least) {
 }
 
 /**
+ * @param {string} prefix
+ * @param {string[]} packages
+ * @returns {boolean} false if there is no micromamba
+ */
+function installWithConda(prefix, packages) {
+  if (!ask("micromamba", ["--version"])) return false;
+  console.error(`Installing ${packages.join(", ")} in ${prefix}`);
+  const channel = ["--override-channels", "--channel", "conda-forge"];
+  run("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, ...packages]);
+  return true;
+}
+
+/**
  * Whether `suffices` holds with what is on PATH or, failing that, with conda-forge's Rust and Node.
  * @param {() => boolean} suffices
  */
@@ -36,11 +49,7 @@ function pathOrConda(suffices) {
   const prefix = join(cache, "toolchain");
   prependPath(join(prefix, "bin"));
   if (suffices()) return true;
-  if (!ask("micromamba", ["--version"])) return false;
-  console.error(`Installing Rust and Node in ${prefix}`);
-  const channel = ["--override-channels", "--channel", "conda-forge"];
-  run("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, ...CONDA_PACKAGES]);
-  return suffices();
+  return installWithConda(prefix, CONDA_PACKAGES) && suffices();
 }
 
 /** Rust with its WebAssembly target. */
@@ -59,6 +68,14 @@ export function needRust() {
 export function needNode() {
   if (pathOrConda(() => atLeast(ask("node", ["--version"]), "22.0"))) return;
   throw new Failure("Install Node 22 or later, or install micromamba, and run this again.");
+}
+
+/** The path of Node 20, the oldest that the SDK supports; `undefined` if there is none to be had. */
+export function findOldestNode() {
+  const prefix = join(cache, "node-20");
+  const folders = [...(process.env.PATH ?? "").split(delimiter), join(prefix, "bin")];
+  const find = () => folders.map((folder) => join(folder, "node")).find((node) => ask(node, ["-v"])?.startsWith("v20."));
+  return find() ?? (installWithConda(prefix, ["nodejs=20"]) ? find() : undefined);
 }
 
 /**

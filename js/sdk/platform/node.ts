@@ -1,11 +1,32 @@
 // `kedge` in Node, which reads the binary files from disk.
 import { readFile } from "node:fs/promises";
+import Module from "node:module";
+import { pathToFileURL } from "node:url";
 import { useSource } from "../modules.js";
 import { urls } from "./urls.js";
 
+/**
+ * Reads the file at `url`, or else at `path` in the installed package. Some server bundlers (esbuild, and
+ * webpack under Next.js) move this code and leave its URLs pointing at no file.
+ */
+async function read(url: () => URL, path: string): Promise<Uint8Array<ArrayBuffer>> {
+  try {
+    return await readFile(url());
+  } catch (error) {
+    try {
+      // Called indirectly, since bundlers rewrite a call to `createRequire` that they can see.
+      const require = Reflect.apply(Module.createRequire, Module, [`${process.cwd()}/`]);
+      const manifest = require.resolve("kedge/package.json");
+      return await readFile(/* turbopackIgnore: true */ new URL(path, pathToFileURL(manifest)));
+    } catch {
+      throw error;
+    }
+  }
+}
+
 useSource({
-  module: async (name) => WebAssembly.compile(await readFile(urls[name]())),
-  asset: (name) => readFile(urls[name]()),
+  module: async (name) => WebAssembly.compile(await read(urls[name], `pkg/${name}/kedge_bg.wasm`)),
+  asset: (name) => read(urls[name], `assets/${name}.bin`),
 });
 
 export * from "../index.js";
