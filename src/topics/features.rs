@@ -36,11 +36,12 @@ impl Depth {
 
 /// The groups of cues, each of which the network pools by itself.
 #[derive(Clone, Copy)]
-enum Group {
+pub enum Group {
     Opening,
     Wording,
     Previous,
     BeforePrevious,
+    /// The words that show the style of talk.
     Subject,
 }
 

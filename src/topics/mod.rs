@@ -17,10 +17,10 @@ pub const CONTEXT: usize = 24;
 pub fn is_shift(earlier: &[Said], next: &Said, table: Option<&Table>) -> bool {
     let Some(skimmed) = Features::of(earlier, next, table, Depth::Skim) else { return false };
     // Most messages stay on topic, and a skim shows it. The rest may take up the middle of a long message.
-    network::score(&skimmed) > 0.0
+    network::chance(&skimmed) > 0.5
         && (skimmed.complete
             || Features::of(earlier, next, table, Depth::Close)
-                .is_some_and(|read| network::score(&read) > 0.0))
+                .is_some_and(|read| network::chance(&read) > 0.5))
 }
 
 /// The indexes of the messages that open a new topic. The first message is never one.

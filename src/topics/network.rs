@@ -1,50 +1,82 @@
-//! The classifier: cues are looked up and pooled by group, and join the measures in one hidden layer.
+//! The classifier: a small mixture of experts.
 //!
-//! `scripts/train/topics/fit_topics.py` writes `network.bin`. All weights are signed bytes:
+//! What counts as a new topic depends on the style of talk. Small talk moves on every few lines, while
+//! a chat with an assistant keeps one subject for many turns. So a gate judges the style from the
+//! chat's words and measures, and weighs one logistic expert for each style.
+//!
+//! `scripts/train/topics/fit_topics.py` writes `network.bin`:
 //!
 //! | Part | Content |
 //! |---|---|
 //! | fingerprints | a byte for each slot of the table of cues; 0 marks an empty one |
-//! | vectors | four weights for each slot |
-//! | layers | rows of hidden weights: the output's, the biases, then one for each input |
+//! | cue weights | for each style, a signed byte for each slot |
+//! | hidden layer | a row of little-endian `bfloat16` for the biases, then for each measure |
+//! | output layer | likewise, then a row for each hidden unit: the experts, then the gate |
 
-use super::features::{Features, GROUPS};
+use wide::f32x4;
+
+use super::features::{Features, GROUPS, Group};
 
 const NETWORK: &[u8] = include_bytes!("network.bin");
 const SLOTS: usize = 8_192;
-const CUE_WIDTH: usize = 4;
-const HIDDEN: usize = 32;
-const CUE_UNIT: f32 = 1.0 / 16.0;
-const LAYER_UNIT: f32 = 1.0 / 96.0;
+const STYLES: usize = 4;
+const HIDDEN: usize = 24;
+const CUE_UNIT: f32 = 1.0 / 12.0;
 
-/// Above zero for a shift.
-pub fn score(features: &Features) -> f32 {
-    let (fingerprints, rest) = NETWORK.split_at(SLOTS);
-    let (vectors, layers) = rest.split_at(SLOTS * CUE_WIDTH);
-    let (vectors, rows) = (vectors.as_chunks::<CUE_WIDTH>().0, layers.as_chunks::<HIDDEN>().0);
-    debug_assert_eq!(rows.len(), 2 + GROUPS * CUE_WIDTH + features.measures.len());
+/// The chance that the message opens a new topic.
+pub fn chance(features: &Features) -> f32 {
+    let (table, layers) = NETWORK.split_at((1 + STYLES) * SLOTS);
+    let inputs = || [1.0].iter().chain(&features.measures).copied();
+    let (first, second) = layers.split_at(2 * HIDDEN * inputs().count());
+    let hidden: [f32x4; HIDDEN / 4] = layer(first, inputs());
+    let hidden = hidden.iter().flat_map(|sums| sums.max(f32x4::ZERO).to_array());
+    let [mut experts, mut gate] = layer(second, inputs().chain(hidden));
+    for (group, pooled) in pool(table, &features.cues).into_iter().enumerate() {
+        *if group == Group::Subject as usize { &mut gate } else { &mut experts } += pooled;
+    }
+    let top = gate.to_array().into_iter().fold(f32::MIN, f32::max);
+    let shares = gate.to_array().map(|logit| (logit - top).exp());
+    let votes = shares.iter().zip(experts.to_array()).map(|(share, logit)| share / (1.0 + (-logit).exp()));
+    votes.sum::<f32>() / shares.iter().sum::<f32>()
+}
 
-    let (mut sums, mut counts) = ([[0; CUE_WIDTH]; GROUPS], [0.0_f32; GROUPS]);
-    for &cue in &features.cues {
+/// The weights of each group's cues, summed and divided by the square root of their number.
+fn pool(table: &[u8], cues: &[u32]) -> [f32x4; GROUPS] {
+    let (mut sums, mut counts) = ([f32x4::ZERO; GROUPS], [0.0_f32; GROUPS]);
+    for &cue in cues {
         let (group, home, fingerprint) = (cue as usize & 7, (cue >> 19) as usize, ((cue >> 11) as u8).max(1));
         counts[group] += 1.0;
-        if let Some(slot) = [home, home ^ 1].into_iter().find(|&slot| fingerprints[slot] == fingerprint) {
-            sums[group]
-                .iter_mut()
-                .zip(vectors[slot])
-                .for_each(|(sum, step)| *sum += i32::from(step.cast_signed()));
+        let slot = if table[home] == fingerprint { home } else { home ^ 1 };
+        if table[slot] == fingerprint {
+            let weight = |style: usize| f32::from(table[(1 + style) * SLOTS + slot].cast_signed());
+            sums[group] += f32x4::from_array([weight(0), weight(1), weight(2), weight(3)]);
         }
     }
-    let pooled = (sums.iter().zip(counts))
-        .flat_map(|(sums, count)| sums.map(|sum| sum as f32 * CUE_UNIT / count.max(1.0).sqrt()));
+    std::array::from_fn(|group| sums[group] * (CUE_UNIT / counts[group].max(1.0).sqrt()))
+}
 
-    let weight = |byte: &u8| f32::from(byte.cast_signed());
-    let mut hidden = [0.0; HIDDEN];
-    for (input, row) in
-        [1.0].into_iter().chain(pooled).chain(features.measures.iter().copied()).zip(&rows[1..])
-    {
-        hidden.iter_mut().zip(row).for_each(|(unit, byte)| *unit += input * weight(byte));
+fn layer<const QUADS: usize>(weights: &[u8], inputs: impl Iterator<Item = f32>) -> [f32x4; QUADS] {
+    let mut sums = [f32x4::ZERO; QUADS];
+    for (row, input) in weights.as_chunks::<8>().0.chunks(QUADS).zip(inputs) {
+        for (sum, &[a, b, c, d, e, f, g, h]) in sums.iter_mut().zip(row) {
+            let quad: f32x4 = bytemuck::cast([0, 0, a, b, 0, 0, c, d, 0, 0, e, f, 0, 0, g, h]);
+            *sum += quad * input;
+        }
     }
-    hidden.iter().zip(&rows[0]).map(|(unit, byte)| unit.max(0.0) * weight(byte)).sum::<f32>()
-        * LAYER_UNIT.powi(2)
+    sums
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::{Role, Said};
+    use crate::topics::features::Depth;
+
+    #[test]
+    fn the_weights_fit_the_features() {
+        let said = Said::new(Role::User, "Hello");
+        let inputs = 1 + Features::of(&[said], &said, None, Depth::Skim).unwrap().measures.len();
+        let layers = inputs * HIDDEN + (inputs + HIDDEN) * 2 * STYLES;
+        assert_eq!(NETWORK.len(), (1 + STYLES) * SLOTS + 2 * layers);
+    }
 }

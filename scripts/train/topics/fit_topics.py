@@ -9,24 +9,25 @@ from pathlib import Path
 
 import numpy as np
 from topic_chats import Chat, chats
-from topic_network import Array, Network, pooling, train, vocabulary
+from topic_network import Array, Network, pool, train, vocabulary
 
 ROOT = Path(__file__).parents[3]
 TABLE = "assets/embeddings.bin"
-# For each source: the weight of an example, the extra weight of a shift, and its say in the vocabulary.
-# Made-up chats repeat their sentences, so they have little say.
+ASSISTANT, SMALL_TALK, ERRANDS, HELP_DESK = range(4)
+# For each source: its style, the weight of an example, the extra weight of a shift, and its say in the
+# vocabulary. Made-up chats repeat their sentences, so they have little say.
 SOURCES = {
-    "dialseg711": (1.0, 1.0, 1.0),
-    "tiage": (1.5, 1.8, 2.0),
-    "superseg": (1.0, 1.0, 1.0),
-    "tools": (1.0, 1.0, 0.3),
-    "joined_en": (0.5, 1.0, 0.15),
-    "joined_zh": (0.5, 1.5, 0.15),
-    "everyday_en": (0.6, 0.8, 0.25),
-    "everyday_zh": (0.6, 0.8, 0.3),
-    "written_en": (0.8, 0.8, 0.1),
-    "written_zh": (0.8, 0.8, 0.15),
-    "documents": (0.6, 1.0, 0.15),
+    "dialseg711": (ERRANDS, 1.0, 1.0, 1.0),
+    "tiage": (SMALL_TALK, 1.0, 1.35, 4.0),
+    "superseg": (HELP_DESK, 1.0, 1.0, 0.6),
+    "tools": (ASSISTANT, 1.0, 1.0, 0.3),
+    "joined_en": (ASSISTANT, 0.5, 1.0, 0.1),
+    "joined_zh": (ASSISTANT, 1.0, 1.5, 0.3),
+    "everyday_en": (ASSISTANT, 0.6, 0.9, 0.25),
+    "everyday_zh": (ASSISTANT, 0.6, 0.9, 0.3),
+    "written_en": (ASSISTANT, 0.6, 1.0, 0.1),
+    "written_zh": (ASSISTANT, 0.6, 1.0, 0.15),
+    "documents": (ASSISTANT, 0.6, 1.0, 0.15),
 }
 WITHOUT_TABLE = 0.15
 
@@ -75,10 +76,10 @@ def training_jobs(training: list[Chat]) -> list[tuple[Chat, list[int], bool]]:
 
 def fit(training: list[Chat], examples: Examples) -> Network:
     labels = np.array([message in training[chat].shifts for chat, message in examples.places], np.float32)
-    weight, shift, say = np.array([SOURCES[chat.source] for chat in training])[examples.places[:, 0]].T
+    style, weight, shift, say = np.array([SOURCES[chat.source] for chat in training])[examples.places[:, 0]].T
     fingerprints = vocabulary(examples.cues, say[examples.owners])
-    cues = pooling(fingerprints, examples.cues, examples.owners, len(labels))
-    return train(fingerprints, cues, examples.measures, labels, weight * shift**labels)
+    inputs = pool(fingerprints, examples.measures, examples.cues, examples.owners)
+    return train(fingerprints, inputs, labels, style, weight * shift**labels)
 
 
 def pk(length: int, gold: list[int], found: list[int]) -> float:
@@ -88,10 +89,10 @@ def pk(length: int, gold: list[int], found: list[int]) -> float:
 
 
 def report(net: Network, held_out: list[Chat], examples: Examples) -> None:
-    cues = pooling(net.fingerprints, examples.cues, examples.owners, len(examples.places))
+    inputs = pool(net.fingerprints, examples.measures, examples.cues, examples.owners)
     verdicts: list[dict[int, bool]] = [{} for _ in held_out]
-    for (chat, message), score in zip(examples.places, net.scores(cues, examples.measures), strict=True):
-        verdicts[chat][message] = verdicts[chat].get(message, True) and score > 0
+    for (chat, message), chance in zip(examples.places, net.chances(inputs), strict=True):
+        verdicts[chat][message] = verdicts[chat].get(message, True) and chance > 0.5
     for source in SOURCES:
         pairs = [(c, [i for i in v if v[i]]) for c, v in zip(held_out, verdicts, strict=True) if c.source == source]
         error = np.mean([pk(len(chat.turns), chat.shifts, found) for chat, found in pairs])
@@ -106,12 +107,11 @@ def main() -> None:
     data = parser.parse_args().data
     jobs = training_jobs(chats(data, held_out=False))
     net = fit([chat for chat, _, _ in jobs], describe(jobs))
-    packed = net.round()
     held_out = chats(data, held_out=True)
     for table in (True, False):
         print("With the embedding table" if table else "Without it")
         report(net, held_out, describe([(chat, list(range(len(chat.turns))), table) for chat in held_out]))
-    (ROOT / "src/topics/network.bin").write_bytes(packed)
+    (ROOT / "src/topics/network.bin").write_bytes(net.pack())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Trains and packs the network that src/topics/network.rs runs."""
+"""Trains and packs the mixture of experts that src/topics/network.rs runs."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,39 +6,51 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import expit, softmax
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 type Array = NDArray[Any]
 
-SLOTS, GROUPS, CUE_WIDTH, HIDDEN, CUE_UNIT, LAYER_UNIT = 8_192, 5, 4, 32, 1 / 16, 1 / 96
-POOLED = GROUPS * CUE_WIDTH
-EPOCHS, BATCH, RATE, CUE_RATE, DECAY, CUE_DECAY = 8, 256, 0.004, 0.02, 0.03, 0.05
-CUE_DROPOUT, GROUP_DROPOUT, HIDDEN_DROPOUT = 0.3, 0.15, 0.1
+SLOTS, STYLES, HIDDEN, CUE_UNIT = 8_192, 4, 24, 1 / 12
+SUBJECT = 4
+# The L2 penalty of each expert and of the gate, and how far measures are shrunk beside cues.
+PENALTIES, GATE_PENALTY, MEASURE_SCALE, HIDDEN_SCALE = [1.0, 2.0, 1.0, 1.0], 2.0, 0.15, 0.1
+
+
+@dataclass
+class Inputs:
+    measures: Array
+    # Pooled cues, a column for each slot: those that the experts read, and those that the gate reads.
+    cues: Any
+    subject: Any
 
 
 @dataclass
 class Network:
     fingerprints: Array
-    vectors: Array
-    # The biases, then a row for each pooled cue and each measure.
+    cue_weights: Array
+    # The first row of each layer is the biases.
     hidden: Array
     output: Array
 
-    def inputs(self, cues: Any, measures: Array) -> Array:
-        pooled = (cues @ self.vectors).reshape(-1, POOLED)
-        return np.hstack([np.ones((len(measures), 1), np.float32), pooled, measures])
+    def dense(self, measures: Array) -> Array:
+        return np.hstack([measures, np.maximum(self.hidden[0] + measures @ self.hidden[1:], 0)])
 
-    def scores(self, cues: Any, measures: Array) -> Array:
-        scores: Array = np.maximum(self.inputs(cues, measures) @ self.hidden, 0) @ self.output
-        return scores
+    def chances(self, inputs: Inputs) -> Array:
+        experts, gate = np.hsplit(self.output[0] + self.dense(inputs.measures) @ self.output[1:], 2)
+        shares = softmax(gate + inputs.subject @ self.cue_weights, axis=1)
+        chances: Array = (shares * expit(experts + inputs.cues @ self.cue_weights)).sum(axis=1)
+        return chances
 
-    def round(self) -> bytes:
-        """Rounds the weights to what the file holds, and returns the file."""
-        packed = self.fingerprints.tobytes()
-        for weights, unit in ((self.vectors, CUE_UNIT), (self.output, LAYER_UNIT), (self.hidden, LAYER_UNIT)):
-            steps = np.clip(np.round(weights / unit), -127, 127).astype(np.int8)
-            weights[:] = steps * unit
-            packed += steps.tobytes()
-        return packed
+    def pack(self) -> bytes:
+        steps = np.round(self.cue_weights.T / CUE_UNIT).astype(np.int8)
+        layers = np.concatenate([self.hidden.ravel(), self.output.ravel()]).astype("<f4").view("<u4")
+        return self.fingerprints.tobytes() + steps.tobytes() + (layers >> 16).astype("<u2").tobytes()
+
+
+def bfloat16(values: Array) -> Array:
+    return ((values.astype(np.float32).view(np.uint32) + 0x8000) & 0xFFFF0000).view(np.float32)
 
 
 def place(cues: Array) -> tuple[Array, Array]:
@@ -49,9 +61,9 @@ def place(cues: Array) -> tuple[Array, Array]:
 def vocabulary(cues: Array, votes: Array) -> Array:
     """The fingerprints of a table that holds the cues with the most votes."""
     distinct, which = np.unique(cues, return_inverse=True)
-    best = distinct[np.argsort(-np.bincount(which, votes))[: 3 * SLOTS // 2]]
+    tally = np.bincount(which, votes) * np.choose(distinct & 7, [3, 1, 0.4, 0.2, 0.05])
     fingerprints = np.zeros(SLOTS, np.uint8)
-    for home, fingerprint in zip(*place(best), strict=True):
+    for home, fingerprint in zip(*place(distinct[np.argsort(-tally)[: 3 * SLOTS // 2]]), strict=True):
         for slot in (home, home ^ 1):
             if fingerprints[slot] in (0, fingerprint):
                 fingerprints[slot] = fingerprint
@@ -59,51 +71,47 @@ def vocabulary(cues: Array, votes: Array) -> Array:
     return fingerprints
 
 
-def pooling(fingerprints: Array, cues: Array, examples: Array, count: int) -> Any:
-    """The matrix that pools slots into a row for each group of each example."""
+def pool(fingerprints: Array, measures: Array, cues: Array, owners: Array) -> Inputs:
     home, fingerprint = place(cues)
     slots = np.where(fingerprints[home] == fingerprint, home, home ^ 1)
-    known = fingerprints[slots] == fingerprint
-    rows = examples * GROUPS + (cues & 7).astype(np.int32)
-    shares = np.bincount(rows)[rows[known]].astype(np.float32) ** -0.5
-    return sparse.csr_matrix((shares, (rows[known], slots[known])), shape=(count * GROUPS, SLOTS))
+    known, groups = fingerprints[slots] == fingerprint, (cues & 7).astype(np.int32)
+    pools = owners * 8 + groups
+
+    def matrix(kept: Array) -> Any:
+        shares = np.bincount(pools)[pools[kept]] ** -0.5
+        return sparse.csr_matrix((shares, (owners[kept], slots[kept])), shape=(len(measures), SLOTS))
+
+    return Inputs(measures, matrix(known & (groups != SUBJECT)), matrix(known & (groups == SUBJECT)))
 
 
-def train(fingerprints: Array, cues: Any, measures: Array, labels: Array, weights: Array) -> Network:
-    """AdamW on the logistic loss. Examples are drawn in proportion to their weights."""
-    chance = np.random.default_rng(0)
+def logistic(dense: Array, cues: Any, labels: Array, weights: Array, penalty: float) -> tuple[Array, Array]:
+    """A column for each output: of the bias and the dense weights, and of the cues' weights."""
+    shrink = np.where(np.arange(dense.shape[1]) < dense.shape[1] - HIDDEN, MEASURE_SCALE, HIDDEN_SCALE)
+    mean, scale = dense.mean(axis=0), shrink / (dense.std(axis=0) + 0.1)
+    model = LogisticRegression(alpha=penalty, max_iter=150, tol=3e-5)
+    model.fit(sparse.hstack([sparse.csr_matrix((dense - mean) * scale), cues], "csr"), labels, weights)
+    rows = bfloat16(model.coef_[:, : len(mean)] * scale).T
+    return np.vstack([bfloat16(model.intercept_ - mean @ rows), rows]), model.coef_[:, len(mean) :].T
 
-    def noise(scale: float, *shape: int) -> Array:
-        return scale * chance.standard_normal(shape, np.float32)
 
-    def kept(dropout: float, *shape: int) -> Array:
-        return (chance.random(shape, np.float32) >= dropout) / np.float32(1 - dropout)
-
-    mean = measures.mean(axis=0)
-    measures = measures - mean
-    net = Network(fingerprints, noise(0.01, SLOTS, CUE_WIDTH), noise(0.1, 1 + POOLED + len(mean), HIDDEN), noise(0.2, HIDDEN))
-    parts = [(net.vectors, CUE_RATE, CUE_DECAY), (net.hidden, RATE, DECAY), (net.output, RATE, DECAY)]
-    moments = [np.zeros((2, *values.shape), np.float32) for values, _, _ in parts]
-    batches = chance.choice(len(labels), (EPOCHS * len(labels) // BATCH, BATCH), p=weights / weights.sum())
-    for step, batch in enumerate(batches, 1):
-        seen = cues[(batch[:, None] * GROUPS + np.arange(GROUPS)).ravel()]
-        seen.data *= kept(CUE_DROPOUT, seen.nnz) * np.repeat(kept(GROUP_DROPOUT, BATCH * GROUPS), np.diff(seen.indptr))
-        inputs = net.inputs(seen, measures[batch])
-        sums = inputs @ net.hidden
-        gates = (sums > 0) * kept(HIDDEN_DROPOUT, BATCH, HIDDEN)
-        error = (0.5 + 0.5 * np.tanh((sums * gates) @ net.output / 2) - labels[batch]) / BATCH
-        back = np.outer(error, net.output) * gates
-        to_cues = seen.T @ (back @ net.hidden[1 : 1 + POOLED].T).reshape(-1, CUE_WIDTH)
-        gradients = [to_cues, inputs.T @ back, error @ (sums * gates)]
-        pace = min(step / 200, 1 - step / len(batches))
-        for (values, rate, decay), (first, second), gradient in zip(parts, moments, gradients, strict=True):
-            first += 0.1 * (gradient - first)
-            second += max(0.002, 1 / step) * (gradient**2 - second)
-            values -= pace * rate * (first / (np.sqrt(second) + 1e-4) + decay * values)
-    net.hidden[0] -= mean @ net.hidden[1 + POOLED :]
-    # A unit's weights in and out can trade scale freely. This fits those going in to a byte.
-    scale = 127 * LAYER_UNIT / np.abs(net.hidden).max(axis=0)
-    net.hidden *= scale
-    net.output /= scale
-    net.output *= 127 * LAYER_UNIT / np.abs(net.output).max()
+def train(fingerprints: Array, inputs: Inputs, labels: Array, styles: Array, weights: Array) -> Network:
+    """Fits the hidden layer on the measures alone, then each expert on its style, then the gate."""
+    mean = inputs.measures.mean(axis=0)
+    first = MLPClassifier((HIDDEN,), alpha=0.03, batch_size=512, learning_rate_init=0.003, max_iter=15, random_state=0)
+    first.fit(inputs.measures - mean, labels)
+    hidden = bfloat16(np.vstack([first.intercepts_[0] - mean @ first.coefs_[0], first.coefs_[0]]))
+    net = Network(fingerprints, np.zeros(0), hidden, np.zeros(0))
+    dense = net.dense(inputs.measures)
+    experts = [
+        logistic(dense[own], inputs.cues[own], labels[own], weights[own], penalty)
+        for own, penalty in ((styles == style, penalty) for style, penalty in enumerate(PENALTIES))
+    ]
+    # Style 0, a chat with an assistant, is what Kedge mostly sees, so the gate leans to it.
+    lean = np.where(styles == 0, 3.0, 1.0)
+    gate = logistic(dense[::2], inputs.subject[::2], styles[::2], lean[::2], GATE_PENALTY)
+    net.output = np.hstack([rows for rows, _ in [*experts, gate]])
+    # A slot holds one cue, so it serves the gate or the experts, whichever reads it more.
+    for_gate = np.asarray(inputs.subject.sum(axis=0) > inputs.cues.sum(axis=0)).T
+    cue_weights = np.where(for_gate, gate[1], np.hstack([cues for _, cues in experts]))
+    net.cue_weights = np.clip(np.round(cue_weights / CUE_UNIT), -127, 127) * CUE_UNIT
     return net
