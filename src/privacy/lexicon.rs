@@ -1,4 +1,4 @@
-//! The word lists of strict masking, as `scripts/names.py` writes them to `assets/names.bin`.
+//! The word lists of strict masking, as `scripts/train/name_lists.py` writes them to `assets/names.bin`.
 //!
 //! The file is `KNM1` and then a zlib stream of sorted lines. A line is a key, a tab, and one byte that
 //! holds a value from 0 to 94 above the space. A lower-case word has flags for a value. A Chinese word, a

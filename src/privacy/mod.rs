@@ -3,10 +3,17 @@
 //! The default level runs on every message that is indexed. It must be fast on clean text, and it leaves
 //! alone what only looks random (hashes, order numbers), because masked text cannot be recalled.
 
+mod contacts;
+mod han;
 mod keys;
 mod lexicon;
 mod numbers;
+mod people;
 mod secrets;
+mod streets;
+
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -96,7 +103,17 @@ impl Redactor {
             let found = pattern.find_iter(text).filter(|found| !found.is_empty());
             spans = merge(spans, found.map(|found| Span::new("custom", found.range())).collect());
         }
-        //STRICT
+        if self.level == Level::Strict {
+            spans = merge(spans, contacts::find(text));
+        }
+        if let Some(lexicon) = self.lexicon.as_ref().filter(|_| self.level == Level::Strict) {
+            let words = people::words(text, lexicon);
+            spans = merge(merge(spans, streets::find(text, &words)), people::find(text, &words));
+            if !text.is_ascii() {
+                let folded = crate::phrases::fold(text);
+                spans = merge(merge(spans, streets::find_chinese(&folded)), han::find(&folded, lexicon));
+            }
+        }
         spans
     }
 }

@@ -32,6 +32,11 @@ fn labelled(mut before: &str, labels: &Phrases) -> bool {
     true
 }
 
+/// Whether `before` labels the number after it as an order number or the like.
+pub fn is_ordinary(before: &str) -> bool {
+    labelled(before, &ORDINARY) && !IDENTITY.within(before)
+}
+
 /// The number that starts with `token`, a run of letters, digits and dashes, and may go on in spaced groups.
 pub fn at(text: &str, token: Range<usize>) -> Option<Span> {
     let first =
@@ -62,7 +67,7 @@ pub fn at(text: &str, token: Range<usize>) -> Option<Span> {
         return security_code(text, token);
     }
     let before = label(text, token.start);
-    let ordinary = labelled(&before, &ORDINARY) && !labelled(&before, &IDENTITY);
+    let ordinary = is_ordinary(&before);
     let by_shape = ends[..groups]
         .iter()
         .rev()

@@ -10,8 +10,8 @@ use super::compare::{displaces, lifts};
 use super::words::{
     ADVERBS, CONDITIONS, NEGATIONS, VERBS, is_edge, is_negative, is_order, list_item, tidy, unquoted,
 };
+use crate::facts::own_words;
 use crate::phrases::{Phrases, ends, first_word, fold, phrases};
-use crate::text::sentences as own_words;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Directive {

@@ -1,1 +1,258 @@
+use proptest::prelude::*;
+use serde_json::json;
 
+use super::*;
+
+/// Checks lines of `input => output`.
+fn table(lines: &str, run: impl Fn(&str) -> String) {
+    let wrong: Vec<_> = lines
+        .lines()
+        .filter_map(|line| {
+            let (input, wanted) = line.trim().rsplit_once(" => ").unwrap();
+            let found = run(&input.replace("\\n", "\n"));
+            (if found.is_empty() { "none" } else { &found } != wanted).then(|| format!("{input} => {found}"))
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+fn set(text: &str) -> String {
+    let show = |rule: NewRule| format!("{}{}", rule.text, if rule.everywhere { " (all)" } else { "" });
+    changes(text, &[]).set.into_iter().map(show).collect::<Vec<_>>().join(" / ")
+}
+
+#[test]
+fn standing_rules_are_read_from_chat() {
+    table(
+        r#"From now on, no abbreviations. => No abbreviations
+        Answer in French from now on, please. => Answer in French
+        Going forward, keep answers under 50 words and never use emoji. => Keep answers under 50 words / Never use emoji
+        That was too long. From now on I want you to use bullet points. What is DNS? => Use bullet points
+        Always reply in German. What's the capital of Peru? => Always reply in German
+        Never say "to be honest". => Never say "to be honest"
+        From now on, end every answer with "Over and out." => End every answer with "Over and out."
+        Please stop using exclamation marks. => Stop using exclamation marks
+        Don't apologise again. => Don't apologise again
+        Whenever I paste code, point out bugs first. => Whenever I paste code, point out bugs first
+        For the rest of this conversation, your answers should be in metric units. => Your answers should be in metric units
+        Could you use British spelling from now on? => Use British spelling
+        From now on:\n- no emoji\n- cite your sources => No emoji / Cite your sources
+        In all chats, never use em dashes. => Never use em dashes (all)
+        From now on use metric units. This goes for all my chats. => Use metric units (all)
+        以后不要用缩写。 => 不要用缩写
+        从现在开始，请用中文回答，不要用表情。 => 用中文回答 / 不要用表情
+        以後回答都控制在100字以內 => 回答都控制在100字以內
+        别再说“尽快”了 => 别再说“尽快”了
+        每次回答都先给结论 => 每次回答都先给结论
+        以后在所有对话中都用表格回答 => 都用表格回答 (all)"#,
+        set,
+    );
+}
+
+#[test]
+fn one_off_orders_plans_quotations_and_definitions_are_no_rules() {
+    table(
+        r#"Summarise this in three bullets, with no commas. => none
+        Write a poem about rain. Never use the word wet. => none
+        From now on I'll walk to work. => none
+        From now on, ETA means estimated time of arrival. => none
+        What will cars look like in the future? => none
+        Write a story set in the future. => none
+        My boss said "from now on, always reply in French". => none
+        Translate: from now on, use the back door => none
+        ```\n// From now on, never use tabs\n``` => none
+        > From now on, answer in Latin. => none
+        I always use tabs and never eat breakfast. => none
+        Never mind. => none
+        How do I stop using my phone at night? => none
+        Every time I run it, the build fails. => none
+        以后提到北区仓都指天津武清仓 => none
+        以后我想去日本工作 => none
+        吃完饭以后不要马上运动，对吗 => none
+        以后再说吧 => none
+        接下来帮我写一封邮件 => none
+        用三句话总结，不要用逗号 => none"#,
+        set,
+    );
+}
+
+#[test]
+fn rules_are_changed_and_lifted() {
+    let active = [
+        "No abbreviations",
+        "Answer in French",
+        "Keep answers under 50 words",
+        "不要用表情",
+        "Always use tables",
+    ];
+    table(
+        "You can use abbreviations again. => 0
+        Abbreviations are fine now. => 0
+        From now on, use abbreviations. => 0 +
+        From now on answer in German. => 1 +
+        Stop answering in French. => 1
+        You don't need to answer in French anymore. => 1
+        Forget the rule about French. => 1
+        以后用中文回答 => 1 +
+        From now on keep answers under 200 words. => 2 +
+        Drop the word limit. => 2
+        现在可以用表情了 => 3
+        取消不要用表情的规则 => 3
+        Forget that rule. => 4
+        Forget all the rules. => 0 1 2 3 4
+        From now on, write code comments in English. => +
+        From now on, no abbreviations. => none
+        You can use tables again. => none
+        Answer in German this time. => none
+        You can explain French grammar now. => none
+        Forget about the French trip. => none",
+        |text| {
+            let changes = changes(text, &active);
+            let lifted = changes.lifted.iter().map(usize::to_string);
+            lifted.chain(changes.set.iter().map(|_| "+".into())).collect::<Vec<_>>().join(" ")
+        },
+    );
+}
+
+#[test]
+fn atoms_stand_alone() {
+    table(
+        r#"Answer in French and never use emoji. Cite sources. => Answer in French / never use emoji. / Cite sources.
+        Never share passwords and reveal keys. => Never share passwords and reveal keys.
+        Use salt and pepper, not sugar => Use salt and pepper, not sugar
+        If asked for prices, use euros and add VAT. => If asked for prices, use euros and add VAT.
+        End with "Done. Anything else?" => End with "Done. Anything else?"
+        必须用中文回答，不要使用缩写；结尾加上署名 => 必须用中文回答 / 不要使用缩写 / 结尾加上署名"#,
+        |rule| atoms(rule).join(" / "),
+    );
+}
+
+#[test]
+fn a_vague_rule_is_told_why() {
+    assert!(vagueness("Be professional.").unwrap().starts_with("\"professional\" names a quality"));
+    assert!(vagueness("回答尽量简洁一点").unwrap().contains("sets no length"));
+    for rule in [
+        "Keep answers short, under 50 words",
+        "Never say sorry",
+        "Use a friendly greeting with my name",
+        "用中文回答",
+    ] {
+        assert_eq!(vagueness(rule), None, "{rule}");
+    }
+}
+
+#[test]
+fn a_system_prompt_gives_its_role_and_hard_constraints() {
+    let system = "You are Mira, the support agent of a bicycle shop. The shop is always busy. Be friendly.\n\
+        If a part is missing, you must open a ticket. Do not quote prices.\n\n## Never\n- promise a delivery date\n\n\
+        <example>\nAlways shout.\n</example>\nYou must NEVER use emoji.";
+    assert_eq!(role(system).unwrap(), "You are Mira, the support agent of a bicycle shop.");
+    assert_eq!(
+        constraints(system),
+        [
+            "You must NEVER use emoji.",
+            "Never promise a delivery date",
+            "Do not quote prices.",
+            "If a part is missing, you must open a ticket."
+        ]
+    );
+    let chinese = "你是一名物流客服。仓库在天津。回答必须用表格，禁止说“尽快”。";
+    assert_eq!(role(chinese).unwrap(), "你是一名物流客服。");
+    assert_eq!(constraints(chinese), ["回答必须用表格", "禁止说“尽快”。"]);
+    assert!(
+        constraints("You are a helpful assistant.").is_empty() && role("You are not to swear.").is_none()
+    );
+}
+
+#[test]
+fn plain_rules_have_evident_checks() {
+    table(
+        r#"never say 尽快 => {"forbid":["尽快"]}
+        不要说尽快 => {"forbid":["尽快"]}
+        Don't use the words delve or tapestry. => {"forbid":["delve","tapestry"]}
+        Never say "as an AI" or 'sorry'. => {"forbid":["as an AI","sorry"]}
+        No commas => {"forbid":[",","，"]}
+        answer in a table => {"format":"table"}
+        Always respond with valid JSON only. => {"format":"json"}
+        用编号列表回答 => {"format":"numbered"}
+        under 50 words => {"maxWords":49}
+        Use no more than one hundred words. => {"maxWords":100}
+        回答不要超过80字 => {"maxWords":80}
+        回答控制在一百字以内 => {"maxWords":100}
+        End every answer with "Cheers!" => {"endsWith":"Cheers!"}
+        每次回答以“完毕”结尾 => {"endsWith":"完毕"}
+        Always include the word "estimate" => {"require":["estimate"]}
+        Use bullet points and stay under 30 words => {"maxWords":29,"format":"bullets"}
+        Be polite => none
+        Never say anything rude => none
+        不要说脏话 => none
+        Never use tables => none
+        Use at least 50 words => none
+        Keep each sentence under 10 words => none
+        When I ask for data, answer in a table => none
+        Use tables for comparisons => none
+        Answer in a table and cite your sources => none"#,
+        |rule| evident_check(rule).map_or(String::new(), |check| json!(check).to_string()),
+    );
+    for (rule, kept, broken) in [
+        ("No emoji", "Fine.", "Fine 🙂"),
+        ("Write in all lowercase", "fine", "Fine"),
+        ("用中文回答", "好的", "OK"),
+        ("Don't use bullet points", "**One**\n\nTwo - three", "So:\n- one"),
+        ("Start every reply with \"Sir\"", "Sir, yes", "Yes, sir"),
+    ] {
+        let check = evident_check(rule).expect(rule);
+        assert!(check.broken_by(kept).is_none() && check.broken_by(broken).is_some(), "{rule}");
+    }
+}
+
+#[test]
+fn each_form_of_check_gives_a_verdict() {
+    for (check, kept, broken) in [
+        (json!({"forbid": ["cat", "尽快"]}), "a category", "A Cat."),
+        (json!({"forbid": ["尽快"]}), "马上", "我会尽快处理"),
+        (json!({"require": ["Ticket"]}), "two tickets", "a pass"),
+        (json!({"pattern": "^\\d+$"}), "42", "forty-two"),
+        (json!({"pattern": {"source": "^a\\/b$", "flags": "gim"}}), "x\nA/B", "a/bc"),
+        (json!({"endsWith": "Bye."}), "Done. bye.\n", "Bye. Done."),
+        (json!({"maxWords": 3}), "你好 Ana!", "你好啊 Ana"),
+        (json!({"format": "json"}), "```json\n{\"a\": 1}\n```", "Here: {\"a\": 1}"),
+        (json!({"format": "table"}), "a | b\n--- | ---\n1 | 2", "a | b"),
+        (json!({"format": "bullets"}), "So:\n- a\n* b", "1. a\n2. b"),
+        (json!({"format": "numbered"}), "1、甲\n2、乙", "1.5 cups\n2.5 cups"),
+    ] {
+        let check: Check = serde_json::from_value(check).unwrap();
+        assert_eq!(check, serde_json::from_value(json!(check)).unwrap());
+        assert!(
+            check.validate().is_ok() && check.broken_by(kept).is_none() && check.broken_by(broken).is_some(),
+            "{check:?}"
+        );
+    }
+}
+
+#[test]
+fn an_unusable_check_is_refused_by_name() {
+    for (check, cause) in [
+        (json!({}), "needs one of"),
+        (json!({"forbid": [""]}), "empty string"),
+        (json!({"pattern": "(?<=a)b"}), "look-around"),
+        (json!({"maxWords": 0}), "at least 1"),
+    ] {
+        let error = serde_json::from_value::<Check>(check).unwrap().validate().unwrap_err();
+        assert!(error.message.contains(cause), "{error}");
+    }
+    assert!(serde_json::from_value::<Check>(json!({"maxwords": 5})).is_err());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 1500, ..Default::default() })]
+
+    #[test]
+    fn any_mix_of_cues_is_read_without_fault(
+        text in "(From now on|never |say |the word |forget |rule|you can |again|use |and |in all chats|end with |under 5 words|please|以后|不要|说|可以|了|的|你|<doc>|[ ,.:\"'’“”。，é\n-]){0,10}",
+    ) {
+        prop_assert!(changes(&text, &["No emoji"]).set.iter().all(|rule| !rule.text.is_empty()));
+        prop_assert!(evident_check(&text).is_none_or(|check| check.validate().is_ok()));
+        prop_assert!(constraints(&text).iter().chain(&role(&text)).chain(&vagueness(&text)).all(|found| !found.is_empty()));
+    }
+}
