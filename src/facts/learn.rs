@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::attributes::Attribute;
 use super::change::{Change, Effect, Entry, Kind, Origin, Relation, Taught};
 use super::extract::{Finding, Strength, findings};
 use super::ledger::{Ledger, View};
@@ -72,6 +73,12 @@ impl Ledger {
             scope: view.scope.map(str::to_owned),
             ..Entry::default()
         };
+        if let Some(left) = finding.leaves {
+            let job = Entry { key: Attribute::Employer.key(false).to_owned(), value: left, ..entry.clone() };
+            if self.current(&Slots::of(&job), true, view).is_some() {
+                entry.key = job.key;
+            }
+        }
         let slots = Slots::of(&entry);
         match self.current(&slots, false, view) {
             // The app finds the new value under the key that it chose.

@@ -13,6 +13,8 @@ pub fn list(name: &str) -> Option<&'static Pattern> {
         "count" => &COUNT,
         "habit" => &HABIT,
         "prose" => &PROSE,
+        "nationality" => &NATIONALITY,
+        "city" => &CITY,
         "end" => &END,
         "not" => &NOT,
         _ => return None,
@@ -67,7 +69,7 @@ pub static JOB: Pattern = Pattern::new(
      工程师|程序员|设计师|建筑师|科学家|分析师|研究员|经理|总监|主管|顾问|会计师|会计|律师|法官|医生|大夫|护士|药剂师|\
      咨询师|治疗师|老师|教师|教授|讲师|助教|教练|学生|研究生|博士生|本科生|高中生|作家|编辑|记者|翻译|摄影师|画家|歌手|\
      演员|导演|厨师|农民|飞行员|空姐|司机|电工|工人|技师|警察|军人|消防员|公务员|销售员|销售|运营|客服|助理|秘书|\
-     职员|专员|店长|创始人|合伙人|自由职业者|实习生|主妇|全职妈妈|快递员|服务员|导游|主播|开发",
+     职员|专员|店长|创始人|合伙人|自由职业者|实习生|主妇|全职妈妈|快递员|服务员|导游|主播|开发|首席 _ _ 官",
 );
 
 pub static DIET: Pattern = Pattern::new(
@@ -93,8 +95,21 @@ pub static LANGUAGE: Pattern = Pattern::new(
      中文|英文|普通话|(汉|英|日|韩|法|德|俄|粤|泰|西班牙|葡萄牙|意大利|阿拉伯) 语",
 );
 
+/// Those that are not also the name of a language.
+static NATIONALITY: Pattern = Pattern::new(
+    "american|british|canadian|australian|indian|irish|scottish|mexican|brazilian|nigerian|kenyan|egyptian|filipino|\
+     pakistani|swiss|austrian|belgian|argentinian|colombian|singaporean|malaysian|israeli|south african",
+);
+
+/// Chinese has no capitals to tell a town from a firm in 我在…工作, so the common places are listed.
+static CITY: Pattern = Pattern::new(
+    "北京|上海|天津|重庆|广州|深圳|杭州|南京|苏州|成都|武汉|西安|长沙|郑州|青岛|济南|厦门|福州|合肥|宁波|无锡|东莞|佛山|昆明|\
+     沈阳|大连|哈尔滨|香港|澳门|台北|广东|浙江|江苏|山东|四川|湖北|湖南|福建|河南|河北|安徽|陕西|云南|辽宁|国外|美国|英国|\
+     日本|德国|加拿大|新加坡|澳洲|纽约|伦敦|东京|外地|老家",
+);
+
 pub static COUNT: Pattern = Pattern::new(
-    "#|(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety) [[-] &count]|one|two|three|four|five|six|seven|\
+    "#|(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety) [[-] (one|two|three|four|five|six|seven|eight|nine)]|one|two|three|four|five|six|seven|\
      eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen|\
      [二|三|四|五|六|七|八|九] 十 [一|二|三|四|五|六|七|八|九]|一|二|两|三|四|五|六|七|八|九",
 );

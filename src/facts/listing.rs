@@ -79,6 +79,13 @@ impl Ledger {
         record.entry.quote.as_deref().filter(|_| !stale)
     }
 
+    /// A record's sentence as the view's scope may read it. Sharing a fact does not share the rest of it.
+    pub(super) fn quote_for<'a>(&self, record: &'a Record, view: &View) -> Option<&'a str> {
+        let is_own = record.entry.scope.as_deref() == view.scope;
+        let is_all = || self.sentence_mates(record).all(|mate| self.is_in_force(mate, view));
+        self.quote(record, view).filter(|_| is_own || (record.entry.kind == Kind::Preference && is_all()))
+    }
+
     /// The records taught by the same sentence as this one, itself included.
     fn sentence_mates<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = &'a Record> {
         record.entry.taught.iter().flat_map(|taught| {

@@ -3,7 +3,7 @@
 
 mod attributes;
 mod change;
-mod domains;
+pub(crate) mod domains;
 mod extract;
 mod graph;
 mod learn;
@@ -23,3 +23,6 @@ pub use ledger::{Ledger, Status, View};
 pub use listing::Fact;
 pub use own_words::own_words;
 pub use relevance::Line;
+
+#[cfg(test)]
+mod tests;

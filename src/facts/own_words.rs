@@ -28,7 +28,7 @@ static WORK: Pattern = Pattern::new(
      翻译|译成|润色|改写|修改|校对|总结|概括|续写|扩写|缩写成|分析|纠正|检查|重复|回复|怎么说|造句",
 );
 static POINTER: Pattern = Pattern::new(
-    "the following|below|as follows|(this|these) [_] &prose|(this|these) [(to|into|in) _|for me|please] [.|?|!] $|\
+    "the following|below|as follows|(this|these) [_] &prose|(fix|check|correct) (the|my) (grammar|spelling|english)|(this|these) [(to|into|in) _|for me|please] [.|?|!] $|\
      here be (a|the|my|some|his|her|their) * &prose|here be what * (said|wrote|sent)|\
      以下|下面|如下|下列|这 (段|句|篇|封)",
 );
@@ -102,7 +102,7 @@ fn frame(words: &[Word], has_quote: bool) -> (usize, bool) {
         return (words.len(), false);
     }
     if let Some(order) = ORDER.at(words, 0) {
-        return (order.end, !has_quote);
+        return (if POINTER.within(words) { words.len() } else { order.end }, !has_quote);
     }
     let hands_over = POINTER.within(words) && (WORK.within(words) || ATTRIBUTION.within(words));
     (words.len(), hands_over && !has_quote && !PREFACE.within(words))
@@ -114,6 +114,8 @@ fn is_reported(words: &[Word], offset: usize, quote: &Range<usize>) -> bool {
     let inner = &words[first..words.partition_point(|word| offset + word.start < quote.end)];
     let length: usize = inner.iter().map(|word| if word.shape == Shape::Han { 1 } else { 2 }).sum();
     (length > 18 || SPEAKER.within(inner)) && MENTION.suffix(&words[..first]).is_none()
+        // In `alert("hi, there")` the marks are part of a value.
+        && first.checked_sub(2).is_none_or(|call| words[call + 1].key != key("(") || words[call].end < words[call + 1].start)
 }
 
 /// The sentences of a block. None ends inside a quotation.

@@ -46,10 +46,55 @@ struct Choice {
     others: Vec<Vec<Node>>,
 }
 
+/// A filter on the word that a match can start with. Nearly every attempt ends here.
+#[derive(Clone, Copy, Default)]
+struct First([u64; 16]);
+
+impl First {
+    const ANY: First = First([u64::MAX; 16]);
+
+    fn bit(key: Key) -> (usize, u64) {
+        let mixed = key.wrapping_mul(0x9e37_79b9) >> 22;
+        (mixed as usize / 64, 1 << (mixed % 64))
+    }
+
+    fn allows(&self, word: &Word) -> bool {
+        let (index, bit) = First::bit(word.key);
+        self.0[index] & bit != 0
+    }
+
+    /// Adds the words that `nodes` can start with, and says whether they can match nothing at all.
+    fn gather(&mut self, nodes: &[Node]) -> bool {
+        nodes.iter().all(|node| match node {
+            Node::Word(key) => {
+                let (index, bit) = First::bit(*key);
+                self.0[index] |= bit;
+                false
+            }
+            Node::Choice(choice) => self.gather_choice(choice),
+            Node::List(list) => self.gather_choice(list.choice()),
+            Node::Adverbs => {
+                self.gather_choice(lexicon::ADVERB.choice());
+                true
+            }
+            Node::Save(_) => true,
+            _ => {
+                *self = First::ANY;
+                false
+            }
+        })
+    }
+
+    fn gather_choice(&mut self, choice: &Choice) -> bool {
+        let arms = choice.keyed.iter().map(|(_, arm)| arm).chain(&choice.others);
+        arms.fold(false, |empty, arm| self.gather(arm) | empty)
+    }
+}
+
 /// A pattern, compiled when first used.
 pub struct Pattern {
     source: &'static str,
-    compiled: OnceLock<Choice>,
+    compiled: OnceLock<Box<(Choice, First)>>,
 }
 
 /// Where a pattern matched, as indexes of words.
@@ -65,8 +110,16 @@ impl Pattern {
         Pattern { source, compiled: OnceLock::new() }
     }
 
+    fn compiled(&self) -> &(Choice, First) {
+        self.compiled.get_or_init(|| {
+            let (choice, mut first) = (parse(&mut words(self.source).iter(), self.source), First::default());
+            let can_be_empty = first.gather_choice(&choice);
+            Box::new((choice, if can_be_empty { First::ANY } else { first }))
+        })
+    }
+
     fn choice(&self) -> &Choice {
-        self.compiled.get_or_init(|| parse(&mut words(self.source).iter(), self.source))
+        &self.compiled().0
     }
 
     /// The match that starts at word `at`.
@@ -75,6 +128,9 @@ impl Pattern {
     }
 
     fn ending(&self, words: &[Word], at: usize, accept: &dyn Fn(usize) -> bool) -> Option<Match> {
+        if words.get(at).is_some_and(|word| !self.compiled().1.allows(word)) {
+            return None;
+        }
         let mut end = at;
         let mut matcher = Matcher { words, saved: [0; 4] };
         let found = matcher.choice(self.choice(), at, &mut |_, reached| {
@@ -96,7 +152,10 @@ impl Pattern {
 
     /// The first match anywhere.
     pub fn find(&self, words: &[Word]) -> Option<Range<usize>> {
-        (0..words.len()).find_map(|at| Some(at..self.at(words, at)?.end))
+        let first = &self.compiled().1;
+        (0..words.len())
+            .filter(|&at| first.allows(&words[at]))
+            .find_map(|at| Some(at..self.at(words, at)?.end))
     }
 
     pub fn within(&self, words: &[Word]) -> bool {

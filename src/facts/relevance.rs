@@ -196,7 +196,7 @@ impl Ledger {
         let entry = &record.entry;
         let (key, value) = (&entry.key, &entry.value);
         let mut line = Line { fact: entry.id, also: Vec::new(), text: String::new() };
-        line.text = match (self.quote(record, view), entry.kind, entry.relation) {
+        line.text = match (self.quote_for(record, view), entry.kind, entry.relation) {
             (Some(quote), ..) => {
                 format!("The user said: \"{}\"", self.passage(record, quote, &mut line.also, view))
             }
@@ -221,7 +221,7 @@ impl Ledger {
         let Some(taught) = &record.entry.taught else { return quote.to_owned() };
         let mut mates: Vec<(&Record, &str)> = (self.under(taught.message))
             .filter(|mate| self.is_in_force(mate, view))
-            .filter_map(|mate| Some((mate, self.quote(mate, view)?)))
+            .filter_map(|mate| Some((mate, self.quote_for(mate, view)?)))
             .collect();
         let mut quotes: Vec<&str> = mates.iter().map(|(_, quote)| *quote).collect();
         quotes.dedup();

@@ -9,6 +9,7 @@ use super::lexicon::{ANIMAL, DIET, KIN};
 use super::pattern::Pattern;
 use super::words::{Key, Shape, Word, key, words};
 use crate::base::Id;
+use crate::text::terms;
 
 pub type Slot = u64;
 
@@ -107,10 +108,13 @@ fn content(text: &str, choices: &[Pattern]) -> Vec<Key> {
         } else if let Some(filler) = FILLER.at(&all, at) {
             at = filler.end;
         } else {
-            out.extend(
-                (word.shape != Shape::Mark || word.key == key("+") || word.key == key("#"))
-                    .then_some(word.key),
-            );
+            match word.shape {
+                Shape::Mark if word.key != key("+") && word.key != key("#") => {}
+                Shape::Lower | Shape::Capital => {
+                    out.push(terms(&text[word.start..word.end]).first().map_or(word.key, |stem| key(stem)));
+                }
+                _ => out.push(word.key),
+            }
             at += 1;
         }
     }

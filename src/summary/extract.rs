@@ -54,6 +54,8 @@ pub(super) struct Pick {
     pub text: String,
     pub terms: Vec<String>,
     pub score: f32,
+    /// The message whose question the text quotes before a bare answer.
+    pub question: Option<Id>,
 }
 
 fn is_pleasantry(sentence: &str) -> bool {
@@ -87,7 +89,12 @@ fn best_sentence(said: &Said, weights: &Weights) -> Option<Pick> {
         let score = substance * leads_in * weights.of(&terms) / (1.0 + 0.12 * n as f32);
         if score > best.as_ref().map_or(0.0, |best| best.score) {
             let plain = sentence.trim_start_matches(['#', '>', '-', '*', ' ']).replace("**", "");
-            best = Some(Pick { text: text::clip(&plain, LINE_CHARS - 1).into_owned(), terms, score });
+            best = Some(Pick {
+                text: text::clip(&plain, LINE_CHARS - 1).into_owned(),
+                terms,
+                score,
+                question: None,
+            });
         }
     }
     best
@@ -101,7 +108,7 @@ pub(super) fn pick(said: &Said, before: Option<&Said>, weights: &Weights) -> Opt
     best_sentence(said, weights).or_else(|| {
         if !said.attachments.is_empty() {
             let text = text::clip(&format!("[{}]", said.attachments.join(", ")), LINE_CHARS - 1).into_owned();
-            return Some(Pick { terms: text::terms(&text), text, score: 4.0 });
+            return Some(Pick { terms: text::terms(&text), text, score: 4.0, question: None });
         }
         let asked =
             before.filter(|before| before.role != said.role).and_then(|before| prose(before.text).last())?;
@@ -110,7 +117,12 @@ pub(super) fn pick(said: &Said, before: Option<&Said>, weights: &Weights) -> Opt
             asked.ends_with(['?', '？']) && said.text.len() < 80 && ANSWER.within(&words(said.text));
         let score = 8.0 * weights.of(&terms);
         let text = format!("{} → {}", text::clip(asked, 84), text::clip(said.text, 30));
-        (answers && score > 0.0).then_some(Pick { text, terms, score })
+        (answers && score > 0.0).then_some(Pick {
+            text,
+            terms,
+            score,
+            question: before.map(|before| before.id),
+        })
     })
 }
 
@@ -158,7 +170,7 @@ impl Weights {
         picks.sort_unstable_by(|a, b| b.1.score.total_cmp(&a.1.score).then(a.0.cmp(&b.0)));
 
         // What repeats the lines already chosen waits until everything new has had its turn.
-        let mut chosen: Vec<Option<String>> = vec![None; stretch.len()];
+        let mut chosen: Vec<Option<(String, Option<Id>)>> = vec![None; stretch.len()];
         let (mut covered, mut room) = (FxHashSet::<&str>::default(), max_chars + 1);
         for least_new in [0.5, 0.01] {
             for (n, pick) in &picks {
@@ -169,18 +181,18 @@ impl Weights {
                 {
                     room -= length;
                     covered.extend(pick.terms.iter().map(String::as_str));
-                    chosen[*n] = Some(format!("{speaker}: {}", pick.text));
+                    chosen[*n] = Some((format!("{speaker}: {}", pick.text), pick.question));
                 }
             }
         }
         let mut summary = Summary::default();
-        for (n, line) in chosen.iter().enumerate().filter_map(|(n, line)| Some((n, line.as_ref()?))) {
+        for (said, (line, question)) in
+            stretch.iter().zip(&chosen).filter_map(|(said, line)| Some((said, line.as_ref()?)))
+        {
             summary.text.extend([if summary.text.is_empty() { "" } else { "\n" }, line]);
-            // An answer's line quotes the question too.
-            let asked =
-                before(n).filter(|before| line.contains(" → ") && summary.sources.last() != Some(&before.id));
-            summary.sources.extend(asked.map(|asked| asked.id).into_iter().chain([stretch[n].id]));
+            summary.sources.extend(question.iter().chain([&said.id]));
         }
+        summary.sources.dedup();
         summary
     }
 }

@@ -1,5 +1,13 @@
-//! Extractive summaries: a line for a turn, a paragraph for a stretch, and themes across threads.
+//! Extractive summaries: a line for a turn, a paragraph for a stretch, and themes across threads. They are
+//! made from the messages whenever they are asked for, so none can outlive what it was made from.
 
 mod extract;
+mod stretch;
+mod themes;
 
-pub use extract::{Summary, Weights, digest, line};
+pub use extract::{LINE_CHARS, Summary, Weights, digest, line};
+pub use stretch::{Stretch, Turn, stretches};
+pub use themes::{Theme, themes};
+
+#[cfg(test)]
+mod tests;

@@ -16,7 +16,8 @@ static PHRASINGS: [(Option<Strength>, Relation, Pattern); 9] = [
              ((i|we) ~ (mean|be (referring to|talking about))|(it|that) (mean|refer to)|(assume|understand) [that] i mean|read it as) {+}|\
              [let us|i|we|i will|we will] (define <%> (as|to mean)|use <%> (to mean|to refer to|as (shorthand|short) for)) {+}|\
              (let us|i will|we will) refer to {%} as <+>|(let us|i will|we will) call {%} <\" % \"|^ [^]> [.] $|\
-             (i|we) (call|refer to) {%} [as] <\" % \">|let <%> (mean|stand for|denote) {+}",
+             (i|we) (call|refer to) {%} [as] <\" % \">|we call {(the|our) %} <^ [^]> [.] $|\
+             <%> be what (i|we) call {+}|let <%> (mean|stand for|denote) {+}",
         ),
     ),
     (
@@ -44,17 +45,23 @@ static PHRASINGS: [(Option<Strength>, Relation, Pattern); 9] = [
             "[the (term|word|phrase|acronym|abbreviation)] <%> ~ [will|should] (mean|refer to|denote|指的 [就] 是|是指|的意思 [就] 是|定义为|的全称是) {+}",
         ),
     ),
-    (Some(Weak), MapsTo, Pattern::new("<%> ~ (correspond to|对应 [的是]|(都|一律|统一) 指) {+}")),
+    (
+        Some(Weak),
+        MapsTo,
+        Pattern::new(
+            "<^ [^] [^]> = {(the|our|my) +}|<%> ~ (correspond to|对应 [的是]|(都|一律|统一) 指) {+}",
+        ),
+    ),
     (
         Some(Weak),
         Cites,
-        Pattern::new("<%> (cite|be (documented|specified|defined) in|引用了|引用|的依据是|出自) {+}"),
+        Pattern::new("<%> (cite|be (documented|specified|defined) in|引用了|引用|的依据是) {+}"),
     ),
     (
         None,
         MapsTo,
         Pattern::new(
-            "(treat|read|interpret) <%> as {+}|call {%} <\" % \">|<%> (=|equal) {+}|\
+            "(treat|read|interpret) <%> as {+}|call {%} <\" % \">|<%> (=|equal) {+}|<the %> be {(the|my|our) +}|\
              [我们|我] (提到|提及|说到|说的|说) <%> [的时候|时] [,] (就是|都是|即|就 (理解为|当作|当成)) {+}|\
              把 <%> (理解为|当作|当成|视为) {+}|用 <%> [来] (表示|代表|指代) {+}|<%> ~ (代表|表示|指代|指|等于|就是) {+}",
         ),
@@ -65,16 +72,16 @@ static PHRASINGS: [(Option<Strength>, Relation, Pattern); 9] = [
 /// One of these is in every phrasing, and looking for it is far cheaper than trying them.
 pub static CUE: Pattern = Pattern::new(
     "mean|refer|referring|talking about|read|define|defined|shorthand|short for|call|stand for|denote|abbreviation|acronym|\
-     alias|(name|nickname|codename|term|word) for|map|mapped|correspond|cite|documented|specified|treat|interpret|equal|=|\"|\
-     指|意思|代表|表示|叫|称|缩写|别名|代号|映射|定义|对应|引用|依据|出自|就是|都是|即|理解为|当作|当成|视为|等于",
+     alias|(name|nickname|codename|term|word) for|map|mapped|correspond|cite|documented|specified|treat|interpret|equal|=|\"|be (the|my|our)|\
+     指|意思|代表|表示|叫|称|缩写|别名|代号|映射|定义|对应|引用|依据|就是|都是|即|理解为|当作|当成|视为|等于",
 );
 /// A term is not a pronoun, a question or a clause.
 static NO_TERM: Pattern = Pattern::new(
     "i|you|he|she|it|we|they|this|that|these|those|which|what|who|how|why|there|be|do|not|can|would|could|may|might|\
-     have|if|when|no|any|all|please|me|your|我|你|他|她|它|这|那|什么|不|哪|请|怎么|如果",
+     have|if|when|no|any|all|please|me|your|a $|the $|sure|我|你|他|她|它|这|那|什么|不|哪|请|怎么|如果",
 );
 static NO_MEANING: Pattern = Pattern::new(
-    "that|i|you|we|they|he|she|it|there|to|a lot|so much|the world|everything|nothing|more|well|never|having|being|\
+    "of|that|i|you|we|they|he|she|it|there|to|a lot|so much|the world|everything|nothing|more|well|never|having|being|\
      什么|啥|谁|哪|你|说|着|出|导|定",
 );
 

@@ -5,7 +5,7 @@ use super::rule::Tells::{Is, Keyed, Stance};
 use super::rule::{Form, Rule, rule};
 use crate::facts::attributes::Attribute::*;
 
-pub static RULES: [Rule; 71] = [
+pub static RULES: [Rule; 84] = [
     // Things that have stopped being true.
     rule(Is(Home), "(&not live in|used to live in|be &not (living|based) in|[have] moved (out of|away from)) {+}").ends(),
     rule(Is(Employer), "(&not work|used to work|be &not (working|employed)|be no longer) (at|for|with|by) {+}").ends(),
@@ -13,7 +13,7 @@ pub static RULES: [Rule; 71] = [
     rule(
         Is(Employer),
         "[have] ~ (left|quit|resigned from|retired from|(got|was|been) (fired|laid off|let go) (from|by)) \
-         [my job at|working (at|for)] {+}",
+         [my job at|working (at|for)] {^ [+]}|[have] ~ (left|quit my job at) {+}",
     )
     .ends(),
     rule(Is(Employer), "[have] ~ ((left|quit|lost) my job|(got|was|been) (fired|laid off)|be ~ (unemployed|between jobs)) {}").ends(),
@@ -29,6 +29,8 @@ pub static RULES: [Rule; 71] = [
     rule(Is(Name), "(be ~ (called|named)|[have] ~ changed my name to) {+}"),
     rule(Is(Nickname), "(go by|[would] (prefer|like) to be called|be ~ known as) {+}"),
     rule(Is(Age), "(be ~|[have] ~ turned) {&count} (year old|yo|y / o|year of age|&end)"),
+    rule(Keyed("height", Form::Exact), "be {# * } tall"),
+    rule(Keyed("nationality", Form::Exact), "be {&nationality|&language} &end"),
     rule(Is(Birthday), "was born on {+}"),
     rule(Keyed("year of birth", Form::Exact), "was born in {#}"),
     rule(Is(Employer), "[have] ~ (moved|switched|gone|went) [over] [from _ *] to {% , * (where i work|work there|employer)}"),
@@ -37,10 +39,11 @@ pub static RULES: [Rule; 71] = [
         Is(Home),
         "((live|reside|be ~ (living|based|located|settled|residing)|have ~ (lived|been living|been based)) ~ \
          [here|out|up|down|over|alone|with _ _ [_]] (in|near|outside [of]|out of|on)|\
-         [have] ~ ((moved|relocated|emigrated|immigrated) [back|house|here] [from _ *] to|settled [down] in|\
+         [have] ~ ((moved|relocated|emigrated|immigrated) [back|house|here] [from <_ *>] to|settled [down] in|\
          (bought|rented) a (house|flat|home|place|apartment) in)|be ~ a resident of) {+}",
     ),
     rule(Is(Home), "call {^ [^]} home"),
+    rule(Is(Home), "be ~ in {^ [^]} (now|these days)").hint(),
     rule(Is(Address), "(live at|[have] ~ moved to) {# +}"),
     rule(Keyed("housing", Form::Exact), "(live|be ~ living) (in|on) {a * (apartment|flat|house|studio|condo|dorm|farm|van|area|town|city)}"),
     rule(Is(Home), "(be ~ (moving|relocating)|will (move|be moving)) to {+}").hint(),
@@ -53,8 +56,10 @@ pub static RULES: [Rule; 71] = [
          [have] ~ (started (working|work|a [new] job|my [new] job)|(got|took|taken|landed|accepted|have) a [new] (job|position|role|offer)) \
          (at|with|for)|(got|was|have been) hired (at|by)|be ~ a employee (of|at)) {+}",
     ),
-    rule(Is(Employer), "[have] ~ (joined|started at) {+}").weak(),
-    rule(Is(Employer), "be ~ (at|with) {^ *} now").weak(),
+    rule(Is(Employer), "[have] ~ (started at {+}|joined {% as a +})"),
+    rule(Is(Employer), "work (in|on) [the] _ [_] [team] (at|for) {+}"),
+    rule(Is(Employer), "[have] ~ joined {+}").weak(),
+    rule(Is(Employer), "be ~ (at|with) {^ *} (now|these days)|be now (at|with) {^ *} &end").weak(),
     rule(
         Is(Job),
         "((work|be ~ (working|employed)|have ~ (worked|been working)|[have] ~ (started [working]|(got|have) a [new] job)) ~ as|\
@@ -62,6 +67,9 @@ pub static RULES: [Rule; 71] = [
     ),
     rule(Keyed("works in", Form::Phrase), "(work|be ~ working) in {+}"),
     rule(Keyed("way of working", Form::Exact), "work ~ {remotely|from home|night shift|night|(full|part) [-] time}"),
+    rule(Keyed("runs", Form::Exact), "(run|own|founded) {(a|my own) * (business|company|startup|agency|shop|store|bakery|cafe|restaurant|studio|farm|practice)}"),
+    rule(Keyed("teaches", Form::Exact), "teach {_ [_]} (at|in|to|&end)"),
+    rule(Is(Job), "be a {_ [_]} by (trade|profession)"),
     rule(Is(Job), "be ~ {retired|self [-] employed}"),
     rule(Is(School), "(study|be ~ (studying|enrolled)) at {+}"),
     rule(Is(Studies), "(major in|be ~ majoring in|be ~ (doing|pursuing|getting) (a|my) * (phd|degree|master [s]) in) {+}"),
@@ -72,17 +80,20 @@ pub static RULES: [Rule; 71] = [
     rule(Is(Allergy), "(be ~ allergic to|(have|have got|[have] developed|suffer from) [a] * (allergy|allergic reaction) to|have allergy :) {+}"),
     rule(Is(Allergy), "(have [got]|[have] developed|suffer from) [a] [severe|serious|mild|bad|life - threatening|deadly] {%} allergy"),
     rule(Is(Health), "be ~ {_ [-] intolerant|intolerant (to|of) _|diabetic|asthmatic|pregnant|celiac|coeliac|dyslexic|autistic|color [-] blind|colorblind|deaf|blind &end|hard of hearing|(visually|hearing) impaired|(in a|a) wheelchair|claustrophobic}"),
-    rule(Is(Health), "(have [got]|suffer from|live with|struggle with|(was|have been|got) ~ diagnosed with) [a] {* (&ailment|intolerance|sensitivity)}"),
+    rule(Is(Health), "(have [got]|suffer from|live with|struggle with|(was|have been|got) ~ diagnosed with) [had] [a|some] {* (&ailment|intolerance|sensitivity) [disease]}"),
     rule(Is(Health), "(suffer from|(was|have been|got) ~ diagnosed with|be ~ (prone|sensitive) to|be ~ recovering from) {+}"),
     rule(Is(Health), "(get ~ [easily]|easily get) {seasick|carsick|airsick|(motion|sea|car|air) (sick|sickness)|migraine}|{use a wheelchair}"),
-    rule(Is(Diet), "(be ~|have ~ been|[have] ~ (gone|went|become|became|turned)|eat) ~ [a] [strict|committed|lifelong] {&diet}"),
+    rule(Is(Diet), "(be ~ [on]|have ~ been|[have] ~ (gone|went|become|became|turned)|eat) ~ [a] [strict|committed|lifelong] {&diet}"),
     rule(Is(Diet), "(be ~|eat ~|keep) {(gluten|dairy|sugar|nut|lactose) [-] free|kosher|halal|teetotal|sober}"),
     rule(Is(Diet), "(follow|be ~ (on|following)|eat|keep [to]|stick to|adhere to|maintain|[have] ~ (switched to|started)) (a|the) [strict] {%} (diet|lifestyle)"),
     // Household.
+    rule(Keyed("spouse's name", Form::Person), "be ~ married to {+}"),
     rule(Is(Marriage), "(be ~|[have] ~ (got|gotten|been)) {married|divorced|engaged|widowed|single} (&end|to|for|with|last|in #)"),
-    rule(Is(Pet), "(have [got]|own|[have] ~ (adopted|rescued|got)) {(a|&count) [_ -] [_ -] * &animal [(named|called) _]} (&end|who|that|at|from|last|named|called|:)"),
-    rule(Is(Family), "(have [got]|be ~ (a|the) [single] (mother|mom|mum|father|dad|parent) (of|to)) {(a|&count) [_ - year - old|_ year old|young|little|teenage|small|grown|adult|newborn] &kin [(named|called) _]}"),
+    rule(Is(Pet), "(have [got]|own|[have] ~ (adopted|rescued|got)) {(a|&count) [_ -] [_ -] [_] [_] &animal [(named|called) _]} (&end|who|that|at|from|last|named|called|:)"),
+    rule(Is(Family), "(have [got]|be ~ (a|the) [single] (mother|mom|mum|father|dad|parent) (of|to)) {(a|&count) [_ - year - old|_ year old|young|little|teenage|small|grown|adult|newborn] &kin [(named|called) _ [and ^]|, ^ [, ^] and ^]}"),
     rule(Is(Family), "be ~ (a|the) [single] {(mother|mom|mum|father|dad|parent) of &count}"),
+    rule(Is(Hobby), "play [the] {piano|guitar|violin|cello|drum|bass|flute|saxophone|ukulele|chess|tennis|golf|football|soccer|basketball|volleyball|badminton}"),
+    rule(Keyed("learning", Form::Exact), "(be|have been) ~ learning {&language}"),
     rule(Is(Car), "drive a {[#] ^ *} &end"),
     rule(Is(Hobby), "(be ~ a (avid|keen|amateur)|[have] ~ (taken|took) up) {+}"),
     rule(Is(Job), "(be ~|have ~ been|[have] ~ (became|become)) (a|the) {+}"),
@@ -94,7 +105,7 @@ pub static RULES: [Rule; 71] = [
          &not (like|love|enjoy|care (for|about)|fancy|appreciate|believe in|trust|get on with|do well (with|in|on))|\
          have never (liked|enjoyed|been (into|a fan of))|[have] ~ (gone off|lost interest in)|\
          be &not (a * fan of|into|keen on|fond of|interested in|comfortable [with|in]|big on|crazy about|willing to|open to|good with)|\
-         (be|[have] grown|get) ~ (sick of|tired of|fed up with|bored (by|of|with)|averse to|opposed to|against|uninterested in|\
+         (be|[have] grown|get) ~ (sick of|tired of|done with|over|fed up with|bored (by|of|with)|averse to|opposed to|against|uninterested in|\
          uncomfortable [with|in|around]|put off by|turned off by|terrified of|scared of|afraid of|wary of|skeptical (of|about)|\
          disgusted by|annoyed by|overwhelmed (by|in)|anxious (in|around)|unwilling to)|\
          (have|[have] developed) (a|no|zero|little) * (aversion|dislike|distaste|disdain|hatred|fear|phobia|objection|opposition|\
@@ -112,7 +123,7 @@ pub static RULES: [Rule; 71] = [
         Stance("avoids"),
         "([try to|must|have to|need to|like to] ~ (avoid|stay away from|steer clear of|abstain from|refrain from|boycott|shun)|\
          refuse to|(prefer|choose|try) (not to|to not|to avoid)|be ~ (not allowed|unable) to &habit|\
-         [have] ~ (quit|given up|gave up|cut out|sworn off|stopped &habit)|(never|rarely|seldom|(will|must) (not|never)) ~ &habit|\
+         [have] ~ (quit|given up|gave up|cut out|sworn off|stopped (eating|drinking|using|buying|wearing|watching|playing))|(never|rarely|seldom|(will|must) (not|never)) ~ &habit|\
          (&not|can ~ not) (eat|drink|consume|tolerate|digest|wear)|can not have) {+}",
     ),
     rule(Stance("avoids"), "(&not|never|can ~ not|[have] ~ (quit|stopped)) {smoke|smoking|drink|drinking|drive|swim|fly|gamble} &end"),
@@ -123,17 +134,19 @@ pub static RULES: [Rule; 71] = [
          (only|exclusively|solely|always|can only|will only) ~ (&habit|like|enjoy|work (with|in|for)|go (for|to))|\
          insist on|prioritize|prioritise|gravitate (to|towards|toward)|lean (towards|toward)|swear by|thrive (in|on)) {+}",
     ),
-    rule(Stance("prefers"), "(would ~ (rather|prefer)|value|believe in|rely on|require|need|must [have]|[only] want|care ~ about|stick (to|with)|be ~ (committed|loyal|dedicated) to|be only interested in) {+}").weak(),
-    rule(Stance("prefers"), "be ~ {on a * budget|a * (person|learner|owl|bird|eater|sleeper|minimalist|introvert|extrovert|traveler|traveller)}"),
+    rule(Stance("prefers"), "(would ~ (rather|prefer)|value|believe in|rely on|require|must have|only want|care ~ about|stick (to|with)|be ~ (committed|loyal|dedicated) to|be only interested in) {+}").weak(),
+    rule(Stance("prefers"), "(need|want) [my] {% (that|with|to be|without) +}").weak(),
+    rule(Stance("prefers"), "be ~ [more of] {on a * budget|a * (person|learner|owl|bird|eater|sleeper|minimalist|introvert|extrovert|traveler|traveller)}"),
     rule(
         Stance("likes"),
         "([do] (love|like|enjoy|adore)|have ~ (loved|liked|enjoyed|come to (love|like))|can not get enough of|\
          (be|have ~ been) ~ (a * (fan|lover) of|into|fond of|keen on|passionate about|crazy about|obsessed with|hooked on|fascinated by|partial to)|\
          have a * (passion|love|fondness|soft spot|weakness) for) {+}",
     ),
-    rule(Stance("likes"), "be ~ a [big|huge|massive|lifelong|die - hard] {_ *} (fan|lover|enthusiast|buff|supporter)"),
-    rule(Stance("likes"), "(be ~ interested in|have a * interest in|appreciate|support) {+}").weak(),
+    rule(Stance("likes"), "be ~ a [big|huge|massive|lifelong|die - hard] {_ *} (fan|lover|enthusiast|buff|supporter) &end"),
+    rule(Stance("likes"), "(be ~ interested in|have a * interest in|support) {+}").weak(),
+    rule(Stance("believes"), "(firmly|strongly) (believe|feel) [that] {+}").weak(),
     rule(Stance("uses"), "(use|[have] ~ switched to|(code|program|develop) in) {^ *} (&end|for|at|as|on|every)").weak(),
     rule(Stance("usually"), "{(eat|drink|wear|play|practice|run|cycle|swim|commute|travel|fly|wake up|get up|go to|take|work out) * (every|each|twice a|once a|times a|on) (day|morning|night|evening|week|weekend|month)}"),
-    rule(Keyed("name", Form::Person), "be {^ [^]} (&end|from)").weak(),
+    rule(Is(Name), "be {^ [^]} (&end|from)"),
 ];

@@ -28,6 +28,11 @@ static FICTION: Pattern = Pattern::new(
 /// After one of these the user may be speaking in a part.
 static CASTING: Pattern =
     Pattern::new("act (as|like)|you (be|will be) (a|my|the) * &job|simulate|你 [现在] 是一");
+/// The message answers the assistant, and so is about the matter in hand as much as a request is.
+static REACTION: Pattern = Pattern::new(
+    "thanks|thank you|(that|this|those|these|it) ~ (sound|be ~ (great|helpful|interesting|a (great|good)))|i will|\
+     i be ~ (thinking|planning|looking|wondering|considering)|谢谢|听起来|好的",
+);
 static JOKING: Pattern = Pattern::new("just kidding|only joking|jk|开玩笑|骗你的|才怪");
 /// A sentence that goes on about what the one before named.
 static ELABORATION: Pattern =
@@ -42,6 +47,8 @@ pub struct Finding {
     pub strength: Strength,
     /// It stands only as a new value for a key that is already known.
     pub updates_only: bool,
+    /// What the user moved from. If that is their employer, they have not moved house.
+    pub leaves: Option<String>,
     /// The bytes of the message that taught it.
     pub sentence: Range<usize>,
     /// The bytes that a model should read in place of the key and value.
@@ -64,6 +71,7 @@ pub fn findings(text: &str) -> Vec<Finding> {
         let sentence =
             Sentence::new(&text[range.clone()], range.start, told, is_question || fiction.is_some());
         asks |= sentence.read(&mut mentioned, &mut found);
+        asks |= REACTION.within(&words);
         cast |= CASTING.within(&words);
         if cast {
             found[first..].iter_mut().for_each(|finding| finding.strength = Strength::Hint);
@@ -82,10 +90,13 @@ pub fn findings(text: &str) -> Vec<Finding> {
             break;
         }
     }
-    // Beside a request, "I need …" is about the task. A name or a term is still worth a look by hand.
+    // Beside a request, "I don't want …" is about the task. A name or a term is still worth a look by hand.
     found.retain_mut(|finding| {
         if finding.strength == Strength::Weak {
-            finding.strength = if asks { Strength::Hint } else { Strength::Plain };
+            // A term that the message goes on to use was defined in earnest.
+            let is_used =
+                finding.kind == Kind::Definition && text[finding.sentence.end..].contains(&finding.key);
+            finding.strength = if asks && !is_used { Strength::Hint } else { Strength::Plain };
         }
         finding.strength == Strength::Plain
             || (finding.kind != Kind::Preference && finding.effect != Effect::Ends)

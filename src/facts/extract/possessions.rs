@@ -1,6 +1,6 @@
 //! Phrasings without a verb of the user's: "my shoe size is 9", "call me Sam", "jazz is not my thing".
 
-use super::rule::Tells::{Captured, Is, Keyed, Stance};
+use super::rule::Tells::{Captured, Is, Keyed, Loss, Stance};
 use super::rule::{Form, Rule, rule};
 use crate::facts::attributes::Attribute::*;
 use crate::facts::pattern::Pattern;
@@ -8,7 +8,7 @@ use crate::facts::pattern::Pattern;
 /// What follows "my" or "my sister's".
 pub static OWNED: [Rule; 4] = [
     rule(Stance("prefers"), "[top|main] (preference|priority) be [for] {+}"),
-    rule(Stance("喜欢"), "最 (喜欢|爱) [吃|喝|看|听] 的 [就] 是 {+}"),
+    rule(Stance("喜欢"), "最 (喜欢|爱) [吃|喝|看|听] 的 ~ 是 {+}"),
     rule(
         Captured,
         "<%> ~ (be ~|s|[have] ~ changed to|:|是|为|叫|在|(改|换|变) (成|为|到) [了]) [called|named|在] {+}",
@@ -17,16 +17,25 @@ pub static OWNED: [Rule; 4] = [
 ];
 
 /// What follows a relative or a pet, and nobody else.
-pub static OF_OTHERS: [Rule; 1] = [rule(Is(Name), "be {^ [^]} &end")];
+pub static OF_OTHERS: [Rule; 3] = [
+    rule(Keyed("breed", Form::Exact), "be a {[_] &animal} &end"),
+    rule(Is(Name), "be {^ [^]} &end"),
+    rule(Loss, "[have] (died|passed away)|去世|死了|走了|没了").ends(),
+];
 
 /// Whole clauses.
-pub static UNOWNED: [Rule; 12] = [
+pub static UNOWNED: [Rule; 14] = [
     rule(
         Is(Nickname),
         "([you can|you may|everyone|people|[my] friend] [just] call me|[你] [可以|就|大家都] (叫我|称呼我 [为])) {+}",
     ),
-    rule(Is(Name), "[the] name (s|be|:) {^ [^]} &end"),
-    rule(Is(Home), "home be [now] [in] {^ +}|home be {^}|{^ [^]} be ([my] home|where i live)|坐标 {+}"),
+    rule(Is(Name), "[the] name (s|be|:) {^ [^]} &end|(this|it) be {^ [^]} (here|speaking|, by the way)"),
+    rule(Is(Allergy), "(allergic to|allergy :) {+}"),
+    rule(Is(Employer), "(working|employed) (at|for) {^ [^]} [.] $|(就职于|任职于) {+}").weak(),
+    rule(
+        Is(Home),
+        "home be [now] [in] {^ +}|home be {^}|{^ [^]} be ([my] home|where i live)|(moved|relocated) to {^ [^]} (&end|last|for)|(based|living) in {^ [^]} [.] $|(坐标|现居|定居 [在]) {+}",
+    ),
     rule(Is(Employer), "{^ [^]} (be (my [new] employer|where i work)|[just] hired me)"),
     rule(Keyed("", Form::Person), "{^ [^]} be my <&kin|&animal> &end|{_ _ [_]} 是我 [的] <&kin> &end"),
     rule(Captured, "{%} be my <favorite [_] [_]> &end"),
@@ -43,7 +52,10 @@ pub static UNOWNED: [Rule; 12] = [
         Stance("prefers"),
         "it be ~ (important|essential) (to|for) me [that|to] {+}|{%} (be ~ (important|essential)|matter ~) to me",
     ),
-    rule(Stance("不喜欢"), "{_ *} 我 ~ (不 [太] (喜欢|爱吃|吃)|受不了|吃不了) &end|{_ *} 不是我的菜"),
+    rule(
+        Stance("不喜欢"),
+        "{_ *} 我 ~ (不 [太|再] (喜欢|爱吃|吃)|受不了|吃不了|(吃|喝|看|玩) 腻) &end|{_ *} 不是我的菜",
+    ),
     rule(Stance("dislikes"), "not a [big|huge] fan of {+}"),
     rule(
         Captured,
@@ -63,7 +75,7 @@ pub static PERSONAL: Pattern = Pattern::new(
     "(favorite|preferred|usual|go - to|default|least favorite) [+]|* (size|number|id|handle|username|anniversary|deadline|budget|time zone|timezone)|\
      pronoun|blood (type|group)|height|weight|nationality|religion|(native|first) language|mother tongue|surname|(first|last|middle) name|\
      (zip|postal) code|postcode|skin type|hair type|star sign|website|[tech] stack|editor|(shipping|billing|delivery|work) (address|email)|\
-     最 (喜欢|爱) [+]|常用 +|* (尺码|鞋码|编号|工号|学号|纪念日|预算)|身高|体重|血型|星座|国籍|民族|母语|时区|学历|教育背景|工作地|收货地址|肤质",
+     最 (喜欢|爱) [+]|常用 +|(用|开|穿) 的 +|性别|* (尺码|鞋码|编号|工号|学号|纪念日|预算)|身高|体重|血型|星座|国籍|民族|母语|时区|学历|教育背景|工作地|收货地址|肤质",
 );
 /// Keys whose values belong to the moment, or must not be kept at all.
 pub static NEVER_KEPT: Pattern = Pattern::new(

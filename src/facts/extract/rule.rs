@@ -14,6 +14,8 @@ pub enum Tells {
     Stance(&'static str),
     /// A value under the key that the pattern captures, as in "my shoe size is 9".
     Captured,
+    /// The pet that is the subject is gone.
+    Loss,
 }
 
 /// What a value has to look like, which also says where it ends.
@@ -24,7 +26,10 @@ pub enum Form {
     Person,
     Place,
     Organisation,
+    /// Ends in a known job title.
     Job,
+    /// Said to be a job, whatever the words.
+    Work,
     /// Short items, each a value of its own.
     List,
     /// Holds a number, a month or an address.

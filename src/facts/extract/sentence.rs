@@ -13,13 +13,21 @@ use crate::facts::attributes::Attribute;
 use crate::facts::change::{Effect, Kind, Relation};
 use crate::facts::lexicon::{ADVERB, ANIMAL, DIET, KIN};
 use crate::facts::pattern::Pattern;
-use crate::facts::words::{Shape, Word, key, span};
+use crate::facts::words::{Shape, Word, key, span, words};
 
 /// The statement is about this once.
 static PASSING: Pattern = Pattern::new(
     "today|tonight|tomorrow|right now|at the moment|for now|this (time|one|once|morning|evening|trip|task|case)|\
      (the|your|this) [entire|whole] (response|answer|reply|output)|今天|今晚|明天|这次|这回|暂时",
 );
+/// After a clause with one of these, a verb without a subject may be a wish, or somebody else's.
+static DIGRESSION: Pattern = Pattern::new(
+    "to|who|that|which|will|would|could|should|can|might|not|&kin|有|是|认识|想|打算|计划|希望|要|问|说|他|她|个",
+);
+static CONJUNCTION: Pattern = Pattern::new("and|but|so|yet");
+static EXAMPLE: Pattern = Pattern::new("like");
+static ONLY_IT: Pattern = Pattern::new("(it|them) &end");
+static ANTECEDENT: Pattern = Pattern::new("(about|love|like|hate|enjoy|loved|liked|hated) {%} (,|:|;|—|but)");
 static MIGHT: Pattern = Pattern::new("might|may");
 static TAG: Pattern = Pattern::new(", (right|remember|ok|okay|you know) ?");
 static ASKED: Pattern = Pattern::new("(吗|呢|么|对吧|是吧|对不对) [.|?] $|?");
@@ -27,7 +35,7 @@ static NEGATED: Pattern = Pattern::new("not|no longer|不|没");
 static IS_A_TASK: Pattern = Pattern::new("to|you|your|要|不要|别|你|请");
 /// A second fact that rides on the first: "a nurse at St Mary's", "at Contoso as a designer".
 static RIDERS: [(Attribute, Attribute, Pattern); 7] = [
-    (Attribute::Job, Attribute::Employer, Pattern::new("(at|for) {^ [+]}")),
+    (Attribute::Job, Attribute::Employer, Pattern::new("&job (at|for|of) {^ [+]}|是 {%} 的 * &job")),
     (Attribute::Job, Attribute::Home, Pattern::new("(based|living) in {+}")),
     (Attribute::Job, Attribute::Age, Pattern::new("{#} [-] year [-] old")),
     (Attribute::Employer, Attribute::Job, Pattern::new("(as (a|the)|做|当|担任) {+}")),
@@ -94,11 +102,11 @@ impl<'a> Sentence<'a> {
                         Some(Some(self.introduce(who, name, mentioned, &mut new)))
                     }
                     Subject::Mentioned => mentioned.clone().map(Some),
-                    Subject::Unnamed => carried.clone(),
+                    Subject::Unnamed => carried.clone().filter(|_| self.goes_on(clause, !found.is_empty())),
                 };
                 new.extend(self.statement(clause, words, who.as_ref().map(Option::as_deref)));
                 if clause.firm || !new.is_empty() {
-                    carried = who.filter(|_| !new.is_empty() || clause.subject != Subject::User);
+                    carried = who.filter(|_| !new.is_empty() || !DIGRESSION.within(words));
                 }
             } else if clause.firm {
                 carried = None;
@@ -126,6 +134,15 @@ impl<'a> Sentence<'a> {
         asks
     }
 
+    /// Whether a clause without a subject may have that of the one before. After a bare comma in English it is
+    /// more often an example (", like chess"), unless the sentence is a list of facts.
+    fn goes_on(&self, clause: &Clause, has_told: bool) -> bool {
+        let link = &self.words[clause.boundary..clause.start];
+        clause.firm
+            || CONJUNCTION.within(link)
+            || (has_told && EXAMPLE.at(self.words, clause.start).is_none())
+    }
+
     fn bytes(&self, words: &[Word]) -> Range<usize> {
         let start = self.offset + words.first().map_or(0, |word| word.start);
         start..start + span(self.text, words).len()
@@ -149,6 +166,7 @@ impl<'a> Sentence<'a> {
             relation: Relation::MapsTo,
             strength: Strength::Plain,
             updates_only: false,
+            leaves: None,
             sentence: self.offset..self.offset + self.text.len(),
             quote: None,
         }
@@ -168,9 +186,14 @@ impl<'a> Sentence<'a> {
             return None;
         }
         let meaning = &meaning[..TAG.find(meaning).map_or(meaning.len(), |tag| tag.start)];
+        phrase(meaning).first()?;
         let term = span(self.text, found.term).to_owned();
         let finding = self.finding(Kind::Definition, term, span(self.text, phrase(meaning)));
-        Some((Finding { relation: found.relation, strength: found.strength, ..finding }, end))
+        let is_code = finding.key.len() > 1
+            && finding.key.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'-');
+        let is_used = self.words.get(end).is_some_and(|next| self.text[next.start..].contains(&finding.key));
+        let strength = if is_code || is_used { Strength::Plain } else { found.strength };
+        Some((Finding { relation: found.relation, strength, ..finding }, end))
     }
 
     fn note(&self, words: &[Word]) -> Option<Finding> {
@@ -274,18 +297,26 @@ impl<'a> Sentence<'a> {
                     let finding = self.finding(Kind::Preference, key, stance);
                     Finding { quote: Some(finding.sentence.clone()), ..finding }
                 };
-                things(value).into_iter().map(about).collect()
+                let earlier = || (0..self.words.len()).find_map(|at| ANTECEDENT.at(self.words, at));
+                let named =
+                    ONLY_IT.starts(value).then(earlier).flatten().map(|found| &self.words[found.value]);
+                things(named.unwrap_or(value)).into_iter().map(about).collect()
             }
             Tells::Is(attribute) if value.is_empty() => {
                 vec![self.finding(Kind::Attribute, owned(statement.who, attribute.key(chinese)), "")]
             }
             Tells::Is(attribute) => {
                 let mut found = self.attribute(attribute, value, statement, chinese);
+                if let Some(first) = found.first_mut().filter(|_| !key.is_empty()) {
+                    first.leaves = Some(span(self.text, key).to_owned());
+                }
                 for (_, rider, pattern) in
                     RIDERS.iter().filter(|(first, ..)| *first == attribute && rule.effect != Effect::Ends)
                 {
-                    let rides = (1..statement.words.len()).find_map(|at| pattern.at(statement.words, at));
+                    let rides = (0..statement.words.len()).find_map(|at| pattern.at(statement.words, at));
                     if let Some(rides) = rides.filter(|_| !found.is_empty()) {
+                        let studies = *rider == Attribute::Employer && STUDENT.within(value);
+                        let rider = if studies { &Attribute::School } else { rider };
                         found.extend(self.attribute(
                             *rider,
                             &statement.words[rides.value],
@@ -301,6 +332,12 @@ impl<'a> Sentence<'a> {
             }
             Tells::Keyed(_, form) => {
                 self.values(owned(Some(span(self.text, key)), Attribute::Name.key(chinese)), form, value)
+            }
+            Tells::Loss => {
+                let pet = statement.who.filter(|who| ANIMAL.is(&words(who)));
+                pet.map(|pet| self.finding(Kind::Attribute, Attribute::Pet.key(chinese).to_owned(), pet))
+                    .into_iter()
+                    .collect()
             }
             Tells::Captured => return self.captured(key, value, statement, chinese),
         };
@@ -326,14 +363,8 @@ impl<'a> Sentence<'a> {
         chinese: bool,
     ) -> Vec<Finding> {
         let key = owned(statement.who, attribute.key(chinese));
-        // A pattern that stops short of the clause's end has already said what its value is.
-        let is_whole = value.last().map(|word| word.end) == statement.words.last().map(|word| word.end);
         let form = match attribute {
-            Attribute::Job
-                if !is_whole && (chinese || value.len() <= 3) && NAMED_WORK.starts(statement.words) =>
-            {
-                Form::Exact
-            }
+            Attribute::Job if NAMED_WORK.starts(statement.words) => Form::Work,
             _ => Form::of(attribute),
         };
         let mut found = self.values(key, form, value);
@@ -346,7 +377,8 @@ impl<'a> Sentence<'a> {
     /// "My KEY is VALUE".
     fn captured(&self, key: &[Word], value: &[Word], statement: Statement, chinese: bool) -> Vec<Finding> {
         let key = &key[NEW.skip(key, 0).min(key.len().saturating_sub(1))..];
-        if NEVER_KEPT.within(key)
+        if key.last().is_some_and(|last| last.key == self::key("的") || last.shape == Shape::Mark)
+            || NEVER_KEPT.within(key)
             || NEGATED.starts(value)
             || NEGATED.within(key)
             || key.len() > if chinese { 10 } else { 5 }
@@ -370,7 +402,9 @@ impl<'a> Sentence<'a> {
                 return attribute
                     .map_or_else(Vec::new, |attribute| self.attribute(attribute, value, statement, chinese));
             }
-            Some(attribute) => return self.attribute(attribute, value, statement, chinese),
+            Some(attribute) => {
+                return self.attribute(attribute, &value[IN.skip(value, 0)..], statement, chinese);
+            }
             None => {}
         }
         let value = self.typed_value(value);
@@ -399,10 +433,12 @@ impl<'a> Sentence<'a> {
     }
 }
 
-static NAMED_WORK: Pattern = Pattern::new("是做|从事|be ~ (retired|self)");
+static STUDENT: Pattern = Pattern::new("student|undergraduate|学生|研究生|博士生|本科生");
+static NAMED_WORK: Pattern =
+    Pattern::new("是做|从事|be ~ (retired|self|working as|a * by (trade|profession))|work as");
 static NEW: Pattern = Pattern::new("new|current|all - time|absolute|现在的|目前的|新的|新|的");
 static MINE: Pattern = Pattern::new("my|our|我");
-static IN: Pattern = Pattern::new("in");
+static IN: Pattern = Pattern::new("in|on");
 static NOT_A_VALUE: Pattern = Pattern::new(
     "that|it|this|what|when|how|too|getting|going|being|wrong|missing|because|什么|多少|哪|谁|啥|几|怎",
 );
@@ -412,6 +448,7 @@ const SYMBOL: [&str; 4] = ["<", ">", "$", "&"];
 fn owned(who: Option<&str>, what: &str) -> String {
     match who {
         None => what.to_owned(),
+        Some(who) if who.ends_with('s') && !who.ends_with("ss") => format!("{who}' {what}"),
         Some(who) if who.is_ascii() || what.is_ascii() => format!("{who}'s {what}"),
         Some(who) => format!("{who}的{what}"),
     }
@@ -419,11 +456,12 @@ fn owned(who: Option<&str>, what: &str) -> String {
 
 /// The relative or pet that a finding brings into the talk.
 fn newcomer(finding: &Finding) -> Option<String> {
+    let named = finding.key.strip_suffix("'s name").or_else(|| finding.key.strip_suffix("的姓名"));
     let list = match finding.key.as_str() {
         "pet" | "宠物" => &ANIMAL,
         "family" | "家人" => &KIN,
-        _ => return None,
+        _ => return named.map(str::to_owned),
     };
-    let words = crate::facts::words::words(&finding.value);
+    let words = words(&finding.value);
     Some(span(&finding.value, &words[list.find(&words)?]).to_owned())
 }

@@ -9,17 +9,18 @@ use crate::facts::words::{Shape, Word, key};
 /// What follows is a reason, a condition or an aside, no longer the value.
 static ASIDE: Pattern = Pattern::new(
     "because|since|due to|so|but|although|though|which|unless|as (i|it|they|my|a|well)|, (as|especially|including|even|like|such)|\
-     any more|these days|nowadays|from now on|going forward|by the way|;|—|!|因为|所以|但是|不过|而且",
+     any more|lately|[,] and (i|we|they|it)|last (year|month|week)|these days|, (to|whom|who|where|thanks|maybe)|and (was|be|maybe|will|would)|nowadays|from now on|going forward|by the way|;|—|!|因为|所以|但是|而且",
 );
 static TRAILER: Pattern = Pattern::new(
     "now|too|again|instead|either|at all|a lot|very much|so much|actually|currently|entirely|though|lol|btw|please|and|or|\
-     .|,|:|\"|…|了|啦|啊|呀|哦|呢|吧|嘛|的|哈|～",
+     .|,|:|\"|…|了|啦|啊|呀|哦|呢|吧|嘛|的|哈|～|越来越|就好|就行|就可以|即可",
 );
 static AFTER_NAME: Pattern = Pattern::new(
     "and|or|with|for|in|at|on|as|to|from|near|last|this|next|now|right|when|where|while|who|that|about|after|\
-     recently|yesterday|today|i|every|&count (year|month|week|day)|a (few|year|month|week|while)|,|.|:",
+     recently|yesterday|today|i|every|&count (year|month|week|day) $|&count (year|month|week|day) ago|a (few|year|month|week|while)|,|.|:",
 );
-static JOINER: Pattern = Pattern::new("of [the]|upon|on|de|da|del|van|von|la|le|al|bin|-|s|/");
+static JOINER: Pattern =
+    Pattern::new("of [the]|upon|on|de|da|del|van|von|la|le|al|van (der|den)|de la|bin|-|s|/");
 /// Ordinary words that follow "live in", "work at" or "call me" without naming anything.
 static NO_NAME: Pattern = Pattern::new(
     "a|the|my|our|your|his|her|their|this|that|it|them|him|here|there|not|no|some|home|night|work|school|\
@@ -27,12 +28,11 @@ static NO_NAME: Pattern = Pattern::new(
      too|very|so|really|also|still|just|being|going|getting|hard|long|short|wrong|spelled|spelt|pronounced|missing|\
      about|around|least|times|weekend|crazy|stupid|old|early|late|another|different|bed|\
      这|那|你|他|她|它|我|了|的|个|过|不|一|家 $|家里|外卖|车 $|起|着|哪|什么|谁|好 $|坏|男|女|成年|年轻|普通|老年|中年|外地|本地|\
-     认真|努力|正常|继续|开始|准备|找|想|等|加班|网上|酒店|医院 $",
+     认真|努力|在|做|考虑|思考|换|寻找|正常|继续|开始|准备|找|想|等|加班|网上|酒店|医院 $",
 );
 /// Capitalised, but neither a person nor a town.
 static NOT_A_PERSON: Pattern = Pattern::new(
-    "american|british|canadian|australian|indian|irish|scottish|mexican|brazilian|african|asian|european|nigerian|\
-     filipino|pakistani|swiss|muslim|christian|jewish|catholic|hindu|buddhist|ok|okay|sorry|not|fine|done|back|ready|here|so",
+    "&nationality|african|asian|european|muslim|christian|jewish|catholic|hindu|buddhist|ok|okay|sorry|not|fine|done|back|ready|here|so",
 );
 static SOFTWARE: Pattern = Pattern::new(
     "python|rust|java|typescript|javascript|go|react|vue|linux|ubuntu|windows|mac|macos|android|iphone|ios|gmail|\
@@ -46,16 +46,18 @@ static MONTH: Pattern =
 static SEPARATOR: Pattern = Pattern::new(", (and|or)|,|and|or|nor|/|、|和|跟|以及|还有|与|或者|或");
 static PRONOUN: Pattern = Pattern::new(
     "it|that|this|these|those|them|you|your|how|what|when|where|why|whether|if|him|her|one $|both|either|neither|\
-     each|option|more $|anything $|everything $|nothing|something|someone|i|we|not|here|there|help|advice|idea|\
-     to (think|say|ask|know|admit|bother|be a|break|interrupt|see|hear)|up|on|at|myself|a (few|list|hand|break|minute)|some|\
-     这|那|你|您|它|他|她|我|的|得|着|上 $|过|哪",
+     each|option|(version|number|plan) (#|^ $)|please|learning more|more $|anything $|everything $|nothing|something|someone|i|we|not|here|there|help|advice|idea|\
+     to (think|say|ask|know|admit|bother|be a|break|interrupt|see|hear)|up|his|its|their|myself|to _ (it|them|him|her)|a (few|list|hand|break|minute)|some|\
+     这|那|里面|其中|你|您|它|他|她|我|的|得|着|上 $|过|哪",
 );
 /// After "the", words that still name a thing in general and not one in the conversation.
 static GENERAL: Pattern = Pattern::new(
-    "the (^|(taste|smell|scent|texture|flavor|flavour|feel|feeling|use) of|outdoors|beach|ocean|sea|mountain|countryside|\
+    "the (^ [^] [^] $|(taste|smell) and|(taste|smell|scent|texture|flavor|flavour|feel|feeling|use) of|outdoors|beach|ocean|sea|mountain|countryside|\
      cold|heat|dark|gym|rain|snow|sun|color _|piano|guitar|violin|theater|theatre|opera|metric|window seat|aisle)",
 );
-static LIGHT_VERB: Pattern = Pattern::new("to|eating|drinking|eat|drink|any|(吃|喝|看|听|玩|用) _");
+static PROPOSAL: Pattern =
+    Pattern::new("idea|suggestion|you (mentioned|suggested|gave +)|(through|with|about) it|建议|想法|主意");
+static LIGHT_VERB: Pattern = Pattern::new("to|at|on|in|eating|drinking|eat|drink|any|(吃|喝|看|听|玩|用) _");
 static RIVALS: Pattern = Pattern::new("over|than|to|with|that|without|for|in|of|而不是|胜过|的");
 
 impl Form {
@@ -90,7 +92,11 @@ impl Form {
                 (phrase.iter().take(12).any(figure) || MONTH.within(phrase) || COUNT.is(phrase))
                     .then_some(phrase)
             }
-            Form::Job => job(phrase),
+            Form::Job => job(text, phrase),
+            Form::Work => job(text, phrase).or_else(|| {
+                let end = (1..=phrase.len()).find(|&at| AFTER_JOB.at(phrase, at).is_some())?;
+                (end <= if chinese { 8 } else { 3 } && !PRONOUN.starts(phrase)).then_some(&phrase[..end])
+            }),
             Form::Person if chinese => {
                 (phrase.len() <= 4 && !NO_NAME.starts(phrase) && !JOB.within(phrase)).then_some(phrase)
             }
@@ -122,6 +128,8 @@ impl Form {
     }
 }
 
+static BEFORE_JOB: Pattern = Pattern::new("a|# [-] year [-] old|一 (名|个|位)");
+const TRADES: [&str; 7] = ["ologist", "ician", "keeper", "maker", "smith", "ographer", "师"];
 static CALLED: Pattern = Pattern::new("called|named");
 static WORKPLACE: Pattern = Pattern::new(
     "* (company|startup|firm|agency|bank|hospital|clinic|school|university|college|shop|store|restaurant|cafe|bakery|\
@@ -182,12 +190,15 @@ fn name(words: &[Word], casual: bool, form: Form) -> Option<&[Word]> {
 }
 
 /// A few words that end in a job title.
-fn job(words: &[Word]) -> Option<&[Word]> {
-    let words = &words[usize::from(words.first()?.key == key("a"))..];
+fn job<'a>(text: &str, words: &'a [Word]) -> Option<&'a [Word]> {
+    let words = &words[BEFORE_JOB.skip(words, 0)..];
+    words.first()?;
     let reach = if words.iter().any(|word| word.shape == Shape::Han) { 12 } else { 6 };
     let before = (0..words.len().min(reach)).take_while(|&at| at == 0 || AFTER_NAME.at(words, at).is_none());
-    let end =
-        before.filter_map(|at| JOB.at(words, at)).find(|title| AFTER_JOB.at(words, title.end).is_some())?.end;
+    let is_trade = |word: &Word| TRADES.iter().any(|ending| text[word.start..word.end].ends_with(ending));
+    let title_end =
+        |at: usize| JOB.at(words, at).map(|title| title.end).or(is_trade(&words[at]).then_some(at + 1));
+    let end = before.filter_map(title_end).find(|&end| AFTER_JOB.at(words, end).is_some())?;
     let start = words[..end].iter().rposition(|word| word.key == key("的")).map_or(0, |at| at + 1);
     (!PRONOUN.starts(words)).then_some(&words[start..end])
 }
@@ -215,7 +226,7 @@ pub fn things(words: &[Word]) -> Vec<&[Word]> {
             .first()
             .is_none_or(|first| PRONOUN.starts(words) || (first.key == key("the") && !GENERAL.starts(words)))
     };
-    if points(phrase) || QUESTION.within(words) {
+    if points(phrase) || QUESTION.within(words) || PROPOSAL.suffix(phrase).is_some() {
         return Vec::new();
     }
     while phrase.len() > 1 && LIGHT_VERB.starts(phrase) {
