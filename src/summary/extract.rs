@@ -86,7 +86,8 @@ fn best_sentence(said: &Said, weights: &Weights) -> Option<Pick> {
         let leads_in = if sentence.ends_with([':', '：']) { 0.6 } else { 1.0 };
         let substance =
             1.0 + length.min(10.0) + specifics.min(3) as f32 + if SUBSTANCE.within(&all) { 3.0 } else { 0.0 };
-        let score = substance * leads_in * weights.of(&terms) / (1.0 + 0.12 * n as f32);
+        // Squared, so that a weight of 2 or 3 is enough to beat a more eventful sentence.
+        let score = substance * leads_in * weights.of(&terms).powi(2) / (1.0 + 0.12 * n as f32);
         if score > best.as_ref().map_or(0.0, |best| best.score) {
             let plain = sentence.trim_start_matches(['#', '>', '-', '*', ' ']).replace("**", "");
             best = Some(Pick {

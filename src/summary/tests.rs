@@ -17,7 +17,7 @@ fn summarise(thread: &str, texts: &[&str]) -> Vec<Stretch> {
 
 #[test]
 fn a_line_is_the_sentence_with_substance() {
-    let line = |text| line(&Said::new(Role::User, text));
+    let line = |text: &str| line(&Said::new(Role::User, text));
     assert_eq!(
         line("Thanks! Hm. We decided to launch in Lyon on 4 May.").unwrap(),
         "We decided to launch in Lyon on 4 May."
