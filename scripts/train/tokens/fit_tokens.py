@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.linalg import cg
 from token_texts import Texts, split
 
-type Floats = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 ROOT = Path(__file__).parents[3]
 VERSIONS = ["3.0", "4.8"]
@@ -27,8 +27,18 @@ RIDGE = 6.0
 
 
 def dump(texts: list[tuple[float, str]]) -> Any:
-    command = ["cargo", "run", "-q", "--example", "token-pieces", "--config", "profile.dev.package.kedge.opt-level=2"]
-    done = subprocess.run(command, cwd=ROOT, input=json.dumps(texts).encode(), stdout=subprocess.PIPE, check=True)
+    command = [
+        "cargo",
+        "run",
+        "-q",
+        "--example",
+        "token-pieces",
+        "--config",
+        "profile.dev.package.kedge.opt-level=2",
+    ]
+    done = subprocess.run(
+        command, cwd=ROOT, input=json.dumps(texts).encode(), stdout=subprocess.PIPE, check=True
+    )
     return json.loads(done.stdout)
 
 
@@ -55,7 +65,9 @@ def ridge(features: Any, costs: Floats, frequency: Floats) -> Floats:
     return weights
 
 
-def choose(runs: list[Any], costs: Floats, predicted: Floats, frequency: Floats) -> tuple[list[list[int]], Floats]:
+def choose(
+    runs: list[Any], costs: Floats, predicted: Floats, frequency: Floats
+) -> tuple[list[list[int]], NDArray[np.intp]]:
     """Fills the table with the runs that the weights get most wrong.
 
     The second result holds, for each run, the run whose entry serves it, or -1.
@@ -69,7 +81,12 @@ def choose(runs: list[Any], costs: Floats, predicted: Floats, frequency: Floats)
         bucket, fingerprint = table[(key >> 16) % BUCKETS], max(key >> 6 & 1023, 1)
         fits = 1 <= costs[i].min() <= costs[i].max() <= 8 and len(run.encode()) <= LONGEST_COMMON
         derived = lower in held and not runs[i][4] and (costs[i] - costs[held[lower]] == (0, 1)).all()
-        if fits and not derived and len(bucket) < SLOTS and all(entry >> 6 != fingerprint for entry in bucket):
+        if (
+            fits
+            and not derived
+            and len(bucket) < SLOTS
+            and all(entry >> 6 != fingerprint for entry in bucket)
+        ):
             bucket.append(fingerprint << 6 | int(costs[i, 1] - 1) << 3 | int(costs[i, 0] - 1))
             held[key] = i
     served = np.array([held.get(key, held.get(lower, -1)) for _, _, (key, lower), _, _ in runs])
@@ -78,7 +95,9 @@ def choose(runs: list[Any], costs: Floats, predicted: Floats, frequency: Floats)
 
 def fit(training: Texts) -> None:
     sizes = {kind: sum(map(len, texts)) for kind, texts in training.items()}
-    seen = dump([(SHARES[kind] * CHARACTERS / sizes[kind], text) for kind in training for text in training[kind]])
+    seen = dump(
+        [(SHARES[kind] * CHARACTERS / sizes[kind], text) for kind in training for text in training[kind]]
+    )
     runs = [run for run in seen["runs"] if len(run[0]) <= 100]
     costs = np.array([cost(run[0], run[4]) for run in runs], dtype=float)
     frequency = np.array([run[1] for run in runs])
@@ -92,12 +111,20 @@ def fit(training: Texts) -> None:
         weights = ridge(features, costs, frequency * (served < 0))
     derived = (served >= 0) & (served != np.arange(len(runs)))
     humps = np.array([run[4] for run in runs])
-    capital = [np.average(costs - costs[served], axis=0, weights=frequency * (derived & kind)) for kind in (~humps, humps)]
+    capital = [
+        np.average(costs - costs[served], axis=0, weights=frequency * (derived & kind))
+        for kind in (~humps, humps)
+    ]
 
     first = ord(seen["firstSingle"])
-    singles = [[3, 3] if 0xD800 <= c < 0xE000 else count(f"中{chr(c)}中") - np.array(count("中中")) for c in range(first, 0x10000)]
+    singles = [
+        [3, 3] if 0xD800 <= c < 0xE000 else count(f"中{chr(c)}中") - np.array(count("中中"))
+        for c in range(first, 0x10000)
+    ]
     folder = ROOT / "src/tokens"
-    np.array([bucket + [0] * (SLOTS - len(bucket)) for bucket in table], dtype="<u2").tofile(folder / "common.bin")
+    np.array([bucket + [0] * (SLOTS - len(bucket)) for bucket in table], dtype="<u2").tofile(
+        folder / "common.bin"
+    )
     np.round(np.vstack([weights, capital]) * UNIT).astype(np.int8).tofile(folder / "rare.bin")
     (np.clip(singles, 1, 15) @ [1, 16]).astype(np.uint8).tofile(folder / "singles.bin")
 
@@ -108,9 +135,13 @@ def judge(held_out: Texts) -> list[dict[str, Any]]:
         truth = np.array([count(text) for text in texts])
         errors = 100 * (np.array(dump([(0, text) for text in texts])["estimates"]) / truth - 1)
         for version, error in zip(VERSIONS, errors.T, strict=True):
-            summary = f"median {np.median(np.abs(error)):.1f}%, from {error.min():+.1f}% to {error.max():+.1f}%"
+            summary = (
+                f"median {np.median(np.abs(error)):.1f}%, from {error.min():+.1f}% to {error.max():+.1f}%"
+            )
             print(f"{kind}, Claude {version}, {len(texts)} texts: {summary}")
-        labelled += [{"kind": kind, "text": text, "tokens": n.tolist()} for text, n in zip(texts, truth, strict=True)]
+        labelled += [
+            {"kind": kind, "text": text, "tokens": n.tolist()} for text, n in zip(texts, truth, strict=True)
+        ]
     return labelled
 
 

@@ -6,6 +6,7 @@ import gettext
 import gzip
 import itertools
 import json
+import os
 import random
 import string
 import uuid
@@ -13,10 +14,44 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-type Texts = dict[str, list[str]]
+Texts = dict[str, list[str]]
 
-CODE = [".c", ".h", ".css", ".html", ".js", ".pl", ".py", ".rs", ".sh", ".sql", ".toml", ".ts", ".xml", ".yml"]
-LANGUAGES = ["ar", "cs", "de", "el", "es", "fr", "he", "hi", "id", "it", "ja", "ko", "nl", "pl", "pt", "ru", "th", "tr"]
+CODE = [
+    ".c",
+    ".h",
+    ".css",
+    ".html",
+    ".js",
+    ".pl",
+    ".py",
+    ".rs",
+    ".sh",
+    ".sql",
+    ".toml",
+    ".ts",
+    ".xml",
+    ".yml",
+]
+LANGUAGES = [
+    "ar",
+    "cs",
+    "de",
+    "el",
+    "es",
+    "fr",
+    "he",
+    "hi",
+    "id",
+    "it",
+    "ja",
+    "ko",
+    "nl",
+    "pl",
+    "pt",
+    "ru",
+    "th",
+    "tr",
+]
 
 
 def load(path: Path) -> Any:
@@ -44,7 +79,7 @@ def documents(parts: Iterable[str], size: int, limit: int) -> list[str]:
 def excerpts(folders: list[Path], suffixes: list[str], each: int, size: int) -> dict[str, list[str]]:
     """The start of up to `each` files of each type, at most two from one folder."""
     found: dict[str, list[str]] = {suffix: [] for suffix in suffixes}
-    leaves = sorted((leaf, names) for folder in folders for leaf, _, names in folder.walk())
+    leaves = sorted((Path(leaf), names) for folder in folders for leaf, _, names in os.walk(folder))
     random.Random(0).shuffle(leaves)
     for leaf, names in leaves:
         for suffix, texts in found.items():
@@ -56,7 +91,7 @@ def excerpts(folders: list[Path], suffixes: list[str], each: int, size: int) -> 
 
 
 def in_three_layouts(texts: Iterable[str]) -> list[str]:
-    """JSON as programs print it: compact, spaced and indented. Excerpts that do not parse stay as they are."""
+    """JSON as programs print it: compact, spaced and indented. What does not parse stays as it is."""
     layouts: list[dict[str, Any]] = [{"separators": (",", ":")}, {}, {"indent": 2}]
     printed = []
     for text, layout in zip(texts, itertools.cycle(layouts)):
@@ -74,7 +109,9 @@ def machine_made() -> list[str]:
     texts += [base64.b64encode(chance.randbytes(60)).decode() for _ in range(1_500)]
     texts += ["".join(chance.choices(string.ascii_uppercase + string.digits, k=6)) for _ in range(4_000)]
     texts += ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(2, 30))) for _ in range(1_500)]
-    texts += [c * n for c in string.ascii_letters + string.punctuation + " \n\t─━═" for n in (5, 9, 17, 40, 80)]
+    texts += [
+        c * n for c in string.ascii_letters + string.punctuation + " \n\t─━═" for n in (5, 9, 17, 40, 80)
+    ]
     return texts + [f"{chr(c)} {chr(c) * 2}" for c in range(0xA1, 0x2C00)]
 
 
@@ -96,7 +133,9 @@ def split(data: Path, folders: list[Path]) -> tuple[Texts, Texts]:
     cases = itertools.islice(rows(data / "recall/longmemeval_s.jsonl.gz"), 60)
     chats = {turn["content"][:3_000] for case in cases for chat in case["haystack_sessions"] for turn in chat}
     recorded = [row["request"] for row in rows(data / "requests/anthropic_recorded.jsonl.gz")]
-    counted = [row for row in rows(data / "requests/claude_counted_texts.jsonl.gz") if row["corpus"] == "udhr"]
+    counted = [
+        row for row in rows(data / "requests/claude_counted_texts.jsonl.gz") if row["corpus"] == "udhr"
+    ]
     files = excerpts(folders, [*CODE, ".json", ".md"], 500, 8_000)
     json_files, notes = files.pop(".json"), files.pop(".md")
     tools = sorted({json.dumps(tool) for request in recorded for tool in request.get("tools") or []})
@@ -105,8 +144,12 @@ def split(data: Path, folders: list[Path]) -> tuple[Texts, Texts]:
     locomo = [chat["conversation"] for chat in load(data / "recall/locomo.json.gz")]
     talk = [turn for chat in locomo for part in chat.values() if isinstance(part, list) for turn in part]
     people = load(data / "pii/multipriv_zh.json.gz")
-    kdconv = [line for chats in load(data / "topics/kdconv_zh.json.gz").values() for chat in chats for line in chat]
-    diary = [row["message"] for case in load(data / "recall/memdaily_zh.json.gz") for row in case["message_list"]]
+    kdconv = [
+        line for chats in load(data / "topics/kdconv_zh.json.gz").values() for chat in chats for line in chat
+    ]
+    diary = [
+        row["message"] for case in load(data / "recall/memdaily_zh.json.gz") for row in case["message_list"]
+    ]
     answers = (row["response"] for row in rows(data / "rules/ifeval_verdicts.jsonl.gz"))
     training = {
         "english": sorted(chats) + notes,
@@ -114,7 +157,8 @@ def split(data: Path, folders: list[Path]) -> tuple[Texts, Texts]:
         "json": in_three_layouts(json_files[30:] + tools),
         "chinese": [line for chat in load(data / "topics/crosswoz_zh.json.gz") for line in chat],
         "machine": machine_made(),
-        "other": [row["text"][:2_500] for row in counted[::2] if row["name"] != "English"] + messages(folders),
+        "other": [row["text"][:2_500] for row in counted[::2] if row["name"] != "English"]
+        + messages(folders),
     }
     held_out = {
         "english": documents(answers, 10_000, 60) + documents((turn["text"] for turn in talk), 10_000, 25),

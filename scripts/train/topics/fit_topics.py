@@ -44,8 +44,18 @@ class Examples:
 
 def describe(jobs: list[tuple[Chat, list[int], bool]]) -> Examples:
     """Runs the Rust feature code on the given messages of each chat, with or without the embedding table."""
-    lines = (json.dumps({"turns": chat.turns, "judged": judged, "table": table}) for chat, judged, table in jobs)
-    command = ["cargo", "run", "-q", "--example", "topic-features", "--config", "profile.dev.package.kedge.opt-level=2"]
+    lines = (
+        json.dumps({"turns": chat.turns, "judged": judged, "table": table}) for chat, judged, table in jobs
+    )
+    command = [
+        "cargo",
+        "run",
+        "-q",
+        "--example",
+        "topic-features",
+        "--config",
+        "profile.dev.package.kedge.opt-level=2",
+    ]
     done = subprocess.run(
         [*command, TABLE], cwd=ROOT, input="\n".join(lines).encode(), stdout=subprocess.PIPE, check=True
     )
@@ -68,7 +78,9 @@ def training_jobs(training: list[Chat]) -> list[tuple[Chat, list[int], bool]]:
     for chat in training:
         public = chat.source in ("dialseg711", "tiage", "superseg")
         turns = enumerate(chat.turns)
-        judged = [i for i, turn in turns if public or turn[0] == "user" or i in chat.shifts or chance.random() < 0.3]
+        judged = [
+            i for i, turn in turns if public or turn[0] == "user" or i in chat.shifts or chance.random() < 0.3
+        ]
         table = chance.random() > WITHOUT_TABLE
         jobs += [(chat, judged, table)] + [(chat, judged, True)] * (public and not table)
     return jobs
@@ -85,7 +97,9 @@ def fit(training: list[Chat], examples: Examples) -> Network:
 def pk(length: int, gold: list[int], found: list[int]) -> float:
     window = max(2, round(length / (len(gold) + 1) / 2))
     a, b = (np.cumsum(np.isin(np.arange(length), shifts)) for shifts in (gold, found))
-    return float(np.mean((a[window:] == a[:-window]) != (b[window:] == b[:-window]))) if length > window else 0.0
+    return (
+        float(np.mean((a[window:] == a[:-window]) != (b[window:] == b[:-window]))) if length > window else 0.0
+    )
 
 
 def report(net: Network, held_out: list[Chat], examples: Examples) -> None:
@@ -94,9 +108,13 @@ def report(net: Network, held_out: list[Chat], examples: Examples) -> None:
     for (chat, message), chance in zip(examples.places, net.chances(inputs), strict=True):
         verdicts[chat][message] = verdicts[chat].get(message, True) and chance > 0.5
     for source in SOURCES:
-        pairs = [(c, [i for i in v if v[i]]) for c, v in zip(held_out, verdicts, strict=True) if c.source == source]
+        pairs = [
+            (c, [i for i in v if v[i]]) for c, v in zip(held_out, verdicts, strict=True) if c.source == source
+        ]
         error = np.mean([pk(len(chat.turns), chat.shifts, found) for chat, found in pairs])
-        right, gold, said = np.sum([(len({*c.shifts} & {*f}), len(c.shifts), len(f)) for c, f in pairs], axis=0)
+        right, gold, said = np.sum(
+            [(len({*c.shifts} & {*f}), len(c.shifts), len(f)) for c, f in pairs], axis=0
+        )
         f1 = 2 * right / max(1, gold + said)
         print(f"  {source:12} Pk {error:.3f}  F1 {f1:.3f}  {right} right of {said} found and {gold} true")
 

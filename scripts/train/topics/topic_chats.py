@@ -1,4 +1,4 @@
-"""Labelled chats for the topic model. A sixth of every source is held out; bench/topics.mjs takes the same."""
+"""Labelled chats for the topic model. A sixth of every source is held out, as in bench/topics.mjs."""
 
 import gzip
 import json
@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-type Turn = tuple[str, str, list[str]]
-type Talk = list[Turn]
+Turn = tuple[str, str, list[str]]
+Talk = list[Turn]
 
 HERE = Path(__file__).parent
 SENTENCE = re.compile(r".+?(?:[.?!]\s|[。？！\n]|$)", re.DOTALL)
@@ -31,7 +31,7 @@ class Chat:
         self.turns += talk
 
 
-def part[T](items: list[T], held_out: bool) -> list[T]:
+def part(items: list[Any], held_out: bool) -> list[Any]:
     return [item for i, item in enumerate(items) if (i % 6 == 5) == held_out]
 
 
@@ -56,7 +56,7 @@ def segmented(data: Path, name: str, held_out: bool) -> Iterator[Chat]:
 
 def longmemeval(data: Path, held_out: bool) -> list[Talk]:
     """Each conversation once. Conversations recur between questions, so they are split by their id."""
-    found = {
+    found: dict[str, Talk] = {
         name: [(turn["role"], turn["content"], []) for turn in turns]
         for case in read(data / "recall/longmemeval_s.jsonl.gz")
         for name, turns in zip(case["haystack_session_ids"], case["haystack_sessions"], strict=True)
@@ -78,7 +78,7 @@ class Improviser:
 
     def __init__(self, language: str, held_out: bool, chance: random.Random) -> None:
         phrases = tomllib.loads((HERE / "phrases.toml").read_text(encoding="utf-8"))[language]
-        self.phrases = phrases | {"stay": part(phrases["stay"], True) if held_out else phrases["stay"]}
+        self.phrases = phrases | {"open": part(phrases["open"], held_out)}
         lines = (HERE / f"chats_{language}.txt").read_text(encoding="utf-8").splitlines()[1:]
         self.written = [alternate(line.split(" | ")) for line in part(lines, held_out)]
         self.word = re.compile(r"[A-Za-z]{6,}" if language == "en" else r"(?<=[，。的])[一-鿿]{3}")
@@ -98,6 +98,17 @@ class Improviser:
             for role, text, _ in talk
         ]
 
+    def wordy(self, talk: Talk) -> Talk:
+        """The conversation with long answers, each padded with other answers from it."""
+        answers = [text for role, text, _ in talk if role == "assistant"]
+        return [
+            (role, "\n".join([text, *self.chance.choices(answers, k=9 * (role == "assistant"))]), [])
+            for role, text, _ in talk
+        ]
+
+    def opener(self) -> Talk:
+        return [("user", self.phrase("turn", 0.15) + self.casual(self.phrase("open")), [])]
+
     def episode(self, talk: Talk) -> Talk:
         """The first few exchanges, with stock follow-ups mixed in."""
         talk = talk[: 2 * self.chance.choice([1, 1, 2, 2, 3, 4])]
@@ -115,7 +126,10 @@ class Improviser:
 
     def chat(self, talks: list[Talk], shorten: float = 0) -> list[Talk]:
         talks = self.chance.sample(talks, 3)
-        return [self.episode(talk) for talk in (map(self.brief, talks) if self.chance.random() < shorten else talks)]
+        return [
+            self.episode(talk)
+            for talk in (map(self.brief, talks) if self.chance.random() < shorten else talks)
+        ]
 
     def on_a_document(self, talks: list[Talk], others: list[Talk]) -> list[Talk]:
         """Questions about a pasted or attached text, then an announced change of subject."""
@@ -129,7 +143,9 @@ class Improviser:
         for _ in range(self.chance.randint(1, 4)):
             about = self.phrase("about").format(self.chance.choice(words))
             asked = [text for role, text, _ in talk[2:] if role == "user" and len(text) < 200]
-            question = self.chance.choice([about, self.phrase("ask"), *self.chance.sample(asked, min(2, len(asked)))])
+            question = self.chance.choice(
+                [about, self.phrase("ask"), *self.chance.sample(asked, min(2, len(asked)))]
+            )
             turns += [("assistant", self.chance.choice(sentences), []), ("user", question, [])]
         turns.append(("assistant", self.chance.choice(sentences), []))
         opener = self.chance.choice(self.phrases["turn"][:9]) + self.chance.choice(others)[0][1]
@@ -147,7 +163,10 @@ def chats(data: Path, held_out: bool) -> list[Chat]:
     en, zh = Improviser("en", held_out, chance), Improviser("zh", held_out, chance)
     long = longmemeval(data, held_out)
     whole = [talk for talk in long if talk[0][0] == "user" and len(talk) > 1]
-    domains = [list(map(alternate, part(talks, held_out))) for talks in next(read(data / "topics/kdconv_zh.json.gz")).values()]
+    domains = [
+        list(map(alternate, part(talks, held_out)))
+        for talks in next(read(data / "topics/kdconv_zh.json.gz")).values()
+    ]
     errands = list(map(alternate, part(next(read(data / "topics/crosswoz_zh.json.gz")), held_out)))
     people = part(list(next(read(data / "recall/memorybank_zh.json.gz")).values()), held_out)
     days = [day for person in people for day in person["history"].values()]
@@ -159,18 +178,23 @@ def chats(data: Path, held_out: bool) -> list[Chat]:
         return [chance.choice(order[i % 3]) for i in range(5)]
 
     def mixed() -> list[Talk]:
-        return zh.chat([chance.choice(talks) for talks in (chinese, errands, companion, zh.written)])
+        talks = [chance.choice(talks) for talks in (chinese, errands, companion, zh.written)]
+        return [*zh.chat(list(map(zh.wordy, talks)) if chance.random() < 0.4 else talks)[:2], zh.opener()]
 
     recipes: list[tuple[str, int, Callable[[], list[Talk]]]] = [
         ("joined_en", 480, lambda: chance.sample(long, 5)),
         ("joined_zh", 180, kdconv),
         ("everyday_en", 1_800, lambda: en.chat(whole, shorten=0.65)),
         ("everyday_zh", 900, mixed),
-        ("written_en", 480, lambda: en.chat(en.written)),
-        ("written_zh", 480, lambda: zh.chat(zh.written)),
+        ("written_en", 480, lambda: [*en.chat(en.written)[:2], en.opener()]),
+        ("written_zh", 480, lambda: [*zh.chat(zh.written)[:2], zh.opener()]),
         ("documents", 400, lambda: en.on_a_document(whole, whole + 50 * en.written)),
         ("documents", 250, lambda: zh.on_a_document(chinese + companion + zh.written, zh.written)),
     ]
     found = [chat for name in ("dialseg711", "tiage", "superseg") for chat in segmented(data, name, held_out)]
     found += tool_use(data, held_out)
-    return found + [chat for source, count, draw in recipes for chat in joined(source, count // (4 if held_out else 1), draw)]
+    return found + [
+        chat
+        for source, count, draw in recipes
+        for chat in joined(source, count // (4 if held_out else 1), draw)
+    ]

@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-type Array = NDArray[Any]
+Array = NDArray[Any]
 
 SLOTS, STYLES, HIDDEN, CUE_UNIT = 8_192, 4, 24, 1 / 12
 SUBJECT = 4
@@ -97,7 +97,9 @@ def logistic(dense: Array, cues: Any, labels: Array, weights: Array, penalty: fl
 def train(fingerprints: Array, inputs: Inputs, labels: Array, styles: Array, weights: Array) -> Network:
     """Fits the hidden layer on the measures alone, then each expert on its style, then the gate."""
     mean = inputs.measures.mean(axis=0)
-    first = MLPClassifier((HIDDEN,), alpha=0.03, batch_size=512, learning_rate_init=0.003, max_iter=15, random_state=0)
+    first = MLPClassifier(
+        (HIDDEN,), alpha=0.03, batch_size=512, learning_rate_init=0.003, max_iter=15, random_state=0
+    )
     first.fit(inputs.measures - mean, labels)
     hidden = bfloat16(np.vstack([first.intercepts_[0] - mean @ first.coefs_[0], first.coefs_[0]]))
     net = Network(fingerprints, np.zeros(0), hidden, np.zeros(0))
