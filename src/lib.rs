@@ -5,20 +5,26 @@
 
 pub mod base;
 pub mod dates;
-mod phrases;
-pub mod privacy;
-pub mod references;
-pub mod rules;
 #[cfg(feature = "worker")]
 mod edge;
 pub mod embed;
+pub mod engine;
 pub mod facts;
 pub mod import;
+pub mod log;
+mod phrases;
+pub mod privacy;
 pub mod recall;
+pub mod references;
+pub mod request;
+pub mod rules;
 pub mod summary;
 pub mod sync;
 pub mod text;
+pub mod thread;
 pub mod tokens;
 pub mod topics;
+pub mod vault;
 #[cfg(feature = "web")]
 mod web;
+pub mod window;

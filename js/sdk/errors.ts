@@ -17,3 +17,9 @@ export function toKedgeError(cause: unknown, code: string, doing: string): Kedge
   const reason = cause instanceof Error ? cause.message : String(cause);
   return new KedgeError(code, `${doing}: ${reason}`, { cause });
 }
+
+/** What the core threw: `{ code, message }` for a refusal, and anything else for a fault of Kedge's own. */
+export function fromCore(thrown: unknown): KedgeError {
+  const { code, message } = (thrown instanceof Error ? {} : (thrown ?? {})) as { code?: string; message?: string };
+  return code && message ? new KedgeError(code, message) : toKedgeError(thrown, "internal", "Kedge failed");
+}

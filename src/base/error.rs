@@ -15,6 +15,8 @@ pub enum Code {
     /// Input is past a stated limit.
     TooLarge,
     NotFound,
+    /// The thread's stages do not allow this move.
+    IllegalMove,
     /// The vault or export needs a passphrase, key or recovery code, and none was given.
     KeyRequired,
     WrongPassphrase,

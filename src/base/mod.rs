@@ -3,9 +3,12 @@
 mod clock;
 mod error;
 mod id;
+pub mod json;
+mod random;
 mod said;
 
 pub use clock::{Millis, Stamp};
 pub use error::{Code, Error, Result};
 pub use id::Id;
+pub use random::Random;
 pub use said::{Role, Said};

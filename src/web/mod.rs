@@ -1,11 +1,17 @@
 //! The JavaScript bindings. Each cargo feature exports its own part.
 
+#[cfg(feature = "core")]
+mod engine;
+#[cfg(feature = "core")]
+mod host;
 #[cfg(feature = "import")]
 mod import;
 #[cfg(feature = "core")]
 mod indexeddb;
 #[cfg(feature = "openai")]
 mod openai;
+#[cfg(feature = "core")]
+mod tools;
 
 // Links the runtime that the wasm-bindgen program looks for, whichever feature is built.
 use wasm_bindgen as _;

@@ -1,0 +1,65 @@
+// Checks for what JSON would lose or blur on its way to the core, which checks the rest.
+import { KedgeError } from "./errors.js";
+import type { RedactLevel, RedactOptions } from "./types.js";
+
+export function invalid(message: string): KedgeError {
+  return new KedgeError("invalid_argument", message);
+}
+
+export function text(value: unknown, name: string): string {
+  if (typeof value !== "string") throw invalid(`${name} must be a string`);
+  return value;
+}
+
+/** A number of tokens or hits. `Infinity` is the most that the core counts to. */
+export function count(value: number | undefined, name: string, least = 1): number | undefined {
+  if (value === undefined) return undefined;
+  if (typeof value !== "number" || !(value >= least)) throw invalid(`${name} must be a number, ${least} or more`);
+  return Math.min(Math.floor(value), 2 ** 32 - 1);
+}
+
+export function time(value: Date, name: string): number {
+  const at = typeof value?.getTime === "function" ? value.getTime() : NaN;
+  if (Number.isNaN(at)) throw invalid(`${name} must be a valid Date`);
+  return at;
+}
+
+export function oneOf<T extends string>(value: T | undefined, name: string, allowed: readonly T[]): T | undefined {
+  if (value === undefined || allowed.includes(value)) return value;
+  throw invalid(`${name} must be ${allowed.map((option) => `"${option}"`).join(" or ")}`);
+}
+
+/** The same on every keyboard, however it composes accents or widens letters. */
+export function passphrase(value: string | undefined): string | undefined {
+  return value === undefined ? undefined : text(value, "passphrase").normalize("NFKC");
+}
+
+export function hex(key: Uint8Array | ArrayBuffer | undefined): string | undefined {
+  if (key === undefined) return undefined;
+  if (typeof key?.byteLength !== "number") throw invalid("key must be 32 bytes in a Uint8Array");
+  const bytes = ArrayBuffer.isView(key) ? new Uint8Array(key.buffer, key.byteOffset, key.byteLength) : new Uint8Array(key);
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export function masking(options: RedactLevel | RedactOptions = {}): { redact: RedactLevel; patterns: string[] } {
+  const { level = "secrets", patterns = [] } = typeof options === "object" ? options : { level: options };
+  oneOf(level, "the level of redact", ["off", "secrets", "strict"]);
+  const source = (pattern: string | RegExp): string => {
+    if (!(pattern instanceof RegExp)) return text(pattern, "a pattern");
+    const flags = pattern.flags.replace(/[^ims]/g, "");
+    return flags ? `(?${flags})${pattern.source}` : pattern.source;
+  };
+  return { redact: level, patterns: patterns.map(source) };
+}
+
+/** `value` as JSON, or a `KedgeError` that says why it has none. */
+export function json(value: unknown, code = "invalid_argument"): string {
+  try {
+    return JSON.stringify(value) ?? "null";
+  } catch (cause) {
+    if (cause instanceof RangeError) {
+      throw new KedgeError("too_large", "the input is nested more than 128 deep or is larger than 32 MiB", { cause });
+    }
+    throw new KedgeError(code, "the input is not JSON: it holds a cycle or a BigInt", { cause });
+  }
+}

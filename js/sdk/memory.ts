@@ -1,0 +1,137 @@
+import * as check from "./arguments.js";
+import { dated } from "./dated.js";
+import { Exchanges } from "./difference.js";
+import { Driver } from "./driver.js";
+import { checkedEmbedder } from "./embedder.js";
+import { type Fact, remember, type RememberOptions } from "./facts.js";
+import { inBrowser, loadCore } from "./modules.js";
+import { pin } from "./pin.js";
+import { indexedDbStore } from "./stores/indexeddb.js";
+import { Thread } from "./thread.js";
+import { Turns } from "./turns.js";
+import type * as T from "./types.js";
+import { offsetIn } from "./zone.js";
+
+/** Opens a user's vault, or makes it. */
+export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory> {
+  if (!options.store && !inBrowser) {
+    throw check.invalid('There is no IndexedDB here: pass a `store`, such as fileStore(directory) from "kedge/node"');
+  }
+  const secrets = {
+    passphrase: check.passphrase(options.passphrase),
+    key: check.hex(options.key),
+    recoveryCode: options.recoveryCode?.normalize("NFKC"),
+  };
+  const engine = { secrets, budget: check.count(options.budget, "budget"), ...check.masking(options.redact) };
+  const offset = offsetIn(options.timeZone);
+  const store = options.store ?? indexedDbStore(check.text(options.name ?? "default", "name"));
+  const [core, embedder] = await Promise.all([loadCore(), options.embedder && checkedEmbedder(options.embedder)]);
+  const driver = new Driver({ core, store, engine: { ...engine, embedder: embedder?.id }, offset, now: options.now, embedder });
+  try {
+    await driver.call("ready");
+  } catch (error) {
+    await store.close?.();
+    throw error;
+  }
+  return new Memory(driver);
+}
+
+/** One user's vault. */
+export class Memory {
+  /** Whether the browser agreed not to evict the vault. It may ask the user first. Other stores give `true`. */
+  readonly persistent: Promise<boolean>;
+  readonly #driver: Driver;
+  readonly #exchanges = new Exchanges();
+
+  /** @internal */
+  constructor(driver: Driver) {
+    this.#driver = driver;
+    this.persistent = driver.store.persist?.().catch(() => false) ?? Promise.resolve(true);
+    void this.persistent.then((persistent) => driver.events.emit("storage", { persistent }));
+  }
+
+  thread(id: string, options: T.ThreadOptions = {}): Thread {
+    return new Thread(new Turns(this.#driver, this.#exchanges, id, { ...options }));
+  }
+
+  /** Pins a rule for every thread, or for those of one scope. */
+  pin(rule: string, options: { check?: T.Check; scope?: string } = {}): Promise<T.Pinned> {
+    return pin(this.#driver, { scope: options.scope }, rule, options.check);
+  }
+
+  /** The rules in force, of all threads. */
+  async rules(): Promise<T.Rule[]> {
+    return dated<T.Rule, "at">(await this.#driver.call("rules"), "at");
+  }
+
+  remember(key: string, value: string, options: RememberOptions = {}): Promise<{ id: string }> {
+    return remember(this.#driver, key, value, options);
+  }
+
+  /** The facts that hold now. */
+  facts(options: { scope?: string } = {}): Promise<Fact[]> {
+    return this.#driver.call("facts", options);
+  }
+
+  /** The threads that can be resumed, newest first. */
+  async threads(): Promise<T.ThreadSummary[]> {
+    return dated<T.ThreadSummary, "updatedAt">(await this.#driver.call("threads"), "updatedAt");
+  }
+
+  /** Stored messages that match, best first. */
+  async recall(query: string, options: T.RecallOptions = {}): Promise<T.Hit[]> {
+    const args = { ...options, query: check.text(query, "the query"), limit: check.count(options.limit, "limit", 0) };
+    return dated<T.Hit, "at">(await this.#driver.call("recall", args), "at");
+  }
+
+  /** Erases a message, fact, rule or thread, and everything derived from it. */
+  async forget(id: string): Promise<void> {
+    await this.#driver.call("forget", check.text(id, "the id to forget"));
+  }
+
+  /** Erases the whole vault from this device and starts an empty one. A synced account keeps its copy. */
+  async clear(): Promise<void> {
+    await this.#driver.restart(() => this.#driver.store.clear());
+    await this.#driver.call("ready");
+    this.#driver.events.emit("change", undefined);
+  }
+
+  /** This device's reads, writes and deletes, oldest first. It rejects with `damaged` if they were tampered with. */
+  async audit(): Promise<T.AuditEvent[]> {
+    return dated<T.AuditEvent, "at">(await this.#driver.call("audit"), "at");
+  }
+
+  /** Undoes what one turn or call changed, and leaves later changes alone. */
+  async rollback(traceId: string): Promise<void> {
+    await this.#driver.call("rollback", check.text(traceId, "the trace id"));
+  }
+
+  /** The whole vault as a file that `import` reads on any device. */
+  async export(options: { passphrase: string } | { plaintext: true }): Promise<Uint8Array<ArrayBuffer>> {
+    const { passphrase, plaintext } = (options ?? {}) as { passphrase?: string; plaintext?: boolean };
+    const file: { bytes?: Uint8Array } = {};
+    await this.#driver.call("export", { passphrase: check.passphrase(passphrase), plaintext }, { file });
+    return file.bytes as Uint8Array<ArrayBuffer>;
+  }
+
+  /** Merges an export into the vault. Doing so twice adds nothing. */
+  async import(data: Uint8Array, options: { passphrase?: string } = {}): Promise<{ threads: number; messages: number; skipped: never[] }> {
+    const args = { passphrase: check.passphrase(options.passphrase) };
+    return { ...(await this.#driver.call<{ threads: number; messages: number }>("import", args, { file: { bytes: data } })), skipped: [] };
+  }
+
+  /** A code that opens the vault in place of its passphrase or key. It is the same each time. */
+  recoveryCode(): Promise<string> {
+    return this.#driver.call("recoveryCode");
+  }
+
+  /** Listens for an event, and returns the function that stops listening. */
+  on<E extends keyof T.Events>(event: E, listener: (payload: T.Events[E]) => void): () => void {
+    return this.#driver.events.on(event, listener);
+  }
+
+  /** Waits for the calls under way, stores the caches and wipes the keys from WebAssembly memory. */
+  close(): Promise<void> {
+    return this.#driver.close();
+  }
+}

@@ -1,0 +1,22 @@
+// Hands the core its lazily loaded parts, once for all vaults.
+import { fromCore } from "./errors.js";
+import { loadAsset, loadCore, loadOpenai } from "./modules.js";
+
+function once(load: () => Promise<void>): () => Promise<void> {
+  let attempt: Promise<void> | undefined;
+  return () =>
+    (attempt ??= load().catch((cause: unknown) => {
+      attempt = undefined;
+      throw fromCore(cause);
+    }));
+}
+
+export const useTable: () => Promise<void> = once(async () => {
+  const [core, table] = await Promise.all([loadCore(), loadAsset("embeddings")]);
+  core.useTable(table);
+});
+
+export const useTokenizer: () => Promise<void> = once(async () => {
+  const [core, openai] = await Promise.all([loadCore(), loadOpenai()]);
+  core.useTokenizer(openai.count);
+});

@@ -1,0 +1,55 @@
+// The calls that need no vault.
+import * as check from "./arguments.js";
+import { fromCore } from "./errors.js";
+import { type Core, loadAsset, loadCore } from "./modules.js";
+import { useTable, useTokenizer } from "./parts.js";
+import type { RedactOptions } from "./types.js";
+import { offsetIn } from "./zone.js";
+
+export interface Redacted {
+  text: string;
+  /** Offsets into the text that was given, as JavaScript counts them. */
+  spans: { kind: string; start: number; end: number }[];
+}
+
+async function withCore<T>(work: (core: Core) => T): Promise<T> {
+  const core = await loadCore();
+  try {
+    return work(core);
+  } catch (cause) {
+    throw fromCore(cause);
+  }
+}
+
+/** Exact for OpenAI's models, an estimate for Claude, and an estimate that errs high for any other. */
+export async function countTokens(text: string, { model = "" }: { model?: string } = {}): Promise<number> {
+  const count = (core: Core): number | undefined => core.countTokens(check.text(text, "the text"), check.text(model, "model"));
+  return (await withCore(count)) ?? ((await useTokenizer().then(() => withCore(count))) as number);
+}
+
+/** The indexes of the messages that open a new topic. The verdict on a message uses no later one. */
+export async function topicShifts(messages: readonly ({ role: string; content: unknown } | string)[]): Promise<number[]> {
+  await useTable();
+  return withCore((core) => Array.from(core.topicShifts(check.json(messages))));
+}
+
+/** The first date or span of time that the text names. `end` is excluded. */
+export function timeRange(
+  text: string,
+  { now = new Date(), timeZone }: { now?: Date | (() => Date); timeZone?: string } = {},
+): Promise<{ start: Date; end: Date } | undefined> {
+  return withCore((core) => {
+    const at = check.time(typeof now === "function" ? now() : now, "now");
+    const [start, end] = core.timeRange(check.text(text, "the text"), at, offsetIn(timeZone));
+    return start === undefined || end === undefined ? undefined : { start: new Date(start), end: new Date(end) };
+  });
+}
+
+/** Masks secrets or, with `level: "strict"`, personal data too. */
+export async function redact(text: string, options: RedactOptions = {}): Promise<Redacted> {
+  const { redact: level, patterns } = check.masking(options);
+  const run = (names?: Uint8Array): Promise<Redacted | undefined> =>
+    withCore((core) => core.redact(check.text(text, "the text"), check.json([level, patterns]), names) as Redacted | undefined);
+  const redacted = (await run()) ?? ((await run(await loadAsset("names"))) as Redacted);
+  return redacted.spans.length > 0 ? redacted : { text, spans: [] };
+}

@@ -1,0 +1,130 @@
+// The calls of one turn, as `Thread` and its `fetch` share them.
+import { count, invalid, json, oneOf, text } from "./arguments.js";
+import { Exchange, type Exchanges, type Piece } from "./difference.js";
+import { type Driver, RESEND } from "./driver.js";
+import { KedgeError } from "./errors.js";
+import type { Format, PrepareOptions, Recorded, ThreadOptions, Trace } from "./types.js";
+
+const FORMATS: readonly Format[] = ["anthropic", "openai-chat", "openai-responses"];
+export const MAX_BYTES: number = 32 * 2 ** 20;
+const MAX_MESSAGES = 100_000;
+/** What is wrong with the request itself, and so would be wrong without memory too. */
+const REFUSALS: readonly string[] = ["invalid_argument", "invalid_request", "too_large"];
+
+/** Without `body` or `pieces`, the request goes out as it came. */
+interface Reply {
+  trace: Trace;
+  body?: string;
+  keep?: number;
+  pieces?: Piece[];
+}
+
+export function listKey(format: Format): string {
+  return format === "openai-responses" ? "input" : "messages";
+}
+
+export function isRefusal(error: unknown): error is KedgeError {
+  return error instanceof KedgeError && REFUSALS.includes(error.code);
+}
+
+/** Spares copying what the core would refuse. A string has at least a byte for each unit. */
+function sized(body: string): string {
+  if (body.length > MAX_BYTES) throw new KedgeError("too_large", "the request is larger than 32 MiB");
+  return body;
+}
+
+export class Turns {
+  /** The thread as the engine's calls name it. */
+  readonly thread: { id: string; scope: string | undefined; private: boolean };
+
+  constructor(
+    readonly driver: Driver,
+    private readonly exchanges: Exchanges,
+    id: string,
+    readonly options: ThreadOptions,
+  ) {
+    if (text(id, "a thread's id") === "") throw invalid("a thread's id must not be empty");
+    oneOf(options.format, "format", FORMATS);
+    oneOf(options.history, "history", ["app", "stored"]);
+    oneOf(options.onTopicShift, "onTopicShift", ["cut"]);
+    this.thread = { id, scope: options.scope, private: Boolean(options.private) };
+  }
+
+  #args(format: Format, options: PrepareOptions, setsHeaders: boolean): Record<string, unknown> {
+    return {
+      thread: this.thread,
+      format,
+      budget: count(options.budget ?? this.options.budget, "budget"),
+      limit: count(options.limit ?? this.options.limit, "limit"),
+      record: options.record !== false,
+      storedHistory: this.options.history === "stored",
+      cutOnShift: this.options.onTopicShift === "cut",
+      setsHeaders,
+    };
+  }
+
+  async prepare<R extends object>(request: R, options: PrepareOptions): Promise<{ request: R; trace: Trace }> {
+    if (typeof request !== "object" || request === null || Array.isArray(request)) {
+      throw new KedgeError("invalid_request", "the request must be the provider's body, as an object");
+    }
+    const format = oneOf(options.format, "format", FORMATS) ?? this.options.format;
+    if (!format) throw invalid(`prepare needs a format, here or in the thread's options: ${FORMATS.join(", ")}`);
+    const [args, key, fields] = [this.#args(format, options, false), listKey(format), { ...request }];
+    const given = (fields as Record<string, unknown>)[key];
+    if (!Array.isArray(given)) {
+      const payload = sized(json(fields, "invalid_request"));
+      const { body, trace } = await this.driver.call<Reply>("prepare", args, { payload, chat: true });
+      return this.#announce(body === undefined ? fields : (JSON.parse(body) as R), trace);
+    }
+    if (given.length > MAX_MESSAGES) throw new KedgeError("too_large", "the request has more than 100,000 messages");
+
+    const [list, name] = [given.slice() as unknown[], `${this.thread.private} ${this.thread.id}`];
+    const exchange = new Exchange(list, this.exchanges.get(name));
+    const send = async (reused: number): Promise<Reply> => {
+      const payload = sized(json({ ...fields, [key]: exchange.messages.slice(reused) }, "invalid_request"));
+      args["difference"] = { call: exchange.call, base: exchange.base, reused };
+      return this.driver.call<Reply>("prepare", args, { payload, chat: true });
+    };
+    const { keep = 0, pieces, trace } = await send(exchange.reused).catch((error: unknown) => {
+      if (error === RESEND) return send(0);
+      throw error;
+    });
+    if (!pieces) return this.#announce(fields, trace);
+    this.exchanges.set(name, exchange);
+    return this.#announce({ ...fields, [key]: exchange.finish(keep, pieces, list) }, trace);
+  }
+
+  #announce<R>(request: R, trace: Trace): { request: R; trace: Trace } {
+    this.driver.events.emit("prepare", { thread: this.thread.id, trace });
+    return { request, trace };
+  }
+
+  /** Prepares a body that is about to be sent. It rejects only for a fault in the request, never in memory. */
+  async prepareToSend(body: string, format: Format): Promise<{ request: string; trace?: Trace }> {
+    const [args, payload] = [this.#args(format, {}, true), sized(body)];
+    const attempts = [
+      async (): Promise<Reply> => {
+        let saved = true;
+        const reply = await this.driver.call<Reply>("prepare", args, { payload, chat: true, onUnsaved: () => (saved = false) });
+        reply.trace.recorded &&= saved;
+        return reply;
+      },
+      (): Reply => this.driver.callUnlocked<Reply>("prepare", { ...args, record: false }, payload),
+    ];
+    for (const [nth, attempt] of attempts.entries()) {
+      try {
+        const reply = await attempt();
+        return this.#announce(reply.body ?? body, reply.trace);
+      } catch (error) {
+        if (isRefusal(error)) throw error;
+        if (nth === 0) this.driver.report(error);
+      }
+    }
+    return { request: body };
+  }
+
+  /** `response` is a JSON body or a whole stream of events. */
+  record(response: string, trace: string | undefined): Promise<Recorded> {
+    return this.driver.call<Recorded>("record", { thread: this.thread, trace }, { payload: response });
+  }
+}

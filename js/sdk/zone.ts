@@ -1,0 +1,25 @@
+// Time-zone rules come from Intl, so that the core need not carry them.
+import { invalid } from "./arguments.js";
+
+/** How far a zone's clocks are ahead of UTC at a time. Both are in milliseconds. */
+export type Offset = (at: number) => number;
+
+const known = new Map<string, Offset>();
+
+export function offsetIn(timeZone: string | undefined): Offset {
+  if (timeZone === undefined) return (at) => new Date(at).getTimezoneOffset() * -60_000;
+  const cached = known.get(timeZone);
+  if (cached) return cached;
+  let format: Intl.DateTimeFormat;
+  try {
+    format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  } catch {
+    throw invalid(`timeZone "${timeZone}" is not an IANA name such as "Europe/Berlin"`);
+  }
+  const offset: Offset = (at) => {
+    const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT([+−-])(\d+):(\d+)(?::(\d+))?/.exec(format.format(at)) ?? [];
+    return (sign === "+" ? 1000 : -1000) * (+hours * 3600 + +minutes * 60 + +seconds);
+  };
+  known.set(timeZone, offset);
+  return offset;
+}

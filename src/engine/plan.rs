@@ -1,0 +1,236 @@
+//! Decides a request's window: what its newest turn is given, and whether and where to cut.
+
+use std::rc::Rc;
+
+use super::history::Context;
+use super::trace::Reference;
+use super::{Engine, Host, Pen};
+use crate::base::{Id, Role, Said};
+use crate::log::{Cut, Progress, Turn};
+use crate::request::{BlockKind, Format};
+use crate::thread::Alignment;
+use crate::topics;
+use crate::window::{self, AnchorRule, Layout, Limits, Scene, Step, Window};
+
+/// Anthropic caches nothing shorter, so a shorter request without an anchor goes out unmarked.
+const CACHEABLE_TOKENS: u32 = 512;
+/// The most that the block of facts and passages takes, and what it may take of a small or spent budget.
+const MEMORY_TOKENS: u32 = 1800;
+const SMALL_MEMORY_TOKENS: u32 = 300;
+/// The most that the opening of a window takes.
+const OPENING_TOKENS: u32 = 500;
+/// With more new messages than this, the window is checked for overflow before all of it is counted.
+const MANY_NEW: usize = 16;
+
+pub struct Plan<'a> {
+    pub host: &'a Host<'a>,
+    pub thread: &'a Context<'a>,
+    pub pen: Pen,
+    pub limits: Limits,
+    pub alignment: &'a Alignment,
+    pub cut_on_shift: bool,
+    /// The hard constraints of the request's system prompt.
+    pub constraints: &'a [String],
+    pub has_system: bool,
+}
+
+pub struct Planned {
+    pub layout: Layout,
+    pub window: Window,
+    /// The cut that holds for the request.
+    pub cut: Option<Rc<Cut>>,
+    pub is_new_cut: bool,
+    pub references: Vec<Reference>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reason {
+    Budget,
+    /// The window must be written anew, though it may keep all its messages.
+    Forced,
+    /// A new topic starts a clean window.
+    Topic,
+}
+
+/// A layout, and the sources of its opening if it is a new cut.
+struct Draft {
+    layout: Layout,
+    new_cut: Option<Vec<Id>>,
+}
+
+impl Engine {
+    pub(super) fn plan(
+        &mut self,
+        plan: &Plan,
+        scene: &mut Scene,
+        standing: Option<(Rc<Cut>, usize)>,
+    ) -> Progress<Planned> {
+        let layout = standing.as_ref().map(|(cut, at)| Layout::of(cut, *at, &scene.path)).unwrap_or_default();
+        let (frozen, newest) = (scene.frozen(), scene.turn());
+        let may_cut = frozen.is_none() && !scene.envelope.continues;
+        let is_erased = |step: &Step| step.turn.as_ref().is_some_and(|turn| turn.erased);
+        let erased = standing.as_ref().is_some_and(|(cut, _)| cut.erased)
+            || scene.path[layout.settled..].iter().any(is_erased);
+        let resumed = standing.is_none() && plan.alignment.placements[0].restart && !plan.alignment.aside;
+
+        // A turn is composed once. Until it is answered, its anchor still follows the rules.
+        let open = newest.filter(|&at| frozen.is_none_or(|round| round < at));
+        let unset = open.filter(|&at| scene.path[at].turn.as_ref().is_none_or(|turn| turn.erased));
+        if let Some(at) = unset
+            .or(open.filter(|&at| scene.path[at + 1..].iter().all(|step| step.message.role == Role::System)))
+        {
+            scene.path[at].turn = Some(Rc::new(self.anchored(plan, scene, at, unset.is_some())));
+        }
+        scene.document =
+            window::in_hand(&scene.path, scene.counter, plan.limits.budget, &|at| layout.holds(at));
+
+        let many_new = plan.alignment.placements.iter().filter(|placed| placed.is_new).count() > MANY_NEW;
+        let reason = if plan.cut_on_shift && unset.is_some_and(|at| scene.path[at].opens_topic()) {
+            Some(Reason::Topic)
+        } else if erased || resumed || scene.document.is_some_and(|at| !layout.holds(at)) {
+            Some(Reason::Forced)
+        } else {
+            (many_new && scene.overflows(layout.start, scene.room(&plan.limits))).then_some(Reason::Budget)
+        };
+        let mut draft = Draft { layout, new_cut: None };
+        if let Some(reason) = reason.filter(|_| may_cut) {
+            self.cut(plan, scene, &mut draft, reason);
+        }
+        let bare = unset.and_then(|at| Some((at, scene.path[at].turn.clone()?)));
+        let mut references = self.give(plan, scene, &draft.layout, bare.as_ref())?;
+        let mut window = scene.render(&draft.layout);
+        let over = plan.limits.over_budget(&window) || plan.limits.over_limit(&window);
+        if over && may_cut && draft.new_cut.is_none() && self.cut(plan, scene, &mut draft, Reason::Budget) {
+            references = self.give(plan, scene, &draft.layout, bare.as_ref())?;
+            window = scene.render(&draft.layout);
+        }
+        if draft.new_cut.is_some() && plan.limits.over_budget(&window) {
+            let unopened = Layout { opening: None, ..draft.layout.clone() };
+            let smaller = scene.render(&unopened);
+            if !plan.limits.over_budget(&smaller) {
+                (draft.layout, window) = (unopened, smaller);
+            }
+        }
+        if plan.limits.over_limit(&window) && may_cut {
+            if let Some((at, bare)) = bare {
+                scene.path[at].turn = Some(bare);
+            }
+            draft.layout.settled = newest.unwrap_or(draft.layout.settled);
+            draft
+                .new_cut
+                .get_or_insert_with(|| standing.iter().flat_map(|(cut, _)| cut.sources.clone()).collect());
+            window = scene.squeeze(&mut draft.layout, &plan.limits);
+        }
+        if plan.limits.over_limit(&window) {
+            return Err(plan.limits.refusal(&window).into());
+        }
+        if let Some(at) =
+            unset.filter(|_| scene.format == Format::Anthropic && window.tokens >= CACHEABLE_TOKENS)
+            && let Some(turn) = scene.path[at].turn.as_mut().filter(|turn| !turn.blocks)
+        {
+            Rc::make_mut(turn).blocks = true;
+            window = scene.render(&draft.layout);
+        }
+
+        let Draft { layout, new_cut } = draft;
+        let is_new_cut = new_cut.is_some();
+        let cut =
+            new_cut.map(|sources| Rc::new(layout.cut(&scene.path, sources))).or(standing.map(|(cut, _)| cut));
+        Ok(Planned { layout, window, cut, is_new_cut, references })
+    }
+
+    /// The turn that starts `at`, with the anchor that it should have now.
+    fn anchored(&mut self, plan: &Plan, scene: &Scene, at: usize, is_new: bool) -> Turn {
+        let (earlier, step) = (&scene.path[..at], &scene.path[at]);
+        let mut turn = step.turn.as_deref().filter(|_| !is_new).cloned().unwrap_or_else(|| {
+            let spoken =
+                |said: &Said| matches!(said.role, Role::User | Role::Assistant) && !said.text.is_empty();
+            let all = earlier.iter().rev().map(|step| step.message.said(step.id, step.at));
+            let mut context: Vec<Said> = all.filter(spoken).take(topics::CONTEXT).collect();
+            context.reverse();
+            let shift = !context.is_empty()
+                && topics::is_shift(&context, &step.message.said(step.id, step.at), plan.host.table);
+            // A long chat is cached, so saying so now spares writing the window twice.
+            let blocks = scene.format == Format::Anthropic
+                && earlier.iter().rev().find_map(|step| step.turn.as_ref()).is_some_and(|last| last.blocks);
+            Turn { message: step.id, shift: shift && !plan.alignment.aside, blocks, ..Turn::default() }
+        });
+
+        let said = step.said().filter(|_| is_new && !plan.alignment.aside);
+        let rules = self.rules_for_turn(plan.thread, plan.pen, said.as_ref(), plan.constraints);
+        let answers = earlier.iter().rev().take_while(|step| !step.starts_turn());
+        let broken: Vec<Id> = answers.flat_map(|answer| answer.broke.iter().copied()).collect();
+        let listed: Vec<AnchorRule> = rules
+            .iter()
+            .map(|(id, text, why)| AnchorRule { id: *id, text, why: *why, broken: broken.contains(id) })
+            .collect();
+        let (block, left_out) =
+            window::anchor(&listed, &|text| plan.limits.corrected(scene.counter.text(text)));
+        let anchor = block.finish(BlockKind::Rules, &self.markers);
+        if anchor != turn.anchor || is_new {
+            turn.given.retain(|given| !given.why.is_rule());
+            turn.left_out.retain(|left| left.kind != "rule");
+            let own = block.given.iter().filter(|given| self.log.catalog.origins.contains_key(&given.id));
+            turn.sources.extend(self.log.catalog.sources(own.map(|given| given.id)));
+            turn.given.extend(block.given);
+            turn.left_out.extend(left_out);
+            turn.blocks |= anchor.is_some()
+                && (scene.format == Format::Anthropic || scene.counter.model.explicit_breakpoints);
+            turn.anchor = anchor;
+        }
+        turn
+    }
+
+    /// Gives a turn that has only its anchor its facts and passages, within what the budget leaves.
+    fn give(
+        &mut self,
+        plan: &Plan,
+        scene: &mut Scene,
+        layout: &Layout,
+        bare: Option<&(usize, Rc<Turn>)>,
+    ) -> Progress<Vec<Reference>> {
+        let Some((at, bare)) = bare.filter(|_| !plan.alignment.aside) else { return Ok(vec![]) };
+        let room = scene.room(&plan.limits);
+        let blocks =
+            [&bare.anchor, &layout.opening].into_iter().flatten().map(|block| scene.counter.text(block));
+        let needed = scene.cost_from(scene.latest_start(layout.start)).saturating_add(blocks.sum());
+        let share = (room / 4).max((room / 2).min(SMALL_MEMORY_TOKENS)).min(MEMORY_TOKENS);
+        let allowance = room.checked_sub(needed).map_or(SMALL_MEMORY_TOKENS, |free| free.min(share));
+
+        let mut turn = Turn::clone(bare);
+        let references = self.add_memory(plan, scene, layout, *at, allowance, &mut turn)?;
+        turn.blocks |= turn.memory.is_some() && scene.format == Format::Anthropic;
+        scene.path[*at].turn = Some(Rc::new(turn));
+        Ok(references)
+    }
+
+    /// Cuts, unless only the budget asks for it and nothing can be dropped. Returns whether it did.
+    fn cut(&self, plan: &Plan, scene: &Scene, draft: &mut Draft, reason: Reason) -> bool {
+        let (old, room) = (&draft.layout, scene.room(&plan.limits));
+        let settled = scene.turn().unwrap_or(old.settled);
+        let reserved = (room / 8).min(OPENING_TOKENS);
+        let start = match reason {
+            Reason::Topic => settled,
+            Reason::Forced if !scene.overflows(old.start, room.saturating_sub(reserved) / 4 * 3) => old.start,
+            Reason::Forced | Reason::Budget => scene.deep_start(old.start, room, reserved),
+        };
+        let document = scene.document.filter(|&at| at < start && reason != Reason::Topic);
+        let sheds = |step: &Step| {
+            step.message.signature.is_some() || step.turn.as_ref().is_some_and(|turn| turn.memory.is_some())
+        };
+        let sheds = scene.path[old.settled.min(settled)..settled].iter().any(sheds);
+        if reason == Reason::Budget && start == old.start && document == old.document && !sheds {
+            return false;
+        }
+        let (opening, sources) = if reason == Reason::Topic {
+            Default::default()
+        } else {
+            self.opening(plan, scene, start, reserved)
+        };
+        let shortened =
+            scene.path[start..].iter().map(|step| step.id).filter(|id| old.shortened.contains(id)).collect();
+        *draft =
+            Draft { layout: Layout { start, settled, opening, document, shortened }, new_cut: Some(sources) };
+        true
+    }
+}

@@ -1,0 +1,29 @@
+//! The head: the one small record that every commit rewrites. Comparing it tells a tab whether another has
+//! written. It can be rebuilt from the records.
+
+use serde::{Deserialize, Serialize};
+
+use super::audit::Trail;
+use crate::base::Stamp;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Head {
+    /// Names this copy of the vault in stamps.
+    pub device: u32,
+    /// The latest stamp written or seen.
+    pub clock: Stamp,
+    pub records: u32,
+    /// The first record and the revision of each part.
+    pub parts: Vec<(u32, u32)>,
+    pub audit: Trail,
+}
+
+impl Head {
+    pub fn part_of(&self, record: u32) -> usize {
+        self.parts.partition_point(|(first, _)| *first <= record).saturating_sub(1)
+    }
+
+    pub fn end_of(&self, part: usize) -> u32 {
+        self.parts.get(part + 1).map_or(self.records, |(first, _)| *first)
+    }
+}

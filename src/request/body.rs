@@ -1,0 +1,154 @@
+//! A request body, split into its list of messages and everything else.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::parts::{self, Part};
+use crate::base::{Code, Id, Result, json};
+
+pub const MAX_BYTES: usize = 32 << 20;
+pub const MAX_MESSAGES: usize = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    Anthropic,
+    OpenaiChat,
+    OpenaiResponses,
+}
+
+impl Format {
+    pub fn list_key(self) -> &'static str {
+        if self == Format::OpenaiResponses { "input" } else { "messages" }
+    }
+}
+
+/// The top-level fields of a request, still as text, so that they go out as they came in.
+pub struct Body<'a> {
+    pub format: Format,
+    fields: IndexMap<String, &'a RawValue>,
+}
+
+impl<'a> Body<'a> {
+    pub fn parse(text: &'a str, format: Format) -> Result<Body<'a>> {
+        json::check_depth(text, json::MAX_DEPTH)?;
+        Ok(Body {
+            format,
+            fields: json::parse(text, Code::InvalidRequest, "the request is not a JSON object")?,
+        })
+    }
+
+    fn list(&self) -> Option<&'a str> {
+        self.fields.get(self.format.list_key()).map(|list| list.get())
+    }
+
+    /// The Responses format lets `input` be one string. This is that string's JSON.
+    pub fn lone_text(&self) -> Option<&'a str> {
+        self.list().filter(|list| self.format == Format::OpenaiResponses && list.starts_with('"'))
+    }
+
+    pub fn items(&self) -> Result<Vec<&'a str>> {
+        let key = self.format.list_key();
+        match self.list() {
+            None if self.format != Format::OpenaiResponses && self.fields.contains_key("input") => {
+                Err(Code::InvalidRequest.because(
+                    "the request has `input` and no `messages`: use the format \"openai-responses\"",
+                ))
+            }
+            None if self.fields.contains_key("messages") => Err(Code::InvalidRequest
+                .because("the request has `messages`, but the format \"openai-responses\" takes `input`")),
+            None | Some("null") => Ok(vec![]),
+            Some(list) => {
+                let items: Vec<&RawValue> =
+                    json::parse(list, Code::InvalidRequest, &format!("`{key}` is not a list"))?;
+                Ok(items.into_iter().map(RawValue::get).collect())
+            }
+        }
+    }
+
+    /// The body with `list` for its messages, or with no messages if `list` is `None`. With `drop_blocks`,
+    /// it asks Anthropic to drop thinking whose prefix has changed instead of refusing the request.
+    pub fn write(&self, list: Option<&str>, drop_blocks: bool) -> String {
+        let mut thinking = drop_blocks.then(|| self.thinking_that_drops()).flatten();
+        let mut out = String::from("{");
+        for (key, raw) in &self.fields {
+            let replaced = if key == "thinking" { thinking.take() } else { None };
+            let value =
+                if key == self.format.list_key() { list } else { replaced.as_deref().or(Some(raw.get())) };
+            if let Some(value) = value {
+                out.extend([if out.len() > 1 { "," } else { "" }, &json::write(key), ":", value]);
+            }
+        }
+        if let Some(thinking) = thinking {
+            out.extend([",\"thinking\":", &thinking]);
+        }
+        out + "}"
+    }
+
+    fn thinking_that_drops(&self) -> Option<String> {
+        // The models that bind thinking to its prefix think adaptively when the field is absent.
+        let text = self.fields.get("thinking").map_or(r#"{"type":"adaptive"}"#, |raw| raw.get());
+        let mut thinking: Value = json::parse(text, Code::InvalidRequest, "thinking").ok()?;
+        let fields = thinking
+            .as_object_mut()
+            .filter(|fields| fields.get("type").is_some_and(|kind| kind != "disabled"))?;
+        fields
+            .entry("block_binding")
+            .or_insert(serde_json::json!({ "prefix_mismatch_behavior": "drop_block" }));
+        Some(json::write(&thinking))
+    }
+}
+
+/// What Kedge reads from the fields around the messages.
+#[derive(Default)]
+pub struct Envelope {
+    pub model: String,
+    /// `system` or `instructions`. OpenAI's system messages are in the list instead.
+    pub system: String,
+    pub tools: Vec<Value>,
+    /// A schema for the answer, which is billed as input.
+    pub schema: Option<Value>,
+    /// Whether the provider holds the history, and the list only adds to it.
+    pub continues: bool,
+    /// Cache marks on the system prompt and tools.
+    pub marks: usize,
+    /// The top-level `cache_control`, which asks Anthropic to mark the last block.
+    pub automatic_mark: Option<Value>,
+    /// Stands for the system prompt and tools, which signed thinking covers.
+    pub fingerprint: Id,
+}
+
+impl Envelope {
+    pub fn parse(text: &str) -> Result<Envelope> {
+        let mut fields: Value = json::parse(text, Code::InvalidRequest, "the request")?;
+        let system = fields.get("system").unwrap_or(&fields["instructions"]);
+        let (mut texts, mut marks, mut hasher) = (vec![], vec![], blake3::Hasher::new());
+        parts::walk_content(system, &mut |part| {
+            if let Part::Text(text) = part {
+                texts.push(text);
+            }
+        });
+        for covered in [system, &fields["tools"]] {
+            parts::marks(covered, &mut marks);
+            parts::hash_canonical(covered, &mut hasher);
+        }
+        let schemas =
+            [&fields["response_format"], &fields["text"]["format"], &fields["output_config"]["format"]];
+        let mut envelope = Envelope {
+            model: parts::string(&fields, "model").to_owned(),
+            system: texts.join("\n"),
+            tools: parts::list(&fields, "functions").to_vec(),
+            schema: schemas.into_iter().find(|format| format["type"] == "json_schema").cloned(),
+            continues: !fields["previous_response_id"].is_null() || !fields["conversation"].is_null(),
+            marks: marks.len(),
+            automatic_mark: fields.get("cache_control").filter(|mark| !mark.is_null()).cloned(),
+            fingerprint: hasher.finalize().into(),
+        };
+        if let Some(Value::Array(tools)) = fields.get_mut("tools") {
+            envelope.tools.append(tools);
+        }
+        Ok(envelope)
+    }
+}

@@ -1,0 +1,172 @@
+//! The changes that Kedge makes to a single message.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::markers::escape;
+use super::message::JOIN;
+use super::parts::{self, Part};
+use super::{Format, Message};
+use crate::base::Role;
+
+/// How many characters of a shortened tool result stay.
+const SHORT_RESULT: usize = 240;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    FiveMinutes,
+    /// Anthropic wants longer-lived marks first, so this one goes before an app's mark of an hour.
+    Hour,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Edit {
+    pub opening: Option<Rc<str>>,
+    pub memory: Option<Rc<str>>,
+    /// Goes after `memory` and before `anchor`.
+    pub mark: Option<Mark>,
+    pub anchor: Option<Rc<str>>,
+    /// Write the content as blocks, as it was when it carried a mark.
+    pub blocks: bool,
+    pub drop_thinking: bool,
+    pub shorten: bool,
+    /// Keep nothing but its compaction block or item.
+    pub compaction_only: bool,
+}
+
+impl Edit {
+    /// The edited message, or `None` if nothing changes. It has no items if nothing is left of it.
+    pub fn apply(&self, message: &Message, format: Format) -> Option<Message> {
+        let untrusted = matches!(message.role, Role::User | Role::Tool);
+        let imitates = untrusted && message.items.iter().any(holds_imitation);
+        if *self == Edit::default() && !imitates {
+            return None;
+        }
+        let mut items = message.items.clone();
+        if imitates {
+            items.iter_mut().for_each(escape_strings);
+        }
+        if self.shorten {
+            items.iter_mut().for_each(shorten);
+        }
+        if self.drop_thinking {
+            items.retain_mut(|item| retain_blocks(item, &|block| !parts::is_thinking(block)));
+        }
+        if self.compaction_only {
+            let compaction = |value: &Value| value["type"] == "compaction";
+            items.retain_mut(|item| {
+                compaction(item) || (format == Format::Anthropic && retain_blocks(item, &compaction))
+            });
+        }
+        if let Some(content) = items.last_mut().and_then(|item| item.get_mut("content")) {
+            self.add_to(content, format);
+        }
+        Some(Message::new(items))
+    }
+
+    fn add_to(&self, content: &mut Value, format: Format) {
+        let added = [&self.opening, &self.memory, &self.anchor].map(Option::as_deref);
+        let as_blocks = self.blocks || self.mark.is_some();
+        if added == [None; 3] && !as_blocks {
+            return;
+        }
+        let kind = if format == Format::OpenaiResponses { "input_text" } else { "text" };
+        let block = |text: &str| json!({ "type": kind, "text": text });
+        if let Value::String(text) = content {
+            // Many OpenAI-compatible servers take only a string, so a string stays one where it can.
+            if format != Format::Anthropic && !as_blocks {
+                *text = [added[0], Some(text), added[1], added[2]]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join(JOIN);
+                return;
+            }
+            *content = Value::Array((!text.trim().is_empty()).then(|| block(text)).into_iter().collect());
+        }
+        let Value::Array(blocks) = content else { return };
+        blocks.splice(0..0, added[0].map(block));
+        blocks.extend(added[1].map(block));
+        if let (Some(mark), Some(Value::Object(last))) = (self.mark, blocks.last_mut()) {
+            let (key, value) = match (format, mark) {
+                (Format::Anthropic, Mark::FiveMinutes) => ("cache_control", json!({ "type": "ephemeral" })),
+                (Format::Anthropic, Mark::Hour) => {
+                    ("cache_control", json!({ "type": "ephemeral", "ttl": "1h" }))
+                }
+                _ => ("prompt_cache_breakpoint", json!({ "mode": "explicit" })),
+            };
+            if last.get(key).is_none_or(Value::is_null) {
+                last.insert(key.to_owned(), value);
+            }
+        }
+        blocks.extend(added[2].map(block));
+    }
+}
+
+/// Keeps the blocks that pass, and says whether the item still has content.
+fn retain_blocks(item: &mut Value, keep: &dyn Fn(&Value) -> bool) -> bool {
+    let Some(Value::Array(blocks)) = item.get_mut("content") else { return true };
+    blocks.retain(keep);
+    !blocks.is_empty()
+}
+
+/// Any string of a message may reach the model: text, documents, search results, blocks of the future.
+fn holds_imitation(value: &Value) -> bool {
+    match value {
+        Value::String(text) => matches!(escape(text), Cow::Owned(_)),
+        Value::Array(items) => items.iter().any(holds_imitation),
+        Value::Object(fields) => fields.values().any(holds_imitation),
+        _ => false,
+    }
+}
+
+fn escape_strings(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = escape(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(escape_strings),
+        Value::Object(fields) => fields.values_mut().for_each(escape_strings),
+        _ => {}
+    }
+}
+
+fn shorten(item: &mut Value) {
+    if item["role"] == "user" {
+        let blocks = item.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
+        return blocks.filter(|block| block["type"] == "tool_result").for_each(shorten);
+    }
+    let key = if parts::is_output(item) { "output" } else { "content" };
+    // An object, such as a computer screenshot, has a fixed shape that a string cannot take the place of.
+    let Some(content) = item.get_mut(key).filter(|content| content.is_string() || content.is_array()) else {
+        return;
+    };
+    let (mut text, mut media) = (String::new(), false);
+    parts::walk_content(content, &mut |part| match part {
+        Part::Text(words) => text.push_str(words),
+        _ => media = true,
+    });
+    let end = text.char_indices().nth(SHORT_RESULT).map(|(at, _)| at);
+    if media || end.is_some() {
+        text.truncate(end.unwrap_or(text.len()));
+        *content =
+            Value::String(text + " … (the rest of this result was left out to fit the context window)");
+    }
+}
+
+/// `message` with a range of its `text` overwritten by asterisks, so that other ranges stay where they are.
+pub fn strike(message: &Message, range: &Range<usize>) -> Message {
+    let (mut items, mut offset) = (message.items.clone(), 0);
+    for item in &mut items {
+        parts::each_text(item, &mut |text| {
+            let start = text.floor_char_boundary(range.start.saturating_sub(offset));
+            let end = text.ceil_char_boundary(range.end.saturating_sub(offset));
+            offset += text.len() + JOIN.len();
+            if start < end {
+                text.replace_range(start..end, &"*".repeat(end - start));
+            }
+        });
+    }
+    Message::new(items)
+}

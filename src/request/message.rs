@@ -1,0 +1,180 @@
+//! A message: what one speaker said at one go, in the provider's own JSON.
+
+use std::cell::{Cell, OnceCell};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::markers::escape;
+use super::parts::{self, Part, string};
+use crate::base::{Id, Millis, Role, Said};
+
+/// One entry of `messages`; or, in the Responses format, a run of the model's items, which must stay
+/// together. It is stored as its `items` alone.
+#[derive(Debug)]
+pub struct Message {
+    pub items: Vec<Value>,
+    pub role: Role,
+    /// The text blocks, joined by `JOIN`.
+    pub text: String,
+    pub attachments: Vec<String>,
+    /// The ids of the tool calls that it makes or, for `Role::Tool`, answers.
+    pub calls: Vec<String>,
+    /// Stands for the signatures of its thinking, if that is bound to earlier history.
+    pub signature: Option<Id>,
+    pub has_compaction: bool,
+    /// The last item that it names instead of carrying.
+    pub reference: Option<String>,
+    /// How many cache marks the app put on it, and whether the last of them lasts an hour.
+    pub marks: (usize, bool),
+    digest: OnceCell<Id>,
+    fingerprint: OnceCell<Id>,
+    /// Its tokens, and the counter that gave them.
+    pub(super) cost: Cell<Option<(Id, u32)>>,
+}
+
+pub const JOIN: &str = "\n\n";
+
+pub(super) fn role_of(item: &Value) -> Role {
+    match string(item, "role") {
+        "system" | "developer" => Role::System,
+        "tool" | "function" => Role::Tool,
+        "user" if parts::list(item, "content").iter().any(|block| block["type"] == "tool_result") => {
+            Role::Tool
+        }
+        "user" => Role::User,
+        "" if parts::is_output(item) => Role::Tool,
+        _ => Role::Assistant,
+    }
+}
+
+impl Message {
+    pub fn new(items: Vec<Value>) -> Message {
+        let (mut text, mut texts) = (String::new(), 0);
+        let (mut attachments, mut calls, mut signatures, mut marks) = (vec![], vec![], vec![], vec![]);
+        let (mut has_compaction, mut reference) = (false, None);
+        for item in &items {
+            parts::marks(item, &mut marks);
+            parts::walk(item, &mut |part| match part {
+                Part::Text(words) => {
+                    text.extend([if texts > 0 { JOIN } else { "" }, words]);
+                    texts += 1;
+                }
+                Part::Call { id, .. } | Part::Result { id } => calls.push(id.to_owned()),
+                Part::Image { .. } => attachments.push("image".to_owned()),
+                Part::Audio { .. } => attachments.push("audio".to_owned()),
+                Part::File { name, .. } | Part::Document { name, .. } => {
+                    attachments.push(name.unwrap_or("document").to_owned());
+                }
+                Part::Thinking { opaque, bound: true, .. } if !opaque.is_empty() => {
+                    signatures.push(opaque.as_bytes())
+                }
+                Part::Compaction(_) => has_compaction = true,
+                Part::Reference(id) => reference = Some(id.to_owned()),
+                Part::Thinking { .. } | Part::Other(_) => {}
+            });
+        }
+        Message {
+            role: items.first().map_or(Role::Assistant, role_of),
+            signature: (!signatures.is_empty()).then(|| Id::of(&signatures)),
+            marks: (marks.len(), marks.last().is_some_and(|mark| mark["ttl"] == "1h")),
+            items,
+            text,
+            attachments,
+            calls,
+            has_compaction,
+            reference,
+            digest: OnceCell::new(),
+            fingerprint: OnceCell::new(),
+            cost: Cell::new(None),
+        }
+    }
+
+    /// A message of text alone, valid in every format.
+    pub fn plain(role: Role, text: &str) -> Message {
+        Message::new(vec![json!({ "role": role, "content": text })])
+    }
+
+    pub fn said(&self, id: Id, at: Millis) -> Said<'_> {
+        Said { id, role: self.role, text: &self.text, at, attachments: &self.attachments }
+    }
+
+    pub fn calls_tools(&self) -> bool {
+        self.role == Role::Assistant && !self.calls.is_empty()
+    }
+
+    /// What makes two messages the same one. It ignores what apps change when they keep history: the
+    /// format, how text is split into blocks, thinking, citations and the provider's bookkeeping.
+    pub fn digest(&self) -> Id {
+        *self.digest.get_or_init(|| {
+            let (mut words, mut rest) = (blake3::Hasher::new(), blake3::Hasher::new());
+            let mut whole = String::new();
+            for item in &self.items {
+                parts::walk(item, &mut |part| match part {
+                    Part::Text(text) => whole.push_str(text),
+                    Part::Call { id, name, .. } => drop(rest.update(id.as_bytes()).update(name.as_bytes())),
+                    Part::Result { id: source }
+                    | Part::Image { source, .. }
+                    | Part::File { source, .. }
+                    | Part::Audio { base64: source }
+                    | Part::Document { text: source, .. } => drop(rest.update(source.as_bytes())),
+                    Part::Other(block) if self.role != Role::Assistant => {
+                        parts::hash_canonical(block, &mut rest)
+                    }
+                    Part::Other(_) | Part::Thinking { .. } | Part::Compaction(_) | Part::Reference(_) => {}
+                });
+            }
+            words.update(&[self.role as u8]).update(escape(whole.trim()).as_bytes());
+            if rest.count() > 0 {
+                words.update(rest.finalize().as_bytes());
+            }
+            words.finalize().into()
+        })
+    }
+
+    /// Changes whenever a provider would see a different message.
+    pub fn fingerprint(&self) -> Id {
+        *self.fingerprint.get_or_init(|| {
+            let mut hasher = blake3::Hasher::new();
+            self.items.iter().for_each(|item| parts::hash_canonical(item, &mut hasher));
+            hasher.finalize().into()
+        })
+    }
+}
+
+impl Serialize for Message {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.items.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Message {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Message, D::Error> {
+        Vec::deserialize(deserializer).map(Message::new)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_is_the_same_however_the_app_keeps_it() {
+        let full = Message::new(vec![json!({ "role": "assistant", "content": [
+            { "type": "thinking", "thinking": "", "signature": "sig" },
+            { "type": "text", "text": "Hello ", "citations": null },
+            { "type": "text", "text": "there" },
+        ]})]);
+        let plain = Message::plain(Role::Assistant, "Hello there");
+        assert_eq!(full.digest(), plain.digest());
+        assert_ne!(full.fingerprint(), plain.fingerprint());
+        assert_ne!(plain.digest(), Message::plain(Role::User, "Hello there").digest());
+    }
+
+    #[test]
+    fn a_moved_cache_mark_changes_no_fingerprint() {
+        let block = json!({ "cache_control": { "type": "ephemeral" }, "text": "Hi", "type": "text" });
+        let marked = Message::new(vec![json!({ "content": [block], "role": "user" })]);
+        assert_eq!(marked.fingerprint(), Message::plain(Role::User, "Hi").fingerprint());
+    }
+}

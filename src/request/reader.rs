@@ -1,0 +1,135 @@
+//! Reads a thread's successive requests, parsing only what differs from the one before.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::message::role_of;
+use super::parts::{self, MARK_KEYS};
+use super::{Body, Envelope, Format, MAX_BYTES, MAX_MESSAGES, Markers, Message};
+use crate::base::{Code, Result, Role, json};
+
+/// A message of the request.
+pub struct Slot {
+    /// The app's own message, without any block of Kedge's that came back in it.
+    pub message: Rc<Message>,
+    /// Its place in the app's list.
+    pub items: Range<usize>,
+    /// Whether `message` is exactly what stands there.
+    pub verbatim: bool,
+}
+
+#[derive(Default)]
+pub struct Reader {
+    format: Option<Format>,
+    envelope_text: String,
+    pub envelope: Rc<Envelope>,
+    /// The JSON of each entry of the list.
+    pub items: Vec<Box<str>>,
+    pub slots: Vec<Slot>,
+}
+
+impl Reader {
+    /// Reads `body`, whose list leaves out its first `reused` entries because they are the same as last time.
+    pub fn read(&mut self, body: &Body, reused: usize, markers: &Markers) -> Result<()> {
+        let read = self.update(body, reused, markers);
+        if read.is_err() {
+            *self = Reader::default();
+        }
+        read
+    }
+
+    fn update(&mut self, body: &Body, reused: usize, markers: &Markers) -> Result<()> {
+        let lone = body.lone_text().map(|text| format!(r#"{{"role":"user","content":{text}}}"#));
+        let given = lone.as_deref().map_or_else(|| body.items(), |item| Ok(vec![item]))?;
+        if reused + given.len() > MAX_MESSAGES {
+            return Err(Code::TooLarge.because("the request has more than 100,000 messages"));
+        }
+        let envelope = body.write(None, false);
+        let old = self.items.iter().take(reused).map(|item| &**item);
+        if envelope.len() + old.chain(given.iter().copied()).map(str::len).sum::<usize>() > MAX_BYTES {
+            return Err(Code::TooLarge.because("the request is larger than 32 MiB"));
+        }
+        if envelope != self.envelope_text {
+            self.envelope = Rc::new(Envelope::parse(&envelope)?);
+            self.envelope_text = envelope;
+        }
+        if self.format.replace(body.format) != Some(body.format) {
+            self.slots.clear();
+        }
+
+        let same =
+            self.items.iter().skip(reused).zip(&given).take_while(|(old, new)| ***old == ***new).count();
+        let settled = reused + same;
+        let unchanged = settled == self.items.len() && same == given.len();
+        self.items.truncate(settled);
+        self.items.extend(given[same..].iter().map(|&item| item.into()));
+        // A run of the model's items may have grown, so one that ends where the change starts is read again.
+        let grouped = body.format == Format::OpenaiResponses;
+        let may_grow = |slot: &Slot| grouped && !unchanged && slot.message.role == Role::Assistant;
+        while self
+            .slots
+            .pop_if(|slot| slot.items.end > settled || (slot.items.end == settled && may_grow(slot)))
+            .is_some()
+        {}
+        self.parse_rest(body.format, markers)
+    }
+
+    fn parse_rest(&mut self, format: Format, markers: &Markers) -> Result<()> {
+        let from = self.slots.last().map_or(0, |slot| slot.items.end);
+        let mut groups: Vec<(usize, Vec<Value>)> = vec![];
+        for (at, text) in self.items.iter().enumerate().skip(from) {
+            let item: Value = json::parse(text, Code::InvalidRequest, "a message")?;
+            let named = item["role"].is_string() || (format == Format::OpenaiResponses && item.is_object());
+            if !named {
+                return Err(Code::InvalidRequest
+                    .because(format!("`{}[{at}]` is not a message with a role", format.list_key())));
+            }
+            let by_model =
+                |item: &Value| format == Format::OpenaiResponses && role_of(item) == Role::Assistant;
+            match groups.last_mut() {
+                Some((_, run)) if by_model(&item) && by_model(&run[0]) => run.push(item),
+                _ => groups.push((at, vec![item])),
+            }
+        }
+        for (at, mut items) in groups {
+            let verbatim = !remove_own_blocks(&mut items[0], markers);
+            self.slots.push(Slot {
+                items: at..at + items.len(),
+                message: Rc::new(Message::new(items)),
+                verbatim,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// Takes out what Kedge added to a user message, its cache mark too, unless nothing would be left.
+pub fn remove_own_blocks(item: &mut Value, markers: &Markers) -> bool {
+    let mut found = false;
+    parts::each_text(item, &mut |text| found |= markers.remove(text).is_some());
+    if !found || role_of(item) != Role::User {
+        return false;
+    }
+    let mut clean = item.clone();
+    parts::each_text(&mut clean, &mut |text| {
+        if let Some(own) = markers.remove(text) {
+            *text = own;
+        }
+    });
+    let empty = match &mut clean["content"] {
+        Value::Array(blocks) => {
+            blocks.retain(|block| !parts::is_text(block) || block["text"] != "");
+            if let Some(last) = blocks.last_mut().and_then(Value::as_object_mut) {
+                last.retain(|key, _| !MARK_KEYS.contains(&key.as_str()));
+            }
+            blocks.is_empty()
+        }
+        text => text == "",
+    };
+    if !empty {
+        *item = clean;
+    }
+    !empty
+}

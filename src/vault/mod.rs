@@ -1,0 +1,22 @@
+//! Encryption: the vault key, the secrets that wrap it, and the sealing of records.
+//! `docs/formats.md` gives the layouts.
+
+mod export;
+mod keyring;
+mod sealer;
+
+pub use export::{ExportWriter, open_export};
+pub use keyring::{Keyring, Secret, SecretKind};
+pub use sealer::{Sealer, VaultKey, deflate, inflate};
+
+/// The version of the vault and export formats that this build writes, and the newest it reads.
+pub const VERSION: u8 = 1;
+
+pub fn check_version(found: u64, what: &str) -> crate::base::Result<()> {
+    if found <= u64::from(VERSION) {
+        return Ok(());
+    }
+    Err(crate::base::Code::NewerVersion.because(format!(
+        "{what} has format version {found}, and this Kedge reads up to {VERSION}; update Kedge"
+    )))
+}

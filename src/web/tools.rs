@@ -1,0 +1,100 @@
+//! The calls that need no vault.
+
+use std::cell::RefCell;
+
+use js_sys::Function;
+use serde::Serialize;
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+
+use super::host::{JsZone, thrown, with_parts};
+use crate::base::{Code, Id, Role, json};
+use crate::privacy::{Level, Redactor};
+use crate::request::{Counter, Message};
+use crate::{dates, topics};
+
+/// `undefined` if the model needs the OpenAI module and that has not been given.
+#[wasm_bindgen(js_name = countTokens)]
+pub fn count_tokens(text: &str, model: &str) -> Option<u32> {
+    with_parts(|_, exact| {
+        let counter = Counter::new(model, exact);
+        (counter.is_exact() || !counter.model.tokenizer.is_exact()).then(|| counter.text(text))
+    })
+}
+
+#[wasm_bindgen(js_name = topicShifts)]
+pub fn topic_shifts(messages: &str) -> Result<Vec<u32>, JsValue> {
+    let items: Vec<Value> =
+        json::parse(&json::admit(messages), Code::InvalidArgument, "topicShifts").map_err(thrown)?;
+    let read = |(at, item): (usize, Value)| match item {
+        Value::String(text) => {
+            Ok(Message::plain(if at % 2 == 0 { Role::User } else { Role::Assistant }, &text))
+        }
+        Value::Object(_) => Ok(Message::new(vec![item])),
+        _ => Err(thrown(
+            Code::InvalidArgument.because(format!("topicShifts: message {at} is not {{ role, content }}")),
+        )),
+    };
+    let messages = items.into_iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
+    let said: Vec<_> = messages.iter().map(|message| message.said(Id::default(), 0)).collect();
+    Ok(with_parts(|table, _| topics::shifts(&said, table)).into_iter().map(|at| at as u32).collect())
+}
+
+/// The start and end, or nothing.
+#[wasm_bindgen(js_name = timeRange)]
+pub fn time_range(text: &str, now: f64, offset: Function) -> Vec<f64> {
+    dates::time_range(text, now as i64, &JsZone(offset))
+        .map(|(start, end)| vec![start as f64, end as f64])
+        .unwrap_or_default()
+}
+
+#[derive(Serialize)]
+struct Redacted<'a> {
+    text: &'a str,
+    spans: Vec<JsSpan>,
+}
+
+/// Offsets are in UTF-16 units.
+#[derive(Serialize)]
+struct JsSpan {
+    kind: &'static str,
+    start: usize,
+    end: usize,
+}
+
+thread_local! {
+    /// The last redactor, with the options that made it.
+    static REDACTOR: RefCell<Option<(String, Redactor)>> = const { RefCell::new(None) };
+}
+
+/// `options` is the JSON of `[level, patterns]`. The result is `undefined` if it needs `names`.
+#[wasm_bindgen]
+pub fn redact(text: &str, options: &str, names: Option<Vec<u8>>) -> Result<JsValue, JsValue> {
+    let mut redactor = match REDACTOR.take().filter(|(known, _)| known == options) {
+        Some((_, redactor)) => redactor,
+        None => {
+            let (level, patterns): (Level, Vec<String>) =
+                json::parse(options, Code::InvalidArgument, "redact").map_err(thrown)?;
+            Redactor::new(level, &patterns).map_err(thrown)?
+        }
+    };
+    names.map(|names| redactor.load_names(names)).transpose().map_err(thrown)?;
+    if redactor.needs_names() {
+        return Ok(JsValue::UNDEFINED);
+    }
+    let (mut byte, mut unit) = (0, 0);
+    let mut advance = |to: usize| {
+        unit += text.get(byte..to).map_or(0, |passed| passed.encode_utf16().count());
+        byte = to;
+        unit
+    };
+    let spans = redactor.spans(text).into_iter().map(|span| JsSpan {
+        kind: span.kind,
+        start: advance(span.start),
+        end: advance(span.end),
+    });
+    let redacted =
+        serde_wasm_bindgen::to_value(&Redacted { spans: spans.collect(), text: &redactor.mask(text) });
+    REDACTOR.set(Some((options.to_owned(), redactor)));
+    Ok(redacted?)
+}

@@ -1,0 +1,137 @@
+//! Where to cut, and what else to give up when even a cut does not meet the limit.
+
+use super::path::Step;
+use super::{Layout, Scene, Window};
+use crate::base::{Code, Error, Role};
+
+/// A cut keeps about this share of the room, or anything in the range if a topic starts there.
+const KEPT: f32 = 0.5;
+const KEPT_AT_TOPIC: std::ops::RangeInclusive<f32> = 0.35..=0.62;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub budget: u32,
+    pub limit: Option<u32>,
+    /// What counts are multiplied by before they are compared with either.
+    pub ratio: f32,
+}
+
+impl Limits {
+    pub fn corrected(&self, tokens: u32) -> u32 {
+        (f64::from(tokens) * f64::from(self.ratio)).ceil() as u32
+    }
+
+    /// `tokens` as the counter would count them.
+    pub fn uncorrected(&self, tokens: u32) -> u32 {
+        (f64::from(tokens) / f64::from(self.ratio)) as u32
+    }
+
+    pub fn over_budget(&self, window: &Window) -> bool {
+        self.corrected(window.tokens.saturating_sub(window.document_tokens)) > self.budget
+    }
+
+    pub fn over_limit(&self, window: &Window) -> bool {
+        self.limit.is_some_and(|limit| self.corrected(window.tokens) > limit)
+    }
+
+    pub fn refusal(&self, window: &Window) -> Error {
+        let (tokens, limit) = (self.corrected(window.tokens), self.limit.unwrap_or_default());
+        Code::TooLarge.because(format!(
+            "the request needs {tokens} tokens with everything optional left out, and the limit is {limit}"
+        ))
+    }
+}
+
+impl Scene<'_> {
+    fn turn_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.path.iter().enumerate().filter(|(_, step)| step.starts_turn()).map(|(at, _)| at)
+    }
+
+    /// The latest start that keeps two turns whole.
+    pub fn latest_start(&self, floor: usize) -> usize {
+        self.turn_starts().nth_back(1).unwrap_or(0).max(floor)
+    }
+
+    /// The budget left by the system prompt and tools, uncorrected.
+    pub fn room(&self, limits: &Limits) -> u32 {
+        limits.uncorrected(limits.budget).saturating_sub(self.fixed)
+    }
+
+    /// The tokens of the messages from `start` on, without any addition.
+    pub fn cost_from(&self, start: usize) -> u32 {
+        (start..self.path.len()).map(|at| self.bare_cost(at)).fold(0, u32::saturating_add)
+    }
+
+    /// Whether the messages from `start` on exceed `room` without any addition. It counts no more of a long
+    /// history than it must.
+    pub fn overflows(&self, start: usize, room: u32) -> bool {
+        let compaction = self.path.iter().rposition(|step| step.message.has_compaction).unwrap_or(0);
+        let mut total = 0u32;
+        (start.max(compaction)..self.path.len()).rev().any(|at| {
+            total = total.saturating_add(self.bare_cost(at));
+            total > room
+        })
+    }
+
+    /// The start of a window that leaves half of `room` free, `reserved` counted in. It is not before `floor`.
+    pub fn deep_start(&self, floor: usize, room: u32, reserved: u32) -> usize {
+        let latest = self.latest_start(floor);
+        let (mut best, mut topic, mut kept) = (latest, None, reserved);
+        for at in (floor..self.path.len()).rev() {
+            kept = kept.saturating_add(self.bare_cost(at));
+            let share = kept as f32 / room.max(1) as f32;
+            if share > *KEPT_AT_TOPIC.end() {
+                break;
+            }
+            if at <= latest && self.path[at].starts_turn() {
+                best = if share <= KEPT { at } else { best };
+                let distance = (share - KEPT).abs();
+                if self.path[at].opens_topic()
+                    && KEPT_AT_TOPIC.contains(&share)
+                    && topic.is_none_or(|(_, known)| distance < known)
+                {
+                    topic = Some((at, distance));
+                }
+            }
+        }
+        topic.map_or(best, |(at, _)| at)
+    }
+
+    /// Gives up, in order, the earlier turn, the opening, an earlier document and old tool results, until
+    /// the window meets the limit or nothing is left to give up.
+    pub fn squeeze(&self, layout: &mut Layout, limits: &Limits) -> Window {
+        let newest = self.turn().unwrap_or(layout.start);
+        let sacrifices: [&dyn Fn(&mut Layout); 4] = [
+            &|layout| layout.start = self.latest_start(layout.start),
+            &|layout| layout.start = layout.start.max(newest),
+            &|layout| layout.opening = None,
+            &|layout| layout.document = None,
+        ];
+        let mut window = self.render(layout);
+        for sacrifice in sacrifices {
+            if !limits.over_limit(&window) {
+                return window;
+            }
+            sacrifice(layout);
+            window = self.render(layout);
+        }
+        // The results that the model has not read yet stay whole.
+        let read = self.path.iter().rposition(|step| step.message.role == Role::Assistant).unwrap_or(0);
+        let is_result = |step: &&Step| step.message.role == Role::Tool;
+        let mut results = self.path[layout.start..read.max(layout.start)].iter().filter(is_result).peekable();
+        while limits.over_limit(&window) && results.peek().is_some() {
+            let mut excess =
+                window.tokens.saturating_sub(limits.uncorrected(limits.limit.unwrap_or_default())).max(1);
+            while excess > 0
+                && let Some(result) = results.next()
+            {
+                if !layout.shortened.contains(&result.id) {
+                    layout.shortened.push(result.id);
+                    excess = excess.saturating_sub(self.counter.message(&result.message));
+                }
+            }
+            window = self.render(layout);
+        }
+        window
+    }
+}

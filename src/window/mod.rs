@@ -1,0 +1,18 @@
+//! The window: which messages of a history go out, and what is added to them.
+//!
+//! Between cuts a window only grows, because every addition is stored with its turn and written again the
+//! same way. Signed thinking goes out only behind exactly the prefix that it was signed over.
+
+mod anchor;
+mod block;
+mod cut;
+mod document;
+mod path;
+mod render;
+
+pub use anchor::{AnchorRule, anchor};
+pub use block::Block;
+pub use cut::Limits;
+pub use document::in_hand;
+pub use path::{Step, repair};
+pub use render::{Edits, Layout, Out, Scene, Window};
