@@ -112,12 +112,12 @@ impl Message {
             for item in &self.items {
                 parts::walk(item, &mut |part| match part {
                     Part::Text(text) => whole.push_str(text),
-                    Part::Call { id, name, .. } => drop(rest.update(id.as_bytes()).update(name.as_bytes())),
+                    Part::Call { id, name, .. } => _ = rest.update(id.as_bytes()).update(name.as_bytes()),
                     Part::Result { id: source }
                     | Part::Image { source, .. }
                     | Part::File { source, .. }
                     | Part::Audio { base64: source }
-                    | Part::Document { text: source, .. } => drop(rest.update(source.as_bytes())),
+                    | Part::Document { text: source, .. } => _ = rest.update(source.as_bytes()),
                     Part::Other(block) if self.role != Role::Assistant => {
                         parts::hash_canonical(block, &mut rest)
                     }

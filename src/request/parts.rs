@@ -205,7 +205,7 @@ pub fn each_text(item: &mut Value, visit: &mut dyn FnMut(&mut String)) {
 pub fn hash_canonical(value: &Value, hasher: &mut blake3::Hasher) {
     match value {
         Value::String(text) => {
-            drop(hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes()))
+            hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
         }
         Value::Array(items) => {
             if let [only] = items.as_slice()
@@ -230,7 +230,7 @@ pub fn hash_canonical(value: &Value, hasher: &mut blake3::Hasher) {
             }
             hasher.update(b"}");
         }
-        scalar => drop(hasher.update(scalar.to_string().as_bytes())),
+        scalar => _ = hasher.update(scalar.to_string().as_bytes()),
     }
 }
 
