@@ -1,8 +1,8 @@
 // The calls that need no vault.
 import * as check from "./arguments.js";
 import { fromCore } from "./errors.js";
-import { type Core, loadAsset, loadCore } from "./modules.js";
-import { useTable, useTokenizer } from "./parts.js";
+import { type Core, loadAsset, loadCore, loadOpenai } from "./modules.js";
+import { useTable } from "./parts.js";
 import type { RedactOptions } from "./types.js";
 import { offsetIn } from "./zone.js";
 
@@ -23,8 +23,11 @@ async function withCore<T>(work: (core: Core) => T): Promise<T> {
 
 /** Exact for OpenAI's models, an estimate for Claude, and an estimate that errs high for any other. */
 export async function countTokens(text: string, { model = "" }: { model?: string } = {}): Promise<number> {
-  const count = (core: Core): number | undefined => core.countTokens(check.text(text, "the text"), check.text(model, "model"));
-  return (await withCore(count)) ?? ((await useTokenizer().then(() => withCore(count))) as number);
+  check.text(text, "the text");
+  const cl100k = await withCore((core) => core.usesCl100k(check.text(model, "model")));
+  if (cl100k === undefined) return withCore((core) => core.estimateTokens(text, model));
+  // Not through the core, which would convert the text twice more.
+  return (await loadOpenai()).count(text, cl100k);
 }
 
 /** The indexes of the messages that open a new topic. The verdict on a message uses no later one. */

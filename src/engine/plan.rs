@@ -143,8 +143,10 @@ impl Engine {
     fn anchored(&mut self, plan: &Plan, scene: &Scene, at: usize, is_new: bool) -> Turn {
         let (earlier, step) = (&scene.path[..at], &scene.path[at]);
         let mut turn = step.turn.as_deref().filter(|_| !is_new).cloned().unwrap_or_else(|| {
-            let spoken =
-                |said: &Said| matches!(said.role, Role::User | Role::Assistant) && !said.text.is_empty();
+            let spoken = |said: &Said| {
+                matches!(said.role, Role::User | Role::Assistant)
+                    && !(said.text.is_empty() && said.attachments.is_empty())
+            };
             let all = earlier.iter().rev().map(|step| step.message.said(step.id, step.at));
             let mut context: Vec<Said> = all.filter(spoken).take(topics::CONTEXT).collect();
             context.reverse();

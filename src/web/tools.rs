@@ -10,16 +10,20 @@ use wasm_bindgen::prelude::*;
 use super::host::{JsZone, thrown, with_parts};
 use crate::base::{Code, Id, Role, json};
 use crate::privacy::{Level, Redactor};
-use crate::request::{Counter, Message};
+use crate::request::Message;
+use crate::tokens::{self, Model, Tokenizer};
 use crate::{dates, topics};
 
-/// `undefined` if the model needs the OpenAI module and that has not been given.
-#[wasm_bindgen(js_name = countTokens)]
-pub fn count_tokens(text: &str, model: &str) -> Option<u32> {
-    with_parts(|_, exact| {
-        let counter = Counter::new(model, exact);
-        (counter.is_exact() || !counter.model.tokenizer.is_exact()).then(|| counter.text(text))
-    })
+/// The second argument of the OpenAI module's `count` for this model, or `undefined` if it is not OpenAI's.
+#[wasm_bindgen(js_name = usesCl100k)]
+pub fn uses_cl100k(model: &str) -> Option<bool> {
+    let tokenizer = Model::named(model).tokenizer;
+    tokenizer.is_exact().then_some(tokenizer == Tokenizer::Cl100k)
+}
+
+#[wasm_bindgen(js_name = estimateTokens)]
+pub fn estimate_tokens(text: &str, model: &str) -> u32 {
+    tokens::estimate(text, Model::named(model).tokenizer)
 }
 
 #[wasm_bindgen(js_name = topicShifts)]
