@@ -17,6 +17,7 @@ const CACHEABLE_TOKENS: u32 = 512;
 /// The most that the block of facts and passages takes, and what it may take of a small or spent budget.
 const MEMORY_TOKENS: u32 = 1800;
 const SMALL_MEMORY_TOKENS: u32 = 300;
+const LEAST_MEMORY_TOKENS: u32 = 150;
 /// The most that the opening of a window takes.
 const OPENING_TOKENS: u32 = 500;
 /// With more new messages than this, the window is checked for overflow before all of it is counted.
@@ -97,11 +98,15 @@ impl Engine {
             self.cut(plan, scene, &mut draft, reason);
         }
         let bare = unset.and_then(|at| Some((at, scene.path[at].turn.clone()?)));
-        let mut references = self.give(plan, scene, &draft.layout, bare.as_ref())?;
+        let mut references = self.give(plan, scene, &draft, bare.as_ref())?;
         let mut window = scene.render(&draft.layout);
         let over = plan.limits.over_budget(&window) || plan.limits.over_limit(&window);
-        if over && may_cut && draft.new_cut.is_none() && self.cut(plan, scene, &mut draft, Reason::Budget) {
-            references = self.give(plan, scene, &draft.layout, bare.as_ref())?;
+        if over && may_cut && draft.new_cut.is_none() {
+            if let Some((at, bare)) = &bare {
+                scene.path[*at].turn = Some(bare.clone());
+            }
+            self.cut(plan, scene, &mut draft, Reason::Budget);
+            references = self.give(plan, scene, &draft, bare.as_ref())?;
             window = scene.render(&draft.layout);
         }
         if draft.new_cut.is_some() && plan.limits.over_budget(&window) {
@@ -188,15 +193,21 @@ impl Engine {
         &mut self,
         plan: &Plan,
         scene: &mut Scene,
-        layout: &Layout,
+        Draft { layout, new_cut }: &Draft,
         bare: Option<&(usize, Rc<Turn>)>,
     ) -> Progress<Vec<Reference>> {
         let Some((at, bare)) = bare.filter(|_| !plan.alignment.aside) else { return Ok(vec![]) };
         let room = scene.room(&plan.limits);
         let blocks =
             [&bare.anchor, &layout.opening].into_iter().flatten().map(|block| scene.counter.text(block));
-        let needed = scene.cost_from(scene.latest_start(layout.start)).saturating_add(blocks.sum());
-        let share = (room / 4).max((room / 2).min(SMALL_MEMORY_TOKENS)).min(MEMORY_TOKENS);
+        // Before a cut, only the two turns that any cut would keep are certain to go out.
+        let certain = if new_cut.is_some() { layout.start } else { scene.latest_start(layout.start) };
+        let needed = scene.cost_from(certain).saturating_add(blocks.sum());
+        // Once a window's additions have taken a quarter of it, more of them would only hasten the next cut.
+        let earlier = scene.path[layout.settled.min(*at)..*at].iter().filter_map(|step| step.turn.as_ref()?.memory.as_ref());
+        let spent = earlier.map(|block| block.len() as u32 / 3).sum();
+        let quota = (room / 4).max((room / 2).min(SMALL_MEMORY_TOKENS));
+        let share = quota.saturating_sub(spent).max((room / 16).max(LEAST_MEMORY_TOKENS)).min(MEMORY_TOKENS);
         let allowance = room.checked_sub(needed).map_or(SMALL_MEMORY_TOKENS, |free| free.min(share));
 
         let mut turn = Turn::clone(bare);
@@ -206,15 +217,18 @@ impl Engine {
         Ok(references)
     }
 
-    /// Cuts, unless only the budget asks for it and nothing can be dropped. Returns whether it did.
-    fn cut(&self, plan: &Plan, scene: &Scene, draft: &mut Draft, reason: Reason) -> bool {
+    /// Cuts, unless only the budget asks for it and nothing can be dropped.
+    fn cut(&self, plan: &Plan, scene: &Scene, draft: &mut Draft, reason: Reason) {
         let (old, room) = (&draft.layout, scene.room(&plan.limits));
         let settled = scene.turn().unwrap_or(old.settled);
         let reserved = (room / 8).min(OPENING_TOKENS);
+        let turn = scene.path[settled].turn.iter();
+        let blocks = turn.flat_map(|turn| [&turn.memory, &turn.anchor]).flatten();
+        let added = reserved + blocks.map(|block| scene.counter.text(block)).sum::<u32>();
         let start = match reason {
             Reason::Topic => settled,
-            Reason::Forced if !scene.overflows(old.start, room.saturating_sub(reserved) / 4 * 3) => old.start,
-            Reason::Forced | Reason::Budget => scene.deep_start(old.start, room, reserved),
+            Reason::Forced if !scene.overflows(old.start, room.saturating_sub(added) / 4 * 3) => old.start,
+            Reason::Forced | Reason::Budget => scene.deep_start(old.start, room, added),
         };
         let document = scene.document.filter(|&at| at < start && reason != Reason::Topic);
         let sheds = |step: &Step| {
@@ -222,7 +236,7 @@ impl Engine {
         };
         let sheds = scene.path[old.settled.min(settled)..settled].iter().any(sheds);
         if reason == Reason::Budget && start == old.start && document == old.document && !sheds {
-            return false;
+            return;
         }
         let (opening, sources) = if reason == Reason::Topic {
             Default::default()
@@ -233,6 +247,5 @@ impl Engine {
             scene.path[start..].iter().map(|step| step.id).filter(|id| old.shortened.contains(id)).collect();
         *draft =
             Draft { layout: Layout { start, settled, opening, document, shortened }, new_cut: Some(sources) };
-        true
     }
 }

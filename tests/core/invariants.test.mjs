@@ -1,7 +1,7 @@
 // Generated histories, with tools, thinking, edits, retries, forgetting and reopening.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { memoryStore, openMemory } from "kedge";
 import { canonical, Chat, filler, FORMATS, listOf, textOf } from "../support/chat.mjs";
 
@@ -77,6 +77,6 @@ for (const format of FORMATS) {
       assert.deepEqual(await chat.thread.messages(), chat.history);
       await memory.close();
     });
-    await fc.assert(property, { seed: 20270102, numRuns: Number(process.env.KEDGE_RUNS ?? 25) });
+    await fc.assert(property, { seed: 20270102, endOnFailure: !process.env.KEDGE_RUNS, numRuns: Number(process.env.KEDGE_RUNS ?? 25) });
   });
 }

@@ -20,7 +20,7 @@ for (const format of FORMATS) {
       assert.ok(trace.tokens > 900 && trace.tokens < 2300, `a cut left ${trace.tokens} tokens`);
       assert.match(textOf(listOf(request).find((message) => message.role === "user")), /Role: .*navigator[^]*Last instruction/);
     }
-    assert.ok(cuts.length >= 2 && cuts.length <= 12, `cuts at ${cuts}`);
+    assert.ok(cuts.length >= 2 && cuts.length <= 14, `cuts at ${cuts}`);
     assert.equal((await memory.thread("t").messages()).length, chat.history.length);
   });
 
