@@ -27,6 +27,8 @@ pub enum Code {
     NewerVersion,
     /// A file is not one that `import` reads.
     UnsupportedImport,
+    /// The app's model failed, or its answer did not pass the checks.
+    LlmFailed,
     /// The Worker lacks a secret or has a setting that it cannot use.
     NotConfigured,
     OriginRefused,

@@ -33,6 +33,13 @@ impl Change {
         }
     }
 
+    /// This change without its copy of the sentence that taught it, if it has one. Forgetting a fact erases
+    /// that sentence, and the other facts of the sentence stay.
+    pub fn unquoted(&self) -> Option<Change> {
+        let Change::Set(entry) = self else { return None };
+        entry.quote.is_some().then(|| Change::Set(Box::new(Entry { quote: None, ..Entry::clone(entry) })))
+    }
+
     /// The message, and the byte range of the sentence in it, that taught this.
     pub fn source(&self) -> Option<(Id, Range<usize>)> {
         let Change::Set(entry) = self else { return None };
@@ -143,6 +150,13 @@ pub struct Entry {
     pub sliding: Option<Millis>,
     #[serde(skip_serializing_if = "is_default")]
     pub until: Vec<String>,
+}
+
+impl Entry {
+    /// Whether it came from the chat, and not from the app or a correction by hand.
+    pub fn is_talk(&self) -> bool {
+        self.taught.is_some() && self.corrects.is_none()
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -91,7 +91,7 @@ impl Ledger {
         // Saying again what the app entered, or hinting at what is known, would only weaken it.
         let is_known = self.current(&slots, true, view).is_some_and(|known| {
             known.slots.claim == slots.claim
-                && (known.entry.taught.is_none() || entry.origin == Origin::Inferred)
+                && (!known.entry.is_talk() || entry.origin == Origin::Inferred)
         });
         let adds_nothing = is_known && effect != Effect::Ends;
         (!adds_nothing && !self.is_locked(&slots, said.at, view)).then(|| Change::Set(Box::new(entry)))
@@ -147,8 +147,9 @@ impl Ledger {
             ..old.clone()
         };
         entry.locked = locked.unwrap_or(old.locked);
-        entry.taught = None;
+        // With only its lock changed it is still the user's word, and goes when their message does.
         if let Some(value) = value {
+            entry.taught = None;
             check_text("value", &value, MAX_VALUE_CHARS)?;
             match old.kind {
                 Kind::Preference => entry.quote = Some(value),

@@ -2,7 +2,7 @@
 //! any repetition give the same ledger; whether a fact holds is worked out when asked, from its own slots.
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Effect, Entry, Origin};
 use super::relevance::Index;
@@ -18,7 +18,7 @@ pub struct View<'a> {
     pub stands: &'a dyn Fn(Id) -> bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Active,
@@ -107,9 +107,11 @@ impl Ledger {
             places.insert(places.partition_point(|&other| records[other].order() < record.order()), place);
         };
         add(self.by_id.entry(entry.id).or_default());
-        match &entry.taught {
-            Some(taught) => add(self.by_id.entry(taught.message).or_default()),
-            None => record.slots.holds.iter().for_each(|&slot| add(self.entered.entry(slot).or_default())),
+        if let Some(taught) = &entry.taught {
+            add(self.by_id.entry(taught.message).or_default());
+        }
+        if !entry.is_talk() {
+            record.slots.holds.iter().for_each(|&slot| add(self.entered.entry(slot).or_default()));
         }
         record.slots.clears.iter().for_each(|&slot| add(self.cleared_by.entry(slot).or_default()));
     }
@@ -189,11 +191,11 @@ impl Ledger {
 
     fn was_reentered(&self, record: &Record, at: Millis, view: &View) -> bool {
         self.successors(record)
-            .any(|later| later.entry.taught.is_none() && later.entry.at <= at && self.counts(later, view))
+            .any(|later| !later.entry.is_talk() && later.entry.at <= at && self.counts(later, view))
     }
 
     fn is_refused(&self, record: &Record, view: &View) -> bool {
-        record.entry.taught.is_some() && self.is_locked(&record.slots, record.entry.at, view)
+        record.entry.is_talk() && self.is_locked(&record.slots, record.entry.at, view)
     }
 
     /// Whether a record is trusted enough to replace others.
@@ -281,6 +283,21 @@ impl Ledger {
                 self.is_in_force(record, view)
             }
         })
+    }
+
+    /// Whether `text`, sent for a fact, quotes a sentence of which some part is no longer true.
+    pub fn misquotes(&self, fact: Id, text: &str, view: &View) -> bool {
+        let taught = self.record(fact, view).and_then(|record| record.entry.taught.as_ref());
+        taught.into_iter().flat_map(|taught| self.under(taught.message)).any(|mate| {
+            mate.entry.quote.as_ref().is_some_and(|quote| text.contains(quote))
+                && (self.quote(mate, view).is_none() || (self.status(mate, view) != Status::Review && !self.is_true(mate, view)))
+        })
+    }
+
+    /// Every entry that makes or ends the same claim as this fact, whatever has become of it.
+    pub fn echoes(&self, fact: Id) -> impl Iterator<Item = &Entry> {
+        let claim = self.under(fact).find(|record| record.entry.id == fact).map(|record| record.slots.claim);
+        self.records.iter().filter(move |record| Some(record.slots.claim) == claim).map(|record| &record.entry)
     }
 
     /// Whether a message taught something that is now history.

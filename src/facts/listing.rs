@@ -21,11 +21,16 @@ pub struct Fact {
     pub at: Millis,
     pub locked: bool,
     /// The message that taught it, and its thread.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<String>,
     pub shared_with: Vec<Option<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub expires: Option<Millis>,
     pub invalidated_by: Vec<String>,
 }

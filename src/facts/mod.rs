@@ -12,16 +12,18 @@ mod lexicon;
 mod listing;
 mod own_words;
 pub(crate) mod pattern;
+mod proposal;
 mod relevance;
 mod slots;
 pub(crate) mod words;
 
-pub use change::{Change, Entry, Kind, Origin, Relation};
+pub use change::{Change, Entry, Kind, Origin, Relation, Taught};
 pub use graph::Edge;
 pub use learn::Remember;
 pub use ledger::{Ledger, Status, View};
 pub use listing::Fact;
 pub use own_words::own_words;
+pub use proposal::Proposal;
 pub use relevance::Line;
 
 #[cfg(test)]

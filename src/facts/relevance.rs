@@ -46,6 +46,8 @@ pub struct Line {
     pub fact: Id,
     /// Other facts that the same words state.
     pub also: Vec<Id>,
+    /// The message, if the text quotes one.
+    pub quotes: Option<Id>,
     pub text: String,
 }
 
@@ -126,12 +128,12 @@ impl Ledger {
         for (place, hop) in self.reach(question, view) {
             // "Name" and "job" are everyday words, unlike a term that somebody defined.
             let record = &self.records[place];
-            if record.slots.attribute.is_none() || record.entry.taught.is_none() {
+            if record.slots.attribute.is_none() || !record.entry.is_talk() {
                 scores[place] = NAMED + 1.0 / hop as f32;
             }
         }
         let entered =
-            (0..self.records.len()).rev().filter(|&place| self.records[place].entry.taught.is_none());
+            (0..self.records.len()).rev().filter(|&place| !self.records[place].entry.is_talk());
         let entered: Vec<usize> = entered
             .filter(|&place| self.is_in_force(&self.records[place], view))
             .take(FEW_ENTERED + 1)
@@ -195,10 +197,10 @@ impl Ledger {
     fn line(&self, record: &Record, view: &View) -> Line {
         let entry = &record.entry;
         let (key, value) = (&entry.key, &entry.value);
-        let mut line = Line { fact: entry.id, also: Vec::new(), text: String::new() };
+        let mut line = Line { fact: entry.id, also: Vec::new(), quotes: None, text: String::new() };
         line.text = match (self.quote_for(record, view), entry.kind, entry.relation) {
             (Some(quote), ..) => {
-                format!("The user said: \"{}\"", self.passage(record, quote, &mut line.also, view))
+                format!("The user said: \"{}\"", self.passage(record, quote, &mut line, view))
             }
             (_, Kind::Preference, _) => format!("The user {value} {key}"),
             (_, Kind::Note, _) => format!("The user asked to remember: \"{value}\""),
@@ -217,7 +219,7 @@ impl Ledger {
 
     /// A quotation together with the other sentences of its message that hold, if there are only a few:
     /// "I avoid paid courses. I prefer free ones." is one preference.
-    fn passage(&self, record: &Record, quote: &str, also: &mut Vec<Id>, view: &View) -> String {
+    fn passage(&self, record: &Record, quote: &str, line: &mut Line, view: &View) -> String {
         let Some(taught) = &record.entry.taught else { return quote.to_owned() };
         let mut mates: Vec<(&Record, &str)> = (self.under(taught.message))
             .filter(|mate| self.is_in_force(mate, view))
@@ -229,7 +231,10 @@ impl Ledger {
             mates.retain(|(_, other)| *other == quote);
             quotes = vec![quote];
         }
-        also.extend(mates.iter().map(|(mate, _)| mate.entry.id).filter(|id| *id != record.entry.id));
+        // The line goes under its first fact whichever was asked about, so that it is known when it is in the window.
+        line.also = mates.iter().map(|(mate, _)| mate.entry.id).collect();
+        line.fact = if line.also.is_empty() { record.entry.id } else { line.also.remove(0) };
+        line.quotes = Some(taught.message);
         quotes.join(if quote.ends_with(|c: char| c.is_ascii()) { " " } else { "" })
     }
 }

@@ -185,7 +185,7 @@ impl Slots {
         let mut slots = Slots { subject, claim, holds: vec![claim], clears: vec![claim], attribute };
         let everything = slot((subject, "all"));
         slots.holds.push(everything);
-        if !restriction || entry.taught.is_none() {
+        if !restriction || !entry.is_talk() {
             slots.holds.push(subject);
         }
         match entry.effect {

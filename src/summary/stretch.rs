@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::extract::{LINE_CHARS, Weights, pick};
+use super::reading::Reading;
 use crate::base::{Id, Millis, Role, Said};
 use crate::text;
 
-const PARAGRAPH_CHARS: usize = 600;
+pub(super) const PARAGRAPH_CHARS: usize = 600;
 /// A stretch ends at a change of topic, after this many turns, or at a pause this long.
 const MOST_TURNS: usize = 12;
 const PAUSE: Millis = 6 * 60 * 60 * 1000;
@@ -38,7 +39,7 @@ pub fn stretches(thread: &str, messages: &[Said], shifts: &[usize], weights: &We
     let mut starts: Vec<usize> = Vec::new();
     let mut out = Vec::new();
     for n in
-        (0..=messages.len()).filter(|&n| n == 0 || messages.get(n).is_none_or(|said| said.role == Role::User))
+        (0..=messages.len()).filter(|&n| starts_turn(messages, n))
     {
         let breaks = messages.get(n).is_none_or(|said| {
             let paused = n > 0 && said.at.saturating_sub(messages[n - 1].at) > PAUSE;
@@ -54,16 +55,37 @@ pub fn stretches(thread: &str, messages: &[Said], shifts: &[usize], weights: &We
     out
 }
 
+/// A stretch that the app's model has read whole, in the model's words. A turn keeps its extracted line unless
+/// the model read that turn alone.
+pub fn noted(thread: &str, messages: &[Said], readings: &[&Reading], weights: &Weights, mask: &dyn Fn(&str) -> String) -> Option<Stretch> {
+    let ids: Vec<Id> = messages.iter().map(|said| said.id).collect();
+    let reading = |end: usize| readings.iter().rfind(|reading| reading.messages == ids[..end]);
+    let bounds: Vec<usize> = (0..=ids.len()).filter(|&n| starts_turn(messages, n)).collect();
+    let line = |ends: &[usize]| match reading(ends[1]).filter(|reading| reading.new == ends[1] - ends[0]) {
+        Some(reading) => Some(Turn { text: mask(&reading.line), at: messages[ends[0]].at, sources: ids[ends[0]..ends[1]].to_vec() }),
+        None => turn(&messages[..ends[1]], ends[0], weights),
+    };
+    assemble(thread, messages, mask(&reading(ids.len())?.summary), bounds.windows(2).filter_map(line).collect())
+}
+
+fn starts_turn(messages: &[Said], n: usize) -> bool {
+    n == 0 || messages.get(n).is_none_or(|said| said.role == Role::User)
+}
+
 /// The stretch whose turns lie between `bounds`, unless nothing was said in it.
 fn stretch(thread: &str, messages: &[Said], bounds: &[usize], weights: &Weights) -> Option<Stretch> {
     let all = &messages[*bounds.first()?..*bounds.last()?];
-    let (first, last) = (all.first()?, all.last()?);
     let turns: Vec<Turn> =
         bounds.windows(2).filter_map(|ends| turn(&messages[..ends[1]], ends[0], weights)).collect();
+    assemble(thread, all, weights.digest(all, PARAGRAPH_CHARS).text, turns)
+}
+
+fn assemble(thread: &str, all: &[Said], text: String, turns: Vec<Turn>) -> Option<Stretch> {
+    let (first, last) = (all.first()?, all.last()?);
     (!turns.is_empty()).then(|| Stretch {
         id: Id::of(&[b"stretch", &first.id.0, &last.id.0]),
         thread: thread.to_owned(),
-        text: weights.digest(all, PARAGRAPH_CHARS).text,
+        text,
         from: first.at,
         to: last.at,
         sources: all.iter().map(|said| said.id).collect(),
