@@ -1,11 +1,14 @@
 // The public entry of `kedge`.
 export type { AddOptions } from "./add.js";
 export { KedgeError } from "./errors.js";
-export type { Fact, RememberOptions } from "./facts.js";
+export type { Edge, Fact, FactsOptions, FactStatus, Relation, RememberOptions } from "./facts.js";
+export { anthropicLlm, type ClientLlmOptions, openaiLlm } from "./llm-clients.js";
+export type { Complete, Llm, LlmOptions, LlmTask } from "./llm.js";
 export { type Memory, openMemory } from "./memory.js";
 export type { Change, Store } from "./store.js";
 export { indexedDbStore } from "./stores/indexeddb.js";
 export { memoryStore } from "./stores/memory.js";
+export type { Stretch, Theme, TurnSummary } from "./summaries.js";
 export type * from "./sync/types.js";
 export type { Thread } from "./thread.js";
 export { countTokens, redact, type Redacted, timeRange, topicShifts } from "./tools.js";

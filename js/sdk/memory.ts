@@ -3,10 +3,12 @@ import { dated } from "./dated.js";
 import { Exchanges } from "./difference.js";
 import { Driver } from "./driver.js";
 import { checkedEmbedder } from "./embedder.js";
-import { type Fact, remember, type RememberOptions } from "./facts.js";
+import * as facts from "./facts.js";
+import { Reader } from "./llm.js";
 import { inBrowser, loadCore } from "./modules.js";
 import { pin } from "./pin.js";
 import { indexedDbStore } from "./stores/indexeddb.js";
+import { subjects, type Theme, themes } from "./summaries.js";
 import { Thread } from "./thread.js";
 import { Turns } from "./turns.js";
 import type * as T from "./types.js";
@@ -22,7 +24,8 @@ export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory>
     key: check.hex(options.key),
     recoveryCode: options.recoveryCode?.normalize("NFKC"),
   };
-  const engine = { secrets, budget: check.count(options.budget, "budget"), ...check.masking(options.redact) };
+  const engine = { secrets, budget: check.count(options.budget, "budget"), subjects: subjects(options.subjects), ...check.masking(options.redact) };
+  const reader = options.llm && new Reader(options.llm);
   const offset = offsetIn(options.timeZone);
   const store = options.store ?? indexedDbStore(check.text(options.name ?? "default", "name"));
   const [core, embedder] = await Promise.all([loadCore(), options.embedder && checkedEmbedder(options.embedder)]);
@@ -33,7 +36,7 @@ export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory>
     await store.close?.();
     throw error;
   }
-  return new Memory(driver);
+  return new Memory(driver, reader);
 }
 
 /** One user's vault. */
@@ -41,17 +44,19 @@ export class Memory {
   /** Whether the browser agreed not to evict the vault. It may ask the user first. Other stores give `true`. */
   readonly persistent: Promise<boolean>;
   readonly #driver: Driver;
+  readonly #reader: Reader | undefined;
   readonly #exchanges = new Exchanges();
 
   /** @internal */
-  constructor(driver: Driver) {
+  constructor(driver: Driver, reader: Reader | undefined) {
+    this.#reader = reader;
     this.#driver = driver;
     this.persistent = driver.store.persist?.().catch(() => false) ?? Promise.resolve(true);
     void this.persistent.then((persistent) => driver.events.emit("storage", { persistent }));
   }
 
   thread(id: string, options: T.ThreadOptions = {}): Thread {
-    return new Thread(new Turns(this.#driver, this.#exchanges, id, { ...options }));
+    return new Thread(new Turns(this.#driver, this.#exchanges, id, { ...options }, this.#reader));
   }
 
   /** Pins a rule for every thread, or for those of one scope. */
@@ -64,13 +69,61 @@ export class Memory {
     return dated<T.Rule, "at">(await this.#driver.call("rules"), "at");
   }
 
-  remember(key: string, value: string, options: RememberOptions = {}): Promise<{ id: string }> {
-    return remember(this.#driver, key, value, options);
+  /** Sets a fact, in place of any that the key has. A value that is not a string is kept as JSON. */
+  remember(key: string, value: string | number | boolean | object, options: facts.RememberOptions = {}): Promise<facts.Fact> {
+    return facts.remember(this.#driver, key, value, options);
   }
 
-  /** The facts that hold now. */
-  facts(options: { scope?: string } = {}): Promise<Fact[]> {
-    return this.#driver.call("facts", options);
+  /** The facts that hold now, or those of another `status`, oldest first. */
+  facts(options: facts.FactsOptions = {}): Promise<facts.Fact[]> {
+    return facts.list(this.#driver, options);
+  }
+
+  /** The inferred facts, which are not sent unless they are promoted. */
+  review(options: { scope?: string } = {}): Promise<facts.Fact[]> {
+    return facts.list(this.#driver, { ...options, status: "review" });
+  }
+
+  async promote(id: string): Promise<facts.Fact> {
+    return facts.change(this.#driver, "markFact", { promote: facts.factId(id) });
+  }
+
+  async dismiss(id: string): Promise<facts.Fact> {
+    return facts.change(this.#driver, "markFact", { dismiss: facts.factId(id) });
+  }
+
+  /** Every value that a fact's key has had, oldest first. */
+  history(id: string): Promise<facts.Fact[]> {
+    return facts.history(this.#driver, id);
+  }
+
+  /** Corrects, locks or unlocks a fact by hand. The result has a new id, and the old fact is its history. */
+  async editFact(id: string, edit: { value?: string; locked?: boolean }): Promise<facts.Fact> {
+    return facts.change(this.#driver, "editFact", { ...edit, id: facts.factId(id) });
+  }
+
+  /** Gives a fact to another scope's threads for as long as it holds. `null` is the threads without a scope. */
+  async share(id: string, scope: string | null): Promise<facts.Fact> {
+    return facts.change(this.#driver, "markFact", { share: [facts.factId(id), facts.borrower(scope), true] });
+  }
+
+  async unshare(id: string, scope: string | null): Promise<facts.Fact> {
+    return facts.change(this.#driver, "markFact", { share: [facts.factId(id), facts.borrower(scope), false] });
+  }
+
+  /** Ends the facts that name this event in `invalidatedBy`, in every scope or in one. */
+  async signal(event: string, { scope }: { scope?: string } = {}): Promise<void> {
+    await this.#driver.call("markFact", { signal: [check.text(event, "the event"), scope] });
+  }
+
+  /** The edges between one scope's facts: all, or those within two hops of the terms that `from` names. */
+  graph(options: { from?: string; scope?: string } = {}): Promise<facts.Edge[]> {
+    return this.#driver.call("graph", options);
+  }
+
+  /** What one scope's threads have been about, weightiest first, each with its stretches, turns and messages. */
+  themes(options: { scope?: string; limit?: number } = {}): Promise<Theme[]> {
+    return themes(this.#driver, options);
   }
 
   /** The threads that can be resumed, newest first. */
@@ -131,7 +184,8 @@ export class Memory {
   }
 
   /** Waits for the calls under way, stores the caches and wipes the keys from WebAssembly memory. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    if (this.#reader) await this.#reader.close();
     return this.#driver.close();
   }
 }

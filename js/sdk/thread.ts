@@ -1,8 +1,9 @@
 import { add, type AddOptions } from "./add.js";
-import { json, text } from "./arguments.js";
+import { invalid, json, text } from "./arguments.js";
 import { dated, type Undated } from "./dated.js";
 import { threadFetch } from "./fetch.js";
 import { pin } from "./pin.js";
+import { type Stretch, summaries } from "./summaries.js";
 import type { Turns } from "./turns.js";
 import type * as T from "./types.js";
 
@@ -46,6 +47,18 @@ export class Thread {
   /** Adds history in bulk. It teaches facts and never rules. Resolves to the messages' ids, in order. */
   async add(messages: readonly T.AddedMessage[], options: AddOptions = {}): Promise<string[]> {
     return (await add(this.#turns.driver, this.#turns.thread, messages, options)).ids;
+  }
+
+  /** The thread in stretches, each with a paragraph and a line for each turn. */
+  summaries(): Promise<Stretch[]> {
+    return summaries(this.#turns.driver, this.#turns.thread);
+  }
+
+  /** Has the `llm` read all of the thread that it has not, bulk history included, and waits for that. */
+  async refine(): Promise<void> {
+    const { reader, driver, thread } = this.#turns;
+    if (!reader) throw invalid("refine needs the `llm` option of openMemory");
+    await reader.catchUp(driver, thread);
   }
 
   /** Pins a rule for this thread. */

@@ -3,6 +3,7 @@ import { count, invalid, json, oneOf, text } from "./arguments.js";
 import { Exchange, type Exchanges, type Piece } from "./difference.js";
 import { type Driver, RESEND } from "./driver.js";
 import { KedgeError } from "./errors.js";
+import { isOwnCall, type Reader } from "./llm.js";
 import type { Format, PrepareOptions, Recorded, ThreadOptions, Trace } from "./types.js";
 
 const FORMATS: readonly Format[] = ["anthropic", "openai-chat", "openai-responses"];
@@ -42,6 +43,7 @@ export class Turns {
     private readonly exchanges: Exchanges,
     id: string,
     readonly options: ThreadOptions,
+    readonly reader?: Reader,
   ) {
     if (text(id, "a thread's id") === "") throw invalid("a thread's id must not be empty");
     oneOf(options.format, "format", FORMATS);
@@ -101,6 +103,7 @@ export class Turns {
 
   /** Prepares a body that is about to be sent. It rejects only for a fault in the request, never in memory. */
   async prepareToSend(body: string, format: Format): Promise<{ request: string; trace?: Trace }> {
+    if (isOwnCall(body)) return { request: body };
     const [args, payload] = [this.#args(format, {}, true), sized(body)];
     const attempts = [
       async (): Promise<Reply> => {
@@ -124,7 +127,9 @@ export class Turns {
   }
 
   /** `response` is a JSON body or a whole stream of events. */
-  record(response: string, trace: string | undefined): Promise<Recorded> {
-    return this.driver.call<Recorded>("record", { thread: this.thread, trace }, { payload: response });
+  async record(response: string, trace: string | undefined): Promise<Recorded> {
+    const recorded = await this.driver.call<Recorded>("record", { thread: this.thread, trace }, { payload: response });
+    this.reader?.notice(this.driver, this.thread);
+    return recorded;
   }
 }

@@ -1,5 +1,6 @@
 // The plain data that the SDK takes and returns.
 import type { KedgeError } from "./errors.js";
+import type { Llm } from "./llm.js";
 import type { Store } from "./store.js";
 import type { SyncOptions, SyncStatus } from "./sync/types.js";
 
@@ -31,6 +32,10 @@ export interface MemoryOptions {
   timeZone?: string;
   now?: () => Date;
   embedder?: Embedder;
+  /** A model that improves facts, snapshots and summaries after each turn. */
+  llm?: Llm;
+  /** How much subjects weigh in summaries: 1 is neutral, and 0 leaves a subject out. */
+  subjects?: Record<string, number>;
 }
 
 export interface ThreadOptions {

@@ -94,14 +94,14 @@ impl Engine {
         let mut passages = self.passages(plan, &question, &window)?;
 
         let mut lines: Vec<Line> = self.stage_line(plan.thread.key).into_iter().collect();
-        let holds = |id: Id, why: Why| match why {
-            Why::Fact => self.fact_holds(plan.thread, plan.pen.now, id),
+        let holds = |id: Id, why: Why, text: &str| match why {
+            Why::Fact => self.fact_holds(plan.thread, plan.pen.now, id, text),
             _ => {
                 turn.given.iter().any(|given| given.id == id)
                     || plan.constraints.iter().any(|text| super::rules::constraint_id(text) == id)
             }
         };
-        for (id, why, text) in window.claims.iter().filter(|(id, why, _)| !holds(*id, *why)) {
+        for (id, why, text) in window.claims.iter().filter(|(id, why, text)| !holds(*id, *why, text)) {
             lines.push(Line::new(
                 Why::Withdrawn,
                 *id,
@@ -112,10 +112,12 @@ impl Engine {
         let references =
             self.follow_references(plan, &scene.path[..=at], &question, &window, &passages, &mut lines)?;
         lines.extend(self.merged_lines(plan, &question, &window)?);
-        lines.extend(
-            self.fact_lines(plan, &question).into_iter().filter(|line| !window.ids.contains(&line.id)),
-        );
-        passages.retain(|passage| lines.iter().all(|line| line.id != passage.id));
+        lines.extend(self.fact_lines(plan, &question, &window));
+        passages.retain(|passage| {
+            lines.iter().all(|line| {
+                line.id != passage.id && !(line.why == Why::Fact && line.words[1].contains(&passage.text))
+            })
+        });
         lines.extend(passages.iter().map(|passage| self.quote(plan, Why::Related, passage)));
 
         let mut left = allowance.saturating_sub(FRAME_TOKENS);

@@ -78,6 +78,14 @@ impl Engine {
 
             "remember" => reply(self.remember(host, args.get()?)),
             "facts" => reply(Ok(self.facts(host, &args.get()?))),
+            "editFact" => reply(self.correct_fact(host, args.get()?)),
+            "markFact" => reply(self.mark_fact(host, args.get()?)),
+            "factHistory" => reply(self.fact_history(host, args.get()?)),
+            "graph" => reply(Ok(self.graph(host, &args.get()?))),
+            "summaries" => reply(self.summaries(host, &args.get()?)),
+            "themes" => reply(self.themes(host, &args.get()?)),
+            "llmTask" => reply(self.llm_task(host, &args.get()?)),
+            "llmAnswer" => reply(self.llm_answer(host, args.get()?)),
 
             "forget" => reply(self.forget(host, &args.get::<String>()?)),
             "rollback" => reply(self.rollback(host, args.get()?)),

@@ -73,9 +73,12 @@ impl Engine {
 
     /// A fact or rule that was taught goes with the sentence that taught it.
     fn fact_or_rule(&mut self, id: Id) -> Progress<Tombstone> {
+        if let Some(tombstone) = self.fact_tombstone(id) {
+            return Ok(tombstone);
+        }
         let origin = self.log.catalog.origins.get(&id).cloned().unwrap_or_default();
-        let mut range = origin.sentence;
-        if let (None, Some(message), Some(key)) = (&range, origin.message, origin.thread) {
+        let mut range = None;
+        if let (Some(message), Some(key)) = (origin.message, origin.thread) {
             self.load(&[key])?;
             let said = self.thread(key).node(message).and_then(|node| node.said());
             let rule = self.log.catalog.all_rules().find(|ruled| ruled.rule.id == id);

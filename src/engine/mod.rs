@@ -10,6 +10,7 @@ mod facts;
 mod forget;
 mod history;
 mod index;
+mod llm;
 mod open;
 mod output;
 mod plan;
@@ -19,6 +20,7 @@ mod record;
 mod rules;
 mod snapshot;
 mod stages;
+mod summaries;
 mod threads;
 mod trace;
 mod transfer;
@@ -34,6 +36,7 @@ use crate::embed::Table;
 use crate::log::{Action, Entry, Halt, Log, Module, Op, Progress, Write};
 use crate::privacy::Redactor;
 use crate::request::{ExactCount, Markers};
+use crate::summary::Weights;
 use crate::thread::Thread;
 use crate::vault::{Keyring, VaultKey};
 
@@ -97,6 +100,7 @@ pub struct Engine {
     markers: Markers,
     budget: u32,
     redactor: Redactor,
+    subjects: Weights,
     /// The head was lost, and the next call must rebuild it.
     recovering: bool,
     /// Least recently used first.

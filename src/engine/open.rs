@@ -8,6 +8,7 @@ use crate::base::{Code, Error, Id, Random, Result, json};
 use crate::log::{KEYRINGS, Log};
 use crate::privacy::{Level, Redactor};
 use crate::request::Markers;
+use crate::summary::Weights;
 use crate::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey};
 
 const DEFAULT_BUDGET: u32 = 32_768;
@@ -49,6 +50,8 @@ pub struct Options {
     pub budget: Option<u32>,
     pub redact: Level,
     pub patterns: Vec<String>,
+    /// How much each subject weighs in summaries.
+    pub subjects: Vec<(String, f32)>,
     /// Names the app's embedder, if it has one.
     pub embedder: Option<String>,
 }
@@ -126,6 +129,9 @@ impl Engine {
             key,
             keyring,
             redactor,
+            subjects: Weights::new(
+                options.subjects.iter().map(|(subject, weight)| (subject.as_str(), *weight)),
+            ),
             recovering,
             threads: Default::default(),
             sessions: Default::default(),

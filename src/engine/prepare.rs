@@ -434,7 +434,6 @@ impl Engine {
                 self.events.push(Event::TopicShift { thread: thread.name.to_owned(), message: turn.message });
             }
             self.write(pen, Op::Turn(turn.clone()));
-            self.note_given(thread, pen, turn);
             self.audit(pen, Action::Read, "prepare", turn.given.iter().map(|given| given.id).collect());
         }
         if let Some(cut) = cut {

@@ -1,4 +1,4 @@
-//! The snapshot, a compact state of a thread derived without a model, and the blocks that carry it.
+//! The snapshot, a compact state of a thread that needs no model, and the blocks that carry it.
 
 use std::rc::Rc;
 
@@ -17,9 +17,6 @@ const FIELD_CHARS: usize = 200;
 const TITLE_CHARS: usize = 60;
 /// A user's message longer than this is a paste.
 const PASTE_BYTES: usize = 4000;
-/// A summary reads this many of the latest messages, and the first few.
-const SUMMARISED: usize = 200;
-const FIRST_FEW: usize = 2;
 const MERGED_SUMMARY_CHARS: usize = 500;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -80,7 +77,7 @@ impl Engine {
         let instruction = asked().rfind(|said| summary::line(said).is_some());
         let sources =
             [told.as_ref().map(|(id, _)| *id), document.map(|said| said.id), instruction.map(|said| said.id)];
-        let snapshot = Snapshot {
+        let mut snapshot = Snapshot {
             role: set.or(told.map(|(_, role)| role)),
             document: document.map(|said| {
                 self.excerpt(said.attachments.last().map_or(said.text, String::as_str), TITLE_CHARS)
@@ -88,7 +85,19 @@ impl Engine {
             constraints: vec![],
             last_instruction: instruction.map(|said| self.excerpt(said.text, FIELD_CHARS)),
         };
-        (snapshot, sources.into_iter().flatten().collect())
+        let mut sources: Vec<Id> = sources.into_iter().flatten().collect();
+        if let Some(reading) = self.last_reading(key, messages) {
+            let is_current = instruction.is_some_and(|said| reading.messages.contains(&said.id));
+            let noted = reading
+                .instruction
+                .as_deref()
+                .filter(|_| is_current)
+                .map(|text| self.excerpt(text, FIELD_CHARS));
+            snapshot.last_instruction = noted.or(snapshot.last_instruction);
+            snapshot.role = reading.role.clone().or(snapshot.role);
+            sources.extend(&reading.messages);
+        }
+        (snapshot, sources)
     }
 
     /// The thread's own rules, then the hard constraints of its system prompt, with the rules' ids.
@@ -102,20 +111,6 @@ impl Engine {
         let texts =
             own.iter().map(|rule| &rule.text).chain(system).map(|text| self.excerpt(text, FIELD_CHARS));
         (texts.collect(), own.iter().map(|rule| rule.id).collect())
-    }
-
-    pub(super) fn summarise(&self, messages: &[Said], chars: usize) -> summary::Summary {
-        let skipped = messages.len().saturating_sub(SUMMARISED);
-        let read: Vec<&Said> =
-            messages[..skipped.min(FIRST_FEW)].iter().chain(&messages[skipped..]).collect();
-        let masked: Vec<_> = read
-            .iter()
-            .map(|said| self.redactor.mask(&said.text[..said.text.floor_char_boundary(PASTE_BYTES)]))
-            .collect();
-        summary::digest(
-            &read.iter().zip(&masked).map(|(said, text)| Said { text, ..**said }).collect::<Vec<_>>(),
-            chars,
-        )
     }
 
     /// The block that opens a window at step `start`, in about `tokens`, and its sources. It covers the steps
@@ -145,9 +140,9 @@ impl Engine {
         lines.iter().for_each(|line| block.line(line));
 
         let left = tokens.saturating_sub(scene.counter.text(&lines.concat()) + 45) as usize;
-        let mut summary = self.summarise(&earlier, left * 3);
+        let mut summary = self.summarise(key, &earlier, left * 3);
         if let Some(over) = Some(scene.counter.text(&summary.text) as usize).filter(|&cost| cost > left) {
-            summary = self.summarise(&earlier, summary.text.chars().count() * left / over);
+            summary = self.summarise(key, &earlier, summary.text.chars().count() * left / over);
         }
         if !summary.text.is_empty() {
             block.line(&summary.text);
@@ -164,7 +159,7 @@ impl Engine {
         let (mut snapshot, mut sources) = self.snapshot(key, &messages);
         let (rules, summary);
         (snapshot.constraints, rules) = self.constraints_of(key);
-        summary = self.summarise(&messages, MERGED_SUMMARY_CHARS);
+        summary = self.summarise(key, &messages, MERGED_SUMMARY_CHARS);
         sources.extend(rules.into_iter().chain(summary.sources));
         let lines = snapshot.lines().into_iter().chain(summary.text.lines().map(str::to_owned));
         let which =

@@ -90,8 +90,7 @@ impl Ledger {
         }
         // Saying again what the app entered, or hinting at what is known, would only weaken it.
         let is_known = self.current(&slots, true, view).is_some_and(|known| {
-            known.slots.claim == slots.claim
-                && (!known.entry.is_talk() || entry.origin == Origin::Inferred)
+            known.slots.claim == slots.claim && (!known.entry.is_talk() || entry.origin == Origin::Inferred)
         });
         let adds_nothing = is_known && effect != Effect::Ends;
         (!adds_nothing && !self.is_locked(&slots, said.at, view)).then(|| Change::Set(Box::new(entry)))

@@ -290,14 +290,18 @@ impl Ledger {
         let taught = self.record(fact, view).and_then(|record| record.entry.taught.as_ref());
         taught.into_iter().flat_map(|taught| self.under(taught.message)).any(|mate| {
             mate.entry.quote.as_ref().is_some_and(|quote| text.contains(quote))
-                && (self.quote(mate, view).is_none() || (self.status(mate, view) != Status::Review && !self.is_true(mate, view)))
+                && (self.quote(mate, view).is_none()
+                    || (self.status(mate, view) != Status::Review && !self.is_true(mate, view)))
         })
     }
 
     /// Every entry that makes or ends the same claim as this fact, whatever has become of it.
     pub fn echoes(&self, fact: Id) -> impl Iterator<Item = &Entry> {
         let claim = self.under(fact).find(|record| record.entry.id == fact).map(|record| record.slots.claim);
-        self.records.iter().filter(move |record| Some(record.slots.claim) == claim).map(|record| &record.entry)
+        self.records
+            .iter()
+            .filter(move |record| Some(record.slots.claim) == claim)
+            .map(|record| &record.entry)
     }
 
     /// Whether a message taught something that is now history.

@@ -47,14 +47,18 @@ impl Ledger {
         {
             return None;
         }
-        let sentence = own_words(said.text).into_iter().find(|range| mask(&said.text[range.clone()]).contains(quote.trim()))?;
+        let sentence = own_words(said.text)
+            .into_iter()
+            .find(|range| mask(&said.text[range.clone()]).contains(quote.trim()))?;
         let typed = said.text[sentence.clone()].to_lowercase();
         let holds = |text: &str| typed.contains(&text.trim().to_lowercase());
         // What the built-in reading took from this sentence stands, and is not said twice.
         let is_known = self.under(said.id).any(|record| {
             let known = &record.entry;
-            let same = if is_taste { known.quote.is_some() } else { known.value.eq_ignore_ascii_case(&value) };
-            same && known.origin != super::Origin::Inferred && known.taught.as_ref().is_some_and(|taught| taught.start == sentence.start)
+            let same =
+                if is_taste { known.quote.is_some() } else { known.value.eq_ignore_ascii_case(&value) };
+            same && known.origin != super::Origin::Inferred
+                && known.taught.as_ref().is_some_and(|taught| taught.start == sentence.start)
         });
         // A value that the model saw masked is not the user's value.
         if is_known || (!holds(&value) && value.contains('[')) {

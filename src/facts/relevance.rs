@@ -132,8 +132,7 @@ impl Ledger {
                 scores[place] = NAMED + 1.0 / hop as f32;
             }
         }
-        let entered =
-            (0..self.records.len()).rev().filter(|&place| !self.records[place].entry.is_talk());
+        let entered = (0..self.records.len()).rev().filter(|&place| !self.records[place].entry.is_talk());
         let entered: Vec<usize> = entered
             .filter(|&place| self.is_in_force(&self.records[place], view))
             .take(FEW_ENTERED + 1)

@@ -40,7 +40,6 @@ pub struct Ruled {
 pub struct Origin {
     pub thread: Option<Id>,
     pub message: Option<Id>,
-    pub sentence: Option<std::ops::Range<usize>>,
 }
 
 /// What decides whether a message, fact, rule or trace still counts.
@@ -108,7 +107,7 @@ impl Catalog {
                 }
             }
             Op::Rule(rule) => {
-                self.origins.insert(rule.id, Origin { thread, message: rule.source, sentence: None });
+                self.origins.insert(rule.id, Origin { thread, message: rule.source });
                 self.rules.insert(stamp, Ruled { rule: rule.clone(), stamp, trace, thread });
             }
             Op::Lift { rules, source } => {
@@ -117,8 +116,8 @@ impl Catalog {
             Op::Fact(change) => {
                 if let Some(fact) = change.fact() {
                     let origin = self.origins.entry(fact).or_default();
-                    if let Some((message, sentence)) = change.source() {
-                        *origin = Origin { thread, message: Some(message), sentence: Some(sentence) };
+                    if let Some((message, _)) = change.source() {
+                        *origin = Origin { thread, message: Some(message) };
                     }
                 }
                 self.facts.apply(stamp, trace, change);

@@ -12,6 +12,7 @@ use crate::base::{Id, Millis, Stamp};
 use crate::facts;
 use crate::request::{Format, Message};
 use crate::rules::Check;
+use crate::summary::Reading;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -36,6 +37,7 @@ pub enum Op {
     Cut(Rc<Cut>),
     Sent(Rc<Sent>),
     Answer(Rc<Answered>),
+    Reading(Rc<Reading>),
 
     // Always in the catalog.
     Setup(Setup),
@@ -76,7 +78,13 @@ impl Op {
     pub fn is_global(&self) -> bool {
         !matches!(
             self,
-            Op::Message(_) | Op::Blob { .. } | Op::Turn(_) | Op::Cut(_) | Op::Sent(_) | Op::Answer(_)
+            Op::Message(_)
+                | Op::Blob { .. }
+                | Op::Turn(_)
+                | Op::Cut(_)
+                | Op::Sent(_)
+                | Op::Answer(_)
+                | Op::Reading(_)
         )
     }
 
@@ -86,6 +94,7 @@ impl Op {
             Op::Blob { id, .. } => vec![*id],
             Op::Turn(turn) => turn.sources.clone(),
             Op::Cut(cut) => cut.sources.clone(),
+            Op::Reading(reading) => reading.sources.clone(),
             Op::Answer(answer) => answer
                 .verdicts
                 .iter()

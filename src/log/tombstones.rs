@@ -121,12 +121,22 @@ impl Tombstones {
                 erased: true,
                 ..Cut::clone(cut)
             }))),
+            Op::Reading(reading) if self.taints(&reading.sources) => Sifted::Gone,
             Op::Answer(answer) => self.blank_reasons(answer),
             Op::Rule(_) | Op::Fact(_) if entry.op.sources().into_iter().any(|id| self.has(id)) => {
                 Sifted::Gone
             }
+            Op::Fact(change) if change.source().is_some_and(|source| self.is_struck(source)) => {
+                change.unquoted().map_or(Sifted::Same, |change| Sifted::Changed(Op::Fact(change)))
+            }
             _ => Sifted::Same,
         }
+    }
+
+    fn is_struck(&self, (message, range): (Id, Range<usize>)) -> bool {
+        self.strikes
+            .get(&message)
+            .is_some_and(|all| all.iter().any(|struck| struck.start < range.end && range.start < struck.end))
     }
 
     fn strike(&self, stored: &Stored) -> Sifted {

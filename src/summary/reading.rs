@@ -64,7 +64,8 @@ pub struct Notes {
 pub fn schema(roles: &[String]) -> Value {
     let mut schema: Value = serde_json::from_str(SCHEMA).unwrap_or_default();
     if !roles.is_empty() {
-        schema["properties"]["role"] = serde_json::json!({ "anyOf": [{ "type": "string", "enum": roles }, { "type": "null" }] });
+        schema["properties"]["role"] =
+            serde_json::json!({ "anyOf": [{ "type": "string", "enum": roles }, { "type": "null" }] });
     }
     schema
 }
@@ -103,7 +104,11 @@ impl Notes {
         Ok(Notes {
             summary: clip(&notes.summary, PARAGRAPH_CHARS),
             line: clip(&notes.line, LINE_CHARS),
-            instruction: notes.instruction.as_deref().map(|text| clip(text, INSTRUCTION_CHARS)).filter(|text| !text.is_empty()),
+            instruction: notes
+                .instruction
+                .as_deref()
+                .map(|text| clip(text, INSTRUCTION_CHARS))
+                .filter(|text| !text.is_empty()),
             ..notes
         })
     }
@@ -111,7 +116,10 @@ impl Notes {
 
 /// Splits `messages` into runs, each with the longest reading that covers exactly it, or with none. A reading
 /// of a message that has since been edited or rolled back matches no run.
-pub fn cover<'r>(messages: &[Said], readings: &[&'r Reading]) -> Vec<(std::ops::Range<usize>, Option<&'r Reading>)> {
+pub fn cover<'r>(
+    messages: &[Said],
+    readings: &[&'r Reading],
+) -> Vec<(std::ops::Range<usize>, Option<&'r Reading>)> {
     let mut by_start: rustc_hash::FxHashMap<Id, Vec<&Reading>> = Default::default();
     for reading in readings {
         by_start.entry(reading.messages.first().copied().unwrap_or_default()).or_default().push(reading);
@@ -119,9 +127,15 @@ pub fn cover<'r>(messages: &[Said], readings: &[&'r Reading]) -> Vec<(std::ops::
     let (mut runs, mut at) = (Vec::<(std::ops::Range<usize>, Option<&Reading>)>::new(), 0);
     while let Some(first) = messages.get(at) {
         let fits = |reading: &&&Reading| {
-            messages[at..].iter().map(|said| said.id).take(reading.messages.len()).eq(reading.messages.iter().copied())
+            messages[at..]
+                .iter()
+                .map(|said| said.id)
+                .take(reading.messages.len())
+                .eq(reading.messages.iter().copied())
         };
-        let found = by_start.get(&first.id).and_then(|all| all.iter().filter(fits).max_by_key(|reading| reading.messages.len()));
+        let found = by_start
+            .get(&first.id)
+            .and_then(|all| all.iter().filter(fits).max_by_key(|reading| reading.messages.len()));
         let end = at + found.map_or(1, |reading| reading.messages.len().max(1));
         match (runs.last_mut(), found) {
             (Some((run, None)), None) => run.end = end,

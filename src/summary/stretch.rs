@@ -38,9 +38,7 @@ pub struct Stretch {
 pub fn stretches(thread: &str, messages: &[Said], shifts: &[usize], weights: &Weights) -> Vec<Stretch> {
     let mut starts: Vec<usize> = Vec::new();
     let mut out = Vec::new();
-    for n in
-        (0..=messages.len()).filter(|&n| starts_turn(messages, n))
-    {
+    for n in (0..=messages.len()).filter(|&n| starts_turn(messages, n)) {
         let breaks = messages.get(n).is_none_or(|said| {
             let paused = n > 0 && said.at.saturating_sub(messages[n - 1].at) > PAUSE;
             paused || starts.len() == MOST_TURNS || shifts.binary_search(&n).is_ok()
@@ -57,15 +55,30 @@ pub fn stretches(thread: &str, messages: &[Said], shifts: &[usize], weights: &We
 
 /// A stretch that the app's model has read whole, in the model's words. A turn keeps its extracted line unless
 /// the model read that turn alone.
-pub fn noted(thread: &str, messages: &[Said], readings: &[&Reading], weights: &Weights, mask: &dyn Fn(&str) -> String) -> Option<Stretch> {
+pub fn noted(
+    thread: &str,
+    messages: &[Said],
+    readings: &[&Reading],
+    weights: &Weights,
+    mask: &dyn Fn(&str) -> String,
+) -> Option<Stretch> {
     let ids: Vec<Id> = messages.iter().map(|said| said.id).collect();
     let reading = |end: usize| readings.iter().rfind(|reading| reading.messages == ids[..end]);
     let bounds: Vec<usize> = (0..=ids.len()).filter(|&n| starts_turn(messages, n)).collect();
     let line = |ends: &[usize]| match reading(ends[1]).filter(|reading| reading.new == ends[1] - ends[0]) {
-        Some(reading) => Some(Turn { text: mask(&reading.line), at: messages[ends[0]].at, sources: ids[ends[0]..ends[1]].to_vec() }),
+        Some(reading) => Some(Turn {
+            text: mask(&reading.line),
+            at: messages[ends[0]].at,
+            sources: ids[ends[0]..ends[1]].to_vec(),
+        }),
         None => turn(&messages[..ends[1]], ends[0], weights),
     };
-    assemble(thread, messages, mask(&reading(ids.len())?.summary), bounds.windows(2).filter_map(line).collect())
+    assemble(
+        thread,
+        messages,
+        mask(&reading(ids.len())?.summary),
+        bounds.windows(2).filter_map(line).collect(),
+    )
 }
 
 fn starts_turn(messages: &[Said], n: usize) -> bool {

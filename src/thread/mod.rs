@@ -5,6 +5,7 @@
 
 mod align;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use align::{Alignment, Incoming, Manner, Placement};
@@ -12,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::{Id, Role, Said, Stamp};
 use crate::log::{Answered, Cut, Entry, Op, Sent, Stored, Turn};
+use crate::summary::Reading;
 
 pub struct Node {
     pub stored: Stored,
@@ -73,6 +75,7 @@ pub struct Thread {
     pub answers: Latest<Rc<Answered>>,
     /// The prefix to which each signature is bound.
     pub bindings: Latest<Id>,
+    pub readings: BTreeMap<Stamp, Rc<Reading>>,
     applied: FxHashSet<Stamp>,
 }
 
@@ -98,6 +101,7 @@ impl Thread {
             Op::Turn(turn) => self.turns.offer(turn.message, stamp, turn.clone()),
             Op::Cut(cut) => self.cuts.offer(cut.at, stamp, cut.clone()),
             Op::Sent(sent) => self.sent.offer(sent.last, stamp, sent.clone()),
+            Op::Reading(reading) => drop(self.readings.insert(stamp, reading.clone())),
             Op::Answer(answer) => {
                 answer
                     .binding
