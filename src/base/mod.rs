@@ -4,11 +4,13 @@ mod clock;
 mod error;
 mod id;
 pub mod json;
+mod order;
 mod random;
 mod said;
 
 pub use clock::{Millis, Stamp};
 pub use error::{Code, Error, Result};
 pub use id::Id;
+pub use order::Order;
 pub use random::Random;
 pub use said::{Role, Said};
