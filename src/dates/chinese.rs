@@ -11,7 +11,7 @@ type Read<'a, T> = Option<(T, &'a str)>;
 
 pub fn has_cue(text: &str) -> bool {
     !text.is_ascii()
-        && phrases!("年|月|日|号|天|周|星期|礼拜|季|世纪|节|昨|今|明早|明晚|前晚|小时|分钟|元旦|国庆|中秋|端午|除夕|平安夜|双十一|五一").within(text)
+        && phrases!("年|月|日|号|天|周|星期|礼拜|季|世纪|节|昨|今|明早|明晚|前晚|小时|分钟|元旦|圣诞|七夕|重阳|国庆|中秋|端午|除夕|平安夜|双十一|五一").within(text)
 }
 
 pub fn find(text: &str, now: Now) -> Option<Period> {
@@ -24,7 +24,8 @@ pub fn find(text: &str, now: Now) -> Option<Period> {
             Some((Some(period), _)) => return Some(period),
             Some((None, after)) => after,
             // A number is passed over whole, so that the end of 八十万 or 12019 is not read as one.
-            None if first.is_ascii_alphabetic() => {
+            None if first.is_whitespace() => rest.trim_start(),
+None if first.is_ascii_alphabetic() => {
                 rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric())
             }
             None => number(rest).map_or(&rest[first.len_utf8()..], |(_, after)| after),
@@ -127,7 +128,7 @@ fn counted(text: &str, now: Now) -> Read<'_, Period> {
         return (!this_one).then_some((now.stretch(unit, if index < 3 { count } else { -count })?, rest));
     }
     let ((unit, count), rest) = duration(text)?;
-    let (index, rest) = phrases!("前|以前|之前|后|以后|之后|以来").pick(rest)?;
+    let (index, rest) = phrases!("前|以前|之前|后|以后|之后|以来|内|之内|以内").pick(rest)?;
     // 07年以后 names a year.
     if text.starts_with(['0', '零']) {
         return None;
@@ -135,7 +136,9 @@ fn counted(text: &str, now: Now) -> Read<'_, Period> {
     let period = match index {
         0..3 => Period::day(now.moved(unit, -count)?),
         3..6 => Period::day(now.moved(unit, count)?),
-        _ => now.stretch(unit, -count),
+        6 => now.stretch(unit, -count),
+_ if matches!(unit, Unit::Minute | Unit::Hour) => None,
+_ => now.stretch(unit, count),
     };
     Some((period?, rest))
 }
@@ -180,7 +183,7 @@ fn in_year(text: &str, now: Now) -> Read<'_, When> {
         Some((index, rest)) => (now.today.year() + index as i32 - 3, rest, true),
         None => {
             let (n, rest) = number(text)?;
-            let rest = phrases!("年").strip(rest)?;
+            let rest = phrases!("年度|年|财年").strip(rest)?;
             match (n.digits, n.value) {
                 (4, 1000..2200) => (n.value as i32, rest, true),
                 // 30年 alone is thirty years; 07年 and 九八年 cannot be.

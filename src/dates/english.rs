@@ -14,7 +14,7 @@ type Read<'a, T> = Option<(T, Tokens<'a>)>;
 
 /// Words after which an ambiguous word or number is a date.
 static PREPOSITIONS: Phrases = Phrases::new(
-    "in|on|since|from|during|until|till|through|between|before|after|by|for|of|around|dated|starting|=|>|<",
+    "in|on|since|from|during|over|until|till|through|between|before|after|by|for|of|around|dated|starting|=|>|<",
 );
 /// Words that can follow a date, but not a quantity or an ordinal that counts something.
 static FOLLOWERS: Phrases = Phrases::new(
@@ -30,7 +30,9 @@ pub fn find(text: &str, now: Now) -> Option<Period> {
         let before = &tokens[..tokens.len() - rest.len()];
         let cued =
             matches!(before, [.., Word(word)] | [.., Word(word), Word("the")] if PREPOSITIONS.has(word));
-        let labelled = matches!(before.last(), Some(Word(word)) if
+        // "Time of the year" and "day of the week" name no period.
+let cued = cued && !matches!(before, [.., Span(..) | Word("time" | "times" | "part"), Word("of")] if matches!(rest, [Word("the"), ..]));
+let labelled = matches!(before.last(), Some(Word(word)) if
             phrases!("$|£|€|¥|#|:|port|room|number|no|id|order|version|v|page|line|code|error|pin|score|is|x|+|*").has(word));
         let reader = Reader { now, cued, labelled, depth: 0 };
         rest = match reader.range(rest) {
@@ -129,7 +131,7 @@ impl Reader {
             [Word("since" | "starting"), rest @ ..] | [Word(">"), Word("="), rest @ ..] => {
                 (Some(Bound::Since), rest)
             }
-            [Word("after" | ">"), rest @ ..] | [Word("later"), Word("than"), rest @ ..] => {
+            [Word("after" | ">"), rest @ ..] | [Word("later" | "greater"), Word("than"), rest @ ..] => {
                 (Some(Bound::After), rest)
             }
             [Word("until" | "till"), rest @ ..] | [Word("<"), Word("="), rest @ ..] => {
@@ -207,7 +209,7 @@ impl Reader {
             .map(fixed)
             .or_else(|| days_of_month(self, tokens))
             .or_else(|| self.named_day(tokens))
-            .or_else(|| self.yearly(tokens).and_then(|(yearly, rest)| self.with_year(yearly, rest)))
+            .or_else(|| self.in_year(tokens))
             .or_else(|| self.relative_date(tokens))
             .or_else(|| self.year_first(tokens))
             .or_else(|| self.in_digits(tokens))
@@ -218,6 +220,16 @@ impl Reader {
     fn counted(self, tokens: Tokens) -> Read<Period> {
         let now = self.now;
         match tokens {
+            [Word("within"), rest @ ..] => {
+                let ((unit, count), rest) = duration(rest).filter(|((unit, _), _)| !matches!(unit, Unit::Minute | Unit::Hour))?;
+                return Some((now.stretch(unit, count)?, rest));
+            }
+            [Word("the"), Span(unit @ (Unit::Weekend | Unit::Week | Unit::Month | Unit::Year), false), rest @ ..]
+                if self.cued && self.depth == 0 && stands_alone(rest) && !matches!(rest, [Num(..) | Word("#" | "to"), ..]) =>
+            {
+                let current = unit.around(now.today, 0)?;
+                return Some((if current.start > now.today { unit.around(now.today, -1)? } else { current }, rest));
+            }
             [Word("in"), rest @ ..] => {
                 let ((unit, count), rest) = duration(rest)
                     .filter(|((unit, count), _)| *count > 1 && !matches!(unit, Unit::Minute | Unit::Hour))?;
@@ -249,6 +261,11 @@ impl Reader {
             [Span(Unit::Day, false), rest @ ..] => ((Unit::Day, 1), rest),
             _ => duration(tokens)?,
         };
+        // "Two years and three months ago" is counted one part after the other.
+        if let Some(further) = self.inner().filter(|_| duration(skip(rest, phrases!("and|,"))).is_some()) {
+            let (period, rest) = further.counted(skip(rest, phrases!("and|,")))?;
+            return Some((Period::day(unit.shift(period.start, if period.start > now.today { count } else { -count })?)?, rest));
+        }
         let (from, count, rest) = match rest {
             [Word("ago" | "back" | "earlier"), rest @ ..] if !matches!(tokens, [Span(..), ..]) => {
                 (now, -count, rest)
@@ -292,7 +309,7 @@ impl Reader {
                 Some((Period::new(unit.around(today, 0)?.start, today.succ_opt()?)?, rest))
             }
             [Word("ytd"), rest @ ..] => Some((Period::new(today.with_ordinal(1)?, today.succ_opt()?)?, rest)),
-            [Span(Unit::Week, false), Num(week @ 1..=53, _), rest @ ..]
+            [Span(Unit::Week, false), Num(week @ 1..=53, _), rest @ ..] | [Span(Unit::Week, false), Word("#" | "number"), Num(week @ 1..=53, _), rest @ ..]
                 if stands_alone(rest) || matches!(rest, [Word("of"), ..]) =>
             {
                 let (year, rest) = self.year(filler(rest)).unwrap_or((today.year(), rest));
@@ -339,19 +356,19 @@ impl Reader {
             [Word("yesterday"), rest @ ..] | [Word("last"), Word("night" | "evening"), rest @ ..] => {
                 (-1, rest)
             }
-            [Word("tomorrow"), rest @ ..] => (1, rest),
+            [Word("previous" | "prior"), Span(Unit::Day, false), rest @ ..] => (-1, rest),
+[Word("same" | "current"), Span(Unit::Day, false) | Word("date"), rest @ ..] => (0, rest),
+[Word("tomorrow"), rest @ ..] => (1, rest),
             [Weekday(day, sure), rest @ ..] => {
                 return self
                     .after_weekday(*day, rest)
                     .or((*sure || self.cued && *day != 6).then_some((When::Weekly(*day), rest)));
             }
-            [Ord(day @ 1..=31), rest @ ..]
-                if self.cued && stands_alone(rest) && self.yearly(tokens).is_none() =>
+            [Ord(day @ 1..=31), rest @ ..] if (self.cued || *day > 12) && stands_alone(rest) && self.yearly(tokens).is_none() && relative(skip(rest, phrases!("in"))).is_none() =>
             {
                 return Some((When::Monthly(*day), rest));
             }
-            [Ord(day @ 1..=31), Word("of"), rest @ ..] => {
-                let (count, rest) = relative(filler(rest))?;
+            [Ord(day @ 1..=31), rest @ ..] | [Num(day @ 1..=31, _), rest @ ..] if self.depth > 0 || matches!(tokens, [Ord(_), ..]) => { let (count, rest) = relative(skip(rest, phrases!("of|in|the")))?;
                 let [Span(Unit::Month, _), rest @ ..] = rest else { return None };
                 return Some((
                     When::day(Unit::Month.around(self.now.today, count)?.start.with_day(*day)?)?,
@@ -377,10 +394,11 @@ impl Reader {
             (Some((When::Fixed(one), _)), _) if one.days() == 1 => named,
             (Some((When::Yearly(Yearly::Day(..)), _)), _) => named,
             (_, [Num(date @ 1..=31, _) | Ord(date @ 1..=31), rest @ ..]) if stands_alone(rest) => {
-                let dates = (0..28)
+                let soon = self.now.moved(Unit::Week, 1)?;
+let dates = (-1..28)
                     .filter_map(|back| Unit::Month.around(self.now.today, -back)?.start.with_day(*date));
                 let found =
-                    dates.into_iter().find(|found| *found <= self.now.today && weekday(*found) == day)?;
+                    dates.into_iter().find(|found| *found <= soon && weekday(*found) == day)?;
                 Some((When::day(found)?, rest))
             }
             _ => None,
@@ -398,14 +416,13 @@ impl Reader {
                 (self.cued && stands_alone(rest) || dated(rest)).then_some((Yearly::season(*season), rest))
             }
             [Word("q"), Num(n @ 1..=4, 1), rest @ ..]
-            | [Ord(n @ 1..=4), Span(Unit::Quarter, false), rest @ ..] => {
+            | [Num(n @ 1..=4, 1), Word("q"), rest @ ..] | [Ord(n @ 1..=4), Span(Unit::Quarter, false), rest @ ..] => {
                 Some((Yearly::Months(n * 3 - 2, 3), rest))
             }
             [Word("h"), Num(n @ 1..=2, 1), rest @ ..] if dated(rest) => {
                 Some((Yearly::Months(n * 6 - 5, 6), rest))
             }
-            [first @ (Num(day, 0..=2) | Ord(day)), rest @ ..] if *day < 100 => {
-                let rest = if let [Span(Unit::Day, _), rest @ ..] = rest { rest } else { rest };
+            [first @ (Num(day, 0..=2) | Ord(day)), rest @ ..] if *day < 100 && !(self.labelled && matches!(rest, [Month(..), Num(_, 1..=2), ..])) => { let rest = if let [Span(Unit::Day, _), rest @ ..] = rest { rest } else { rest };
                 let [Month(month, _), rest @ ..] = skip(rest, phrases!("of|-|/|.")) else { return None };
                 let verb = *month == 5 && matches!(first, Num(..)) && !self.cued && !stands_alone(rest);
                 (!verb).then_some((Yearly::Day(*month, *day), rest))
@@ -421,6 +438,19 @@ impl Reader {
                 _ => (*sure || self.cued || dated(rest)).then_some((Yearly::Months(*month, 1), rest)),
             },
             _ => None,
+        }
+    }
+
+    /// A yearly date with its year, if it has one. "Labor Day weekend" runs from the Saturday.
+    fn in_year(self, tokens: Tokens) -> Read<When> {
+        let (yearly, rest) = self.yearly(tokens)?;
+        match self.with_year(yearly, rest)? {
+            (when, [Span(Unit::Weekend, false), rest @ ..]) => {
+                let day = when.settle(self.now)?;
+                let weekend = Unit::Weekend.around(day.start.pred_opt()?, 0)?;
+                Some((When::Fixed(Period::new(day.start.min(weekend.start), day.end.max(weekend.end))?), rest))
+            }
+            read => Some(read),
         }
     }
 
@@ -463,7 +493,7 @@ impl Reader {
     fn relative_date(self, tokens: Tokens) -> Read<When> {
         let now = self.now;
         let (count, rest) = relative(tokens)?;
-        let (period, rest) = match skip(rest, phrases!("calendar")) {
+        let (period, rest) = match skip(rest, phrases!("calendar|fiscal|work|working")) {
             [Span(Unit::Week, false), Weekday(day, _), rest @ ..]
             | [Span(Unit::Week, false), Word("on" | "," | "-"), Weekday(day, _), rest @ ..] => {
                 (Period::day(now.in_week(count, *day)?), rest)
@@ -477,7 +507,7 @@ impl Reader {
                 let found = if count < 0 { now.latest(*day) } else { now.in_week(count, *day) };
                 (Period::day(found?), rest)
             }
-            [Month(5, _), after @ ..] if count == 0 && !self.cued && !stands_alone(after) => return None,
+            [Month(5, _), after @ ..] if count == 0 && !self.cued && matches!(after, [Word(word), ..] if word.len() > 1) => return None,
             rest => {
                 let (yearly, rest) = match rest {
                     [Season(season), rest @ ..] => (Yearly::season(*season), rest),
@@ -499,10 +529,17 @@ impl Reader {
     /// "2017", "2017 April", "2017-Q1".
     fn year_first(self, tokens: Tokens) -> Read<When> {
         let (named, tokens) = match tokens {
-            [Span(Unit::Year, false) | Word("cy" | "fy"), rest @ ..] => (true, filler(rest)),
+            [Word("cy" | "fy"), Num(short, 2), rest @ ..] => return Some((When::Fixed(Period::years(self.now.full_year(*short), 1)?), rest)),
+[Span(Unit::Year, false) | Word("cy" | "fy"), rest @ ..] => (true, filler(rest)),
             _ => (false, tokens),
         };
         let (year, rest) = self.year(tokens).filter(|_| !self.labelled)?;
+        if let [Num(month, 1..=2), rest @ ..] = filler(rest) && let [Num(day, 1..=2), rest @ ..] = filler(rest) {
+            return Some((When::Fixed(Yearly::Day(*month, *day).in_year(year)?), rest));
+        }
+        if let [Word("h"), Num(half @ 1..=2, 1), rest @ ..] = filler(rest) {
+            return Some((When::Fixed(Yearly::Months(half * 6 - 5, 6).in_year(year)?), rest));
+        }
         if let Some((yearly, rest)) = self.inner()?.yearly(filler(rest)) {
             return Some((When::Fixed(yearly.in_year(year)?), rest));
         }
@@ -525,7 +562,7 @@ impl Reader {
             }
             Digits([(a, 1..=2), (b, 1..=2), (year, 4)], _) => (order(a, b), year),
             Digits([(a, 1..=2), (b, 1..=2), (year, 2)], mark)
-                if mark == b'/' || self.cued && mark == b'-' =>
+                if mark == b'/' || mark == b'-' && !self.labelled && stands_alone(rest) =>
             {
                 (order(a, b), self.now.full_year(year) as u32)
             }
@@ -534,8 +571,10 @@ impl Reader {
             {
                 (Yearly::Months(1, (last + 1).checked_sub(first)? * 12), first)
             }
-            Digits(
-                [(year @ 1900.., 4), (month, 1..=2), (_, 0)] | [(month, 1..=2), (year @ 1900.., 4), (_, 0)],
+            Digits([(first @ 1900.., 4), (last @ 13.., 2), (_, 0)], b'-') if (1..20).contains(&last.wrapping_sub(first % 100)) => {
+                (Yearly::Months(1, (last + 1 - first % 100) * 12), first)
+            }
+            Digits([(year @ 1900.., 4), (month, 1..=2), (_, 0)] | [(month, 1..=2), (year @ 1900.., 4), (_, 0)],
                 b'-' | b'/',
             ) => (Yearly::Months(month, 1), year),
             Digits([(a, 1..=2), (b, 1..=2), (_, 0)], b'/') => {
@@ -545,8 +584,10 @@ impl Reader {
                 return likely.then_some((When::Yearly(order(a, b)), rest));
             }
             Digits([(first @ 1..=31, 1..=2), (last, 1..=2), (_, 0)], b'-') => {
-                let [Month(month, _), rest @ ..] = filler(rest) else { return None };
-                let (last, rest) = self.with_year(Yearly::Day(*month, last), rest)?;
+                let (last, rest) = match skip(rest, phrases!("of|in")) {
+ [Month(month, _), rest @ ..] => self.with_year(Yearly::Day(*month, last), rest)?,
+ rest => { let (count, rest) = relative(rest)?; let [Span(Unit::Month, _), rest @ ..] = rest else { return None };
+  (When::day(Unit::Month.around(self.now.today, count)?.start.with_day(last)?)?, rest) } };
                 return Some((When::Fixed(When::Monthly(first).through(last, self.now)?), rest));
             }
             Num(all @ 19_000_101..21_000_101, 8) if !self.labelled => {
@@ -589,8 +630,11 @@ impl Reader {
     }
 }
 
-/// "May 3-5" and "May 3-5, 2019", whose days the lexer joined.
+/// "May 3-5" and "May-3-2019", whose numbers the lexer joined.
 fn days_of_month(reader: Reader, tokens: Tokens) -> Read<When> {
+    if let [Month(month, _), rest @ ..] = tokens && let [Digits([(day, 1..=2), (year, 4), (_, 0)], _), rest @ ..] = skip(rest, phrases!("-|/|.")) {
+        return Some((When::Fixed(Yearly::Day(*month, *day).in_year(*year as i32)?), rest));
+    }
     let [Month(month, _), Digits([(first, 1..=2), (last, 1..=2), (_, 0)], b'-'), rest @ ..] = tokens else {
         return None;
     };

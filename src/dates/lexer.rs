@@ -32,13 +32,13 @@ static WEEKDAYS: Phrases =
 static HOLIDAY_STARTS: Phrases = Phrases::new(
     "new|valentine|valentines|women|st|saint|april|earth|may|juneteenth|independence|halloween|veterans|singles|\
      christmas|xmas|boxing|martin|mlk|mother|mothers|memorial|father|fathers|labor|labour|thanksgiving|black|\
-     cyber|easter|chinese|lunar",
+     cyber|easter|chinese|lunar|good|columbus|president|presidents",
 );
 static CUES: Phrases = Phrases::new(
     "today|yesterday|tomorrow|tonight|night|morning|afternoon|evening|ago|day|days|week|weeks|weekend|fortnight|\
      month|months|quarter|quarters|year|years|decade|decades|century|hour|hours|minutes|ytd|spring|summer|autumn|\
      fall|winter|halloween|christmas|xmas|thanksgiving|easter|juneteenth|tues|thurs|twenties|thirties|forties|\
-     fifties|sixties|seventies|eighties|nineties|on the",
+     fifties|sixties|seventies|eighties|nineties|on the|nineteen|thousand|workweek|current date",
 );
 
 /// Whether `text` has any word or digit that a date needs.
@@ -78,7 +78,7 @@ fn word(text: &str) -> (Token<'_>, &str) {
         return (Token::Month(month, sure), rest.strip_prefix('.').filter(|_| index >= 12).unwrap_or(rest));
     }
     if let Some((index, _)) = WEEKDAYS.pick(word) {
-        return (Token::Weekday(index as i64 % 7, index < 7), rest);
+        return (Token::Weekday(index as i64 % 7, index < 7 || matches!(word, "thu" | "fri")), rest);
     }
     if rest.starts_with(|c: char| c.is_ascii_digit()) && !matches!(word, "q" | "h" | "cy" | "fy" | "t") {
         // An identifier such as "rfc2019".
@@ -94,7 +94,7 @@ fn word(text: &str) -> (Token<'_>, &str) {
         "hour" | "hr" => Unit::Hour,
         "day" => Unit::Day,
         "weekend" => Unit::Weekend,
-        "week" | "wk" => Unit::Week,
+        "week" | "wk" | "workweek" => Unit::Week,
         "fortnight" => Unit::Fortnight,
         "month" => Unit::Month,
         "quarter" => Unit::Quarter,

@@ -48,16 +48,16 @@ impl Yearly {
     }
 }
 
-static HOLIDAYS: [(Phrases, Yearly); 33] = [
+static HOLIDAYS: [(Phrases, Yearly); 41] = [
     (Phrases::new("new year's eve|new years eve|跨年夜"), Day(12, 31)),
-    (Phrases::new("new year's day|new years day|new year's|元旦节|元旦"), Day(1, 1)),
+    (Phrases::new("new year's day|new years day|new year's|new year|元旦节|元旦"), Day(1, 1)),
     (Phrases::new("valentine's day|valentines day|情人节"), Day(2, 14)),
     (Phrases::new("women's day|妇女节"), Day(3, 8)),
     (Phrases::new("st patrick's day|st. patrick's day|saint patrick's day"), Day(3, 17)),
     (Phrases::new("april fools|april fool's|愚人节"), Day(4, 1)),
     (Phrases::new("earth day"), Day(4, 22)),
     (Phrases::new("may day|五一劳动节|劳动节|五一节|五一假期|五一期间"), Day(5, 1)),
-    (Phrases::new("儿童节"), Day(6, 1)),
+    (Phrases::new("青年节"), Day(5, 4)),(Phrases::new("儿童节"), Day(6, 1)),(Phrases::new("建军节"), Day(8, 1)),(Phrases::new("植树节"), Day(3, 12)),
     (Phrases::new("juneteenth"), Day(6, 19)),
     (Phrases::new("independence day"), Day(7, 4)),
     (Phrases::new("教师节"), Day(9, 10)),
@@ -65,7 +65,7 @@ static HOLIDAYS: [(Phrases, Yearly); 33] = [
     (Phrases::new("halloween|万圣节"), Day(10, 31)),
     (Phrases::new("veterans day|singles day|双十一|光棍节"), Day(11, 11)),
     (Phrases::new("christmas eve|平安夜"), Day(12, 24)),
-    (Phrases::new("christmas day|christmas|xmas|圣诞节"), Day(12, 25)),
+    (Phrases::new("christmas day|christmas|xmas|圣诞节|圣诞"), Day(12, 25)),
     (Phrases::new("boxing day"), Day(12, 26)),
     (Phrases::new("martin luther king day|mlk day"), Weekday(1, 0, 3, 0)),
     (Phrases::new("mother's day|mothers day|母亲节"), Weekday(5, 6, 2, 0)),
@@ -75,11 +75,11 @@ static HOLIDAYS: [(Phrases, Yearly); 33] = [
     (Phrases::new("thanksgiving day|thanksgiving|感恩节"), Weekday(11, 3, 4, 0)),
     (Phrases::new("black friday"), Weekday(11, 3, 4, 1)),
     (Phrases::new("cyber monday"), Weekday(11, 3, 4, 4)),
-    (Phrases::new("easter monday"), Easter(1)),
+    (Phrases::new("presidents day|presidents' day|president's day"), Weekday(2, 0, 3, 0)),(Phrases::new("columbus day"), Weekday(10, 0, 2, 0)),(Phrases::new("good friday"), Easter(-2)),(Phrases::new("easter monday"), Easter(1)),
     (Phrases::new("easter sunday|easter|复活节"), Easter(0)),
     (Phrases::new("除夕|大年三十"), Lunar(1, 0)),
     (Phrases::new("chinese new year|lunar new year|春节"), Lunar(1, 1)),
-    (Phrases::new("元宵节"), Lunar(1, 15)),
+    (Phrases::new("七夕节|七夕"), Lunar(7, 7)),(Phrases::new("重阳节|重阳"), Lunar(9, 9)),(Phrases::new("元宵节"), Lunar(1, 15)),
     (Phrases::new("端午节|端午"), Lunar(5, 5)),
     (Phrases::new("中秋节|中秋"), Lunar(8, 15)),
 ];

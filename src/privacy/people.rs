@@ -72,7 +72,7 @@ pub fn words<'a>(text: &'a str, lexicon: &Lexicon) -> Vec<Word<'a>> {
     words
 }
 
-static TITLES: Phrases = Phrases::new("mr|mrs|ms|miss|mx|dr|prof|professor|sir|madam|uncle|aunt");
+static TITLES: Phrases = Phrases::new("mr|mrs|ms|miss|mx|dr|prof|professor|uncle|aunt");
 static INTRODUCTIONS: Phrases = Phrases::new(
     "name is|name's|name:|name?|names are|named|named him|named her|call me|surname is|signed|attn:",
 );

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Found, Kind, offset, spoken};
 use crate::base::{Role, Said};
-use crate::phrases::{Phrases, first_word, fold, is_han, lead, phrases};
+use crate::phrases::{Phrases, first_word, fold, is_han, last_word, lead, phrases};
 
 /// How many messages back a block that is named is looked for, and one that a question only hints at.
 const NAMED_REACH: usize = 400;
@@ -18,7 +18,7 @@ static POINTERS: Phrases = Phrases::new(
 );
 static COMPOUNDS: Phrases = Phrases::new(
     "of|for the door|review|editor|name|word|tennis|manners|cloth|lamp|leg|legs|salt|for two|for dinner|for the play|for my|\
-     key|keys|is booked|员|情|演|现|达|示|面|哥|妹|弟|姐|库|规范",
+     key|keys|is booked|员|情|演|现|达|示|面|哥|妹|弟|姐|库|规范|多少钱",
 );
 static QUESTIONS: Phrases = Phrases::new("why|how|为什么|为啥|为何|怎么|如何|怎样|咋");
 static CODE_TALK: Phrases = Phrases::new(
@@ -33,7 +33,7 @@ pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>], hints: bool) -> 
     let named = [(Kind::Code, &CODE), (Kind::Table, &TABLE)]
         .into_iter()
         .find_map(|(kind, nouns)| Some((kind, pointed(folded, nouns)?)));
-    let question = QUESTIONS.find(folded).filter(|_| hints);
+    let question = QUESTIONS.find_all(folded).find(|at| hints && asks(folded, at));
     // A message that brings its own block is about that one.
     if named.is_none() && question.is_none() || last_block(text, None).is_some() {
         return None;
@@ -44,7 +44,12 @@ pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>], hints: bool) -> 
             .find_map(|said| Some((said.id, last_block(said.text, Some(kind))?.1)))?;
         return Some(Found { phrase, kind, target: Some(target) });
     }
-    let phrase = question.filter(|at| asks(folded, at))?;
+    let phrase = question?;
+    // Only the question's own sentence says what it is about.
+    let stop = phrases!(". |?|!|\n|。|？|！");
+    let start = stop.find_all(&folded[..phrase.start]).last().map_or(0, |mark| mark.end);
+    let end = stop.find(&folded[phrase.end..]).map_or(folded.len(), |mark| phrase.end + mark.start);
+    let (message, folded) = (folded, &folded[start..end]);
     let (mut answers, mut seen) = (0, None);
     spoken(history).take(HINTED_REACH).find_map(|said| {
         answers += usize::from(said.role == Role::Assistant);
@@ -52,7 +57,7 @@ pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>], hints: bool) -> 
         let fresh = answers <= 1 && seen.replace(kind).is_none();
         let talk = if kind == Kind::Code { &CODE_TALK } else { &TABLE_TALK };
         let about = shares_name(folded, block, kind, fresh)
-            || talk.within(folded) && (fresh || points(folded))
+            || talk.within(message) && (fresh || points(folded))
             || fresh && points(folded);
         about.then(|| Found { phrase: phrase.clone(), kind, target: Some((said.id, block)) })
     })
@@ -79,8 +84,11 @@ fn pointed(folded: &str, nouns: &Phrases) -> Option<Range<usize>> {
 fn asks(folded: &str, at: &Range<usize>) -> bool {
     let (before, after) = (&folded[..at.start], &folded[at.end..]);
     let idiom = phrases!("are you|about|is it going|'s it going|is your|was your|have you been|do you do|do you say|nice|cool|old|far|样|办").opens(after)
-        || phrases!("that's|that is|see|know|no matter|不|没|无论|不管").closes(before);
-    !idiom
+        || phrases!("不|没|无论|不管").closes(before);
+    // In English the word opens a question only at the head of a clause: "I love how it looks" asks nothing.
+    let leads = !folded[at.clone()].is_ascii() || last_word(before).1.is_empty()
+        || phrases!("and|but|so|then|ok|okay|wait|explain|tell me|show me|understand|get|wonder|wondering|idea|sure|you know|curious").closes(before);
+    leads && !idiom
 }
 
 /// Whether the question has no subject of its own: "why?", "how does it work", 为什么这样.
@@ -119,7 +127,9 @@ fn shares_name(folded: &str, block: &str, kind: Kind, fresh: bool) -> bool {
     code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).any(|name| {
         let identifier = name.contains('_') || name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && name.contains(char::is_lowercase);
         let common = || phrases!("for|and|not|the|from|with|this|that|while|new|let|all|get|out|time|name|make|use|long|when|where|into|can|you").has(&fold(name));
-        name.len() >= 3 && (identifier || fresh && !common()) && has_word(folded, &fold(name))
+        // In "how do I open an account" the word is a verb of English and not of the code.
+let verb = || ["i ", "to ", "we "].iter().any(|subject| folded.contains(&format!("{subject}{}", fold(name))));
+name.len() >= 3 && (identifier || fresh && !common() && !verb()) && has_word(folded, &fold(name))
     })
 }
 

@@ -12,10 +12,12 @@ const REACH: usize = 400;
 const LAST: u32 = u32::MAX;
 
 static NOUNS: Phrases =
-    Phrases::new("steps|step|points|point|items|item|options|option|tip|suggestion|步骤|方案|选项|第|最后一");
+    Phrases::new("steps|step|points|point|items|item|options|option|tip|suggestion|idea|bullet|number|步骤|方案|选项|第|最后一");
 
 pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>]) -> Vec<Found<'a>> {
-    let mut wanted: Vec<_> = NOUNS.find_all(folded).flat_map(|noun| mentions(folded, noun)).take(4).collect();
+    // "step2" is one word to `NOUNS`.
+let joined = folded.match_indices("step").map(|(at, _)| at..at + 4).filter(|noun| folded[noun.end..].starts_with(|c: char| c.is_ascii_digit()));
+let mut wanted: Vec<_> = NOUNS.find_all(folded).chain(joined).flat_map(|noun| mentions(folded, noun)).take(4).collect();
     // A message that lays out its own steps means those.
     if !wanted.is_empty() && items(lead(text, 4000)).len() > 1 {
         wanted.clear();
@@ -59,8 +61,12 @@ fn mentions(folded: &str, noun: Range<usize>) -> Vec<(Range<usize>, u32)> {
     if let Some((n, rest)) = number(phrases!("#|number|no.").skip(after)).filter(|(n, _)| !n.ordinal) {
         let measures = phrases!("feet|foot|meters|metres|inches|paces|steps|times|more|percent|%|by|at a time|exam|ck|of the usmle|个|下|些|样|直|定|起|般").opens(rest)
             || rest.strip_prefix(['.', ',', ':']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        if measures
-            || phrases!("usmle|at some|at this|at that|at one|to the|decimal").closes(before)
+        // "Point", "item" and "number" take a figure in many compounds: boiling point, room number.
+        let compound = matches!(word, "point" | "item" | "number")
+            && !last_word(before).1.is_empty()
+            && !phrases!("on|about|in|for|with|of|to|and|but|like|is|does|explain|expand|clarify|do|try|use|take|skip|remove|drop|change|your|at|by|why|from|prefer|choose|pick").closes(before)
+            || word == "number" && phrases!("priority|fan|rule|reason|hit|song|in the|cause|spot|seed|pencil|bus").opens(rest);
+        if measures || compound || phrases!("usmle").closes(before)
             || number(last_word(before).1).is_some()
         {
             return Vec::new();
@@ -88,7 +94,7 @@ fn mentions(folded: &str, noun: Range<usize>) -> Vec<(Range<usize>, u32)> {
     let pointed = phrases!("the|that|your").closes(earlier)
         && !phrases!("take the|took the|taking the|taken the|took that").closes(earlier);
     let start = noun.start - (before.len() - earlier.len());
-    n.filter(|_| pointed && !elsewhere && !word.ends_with('s'))
+    n.filter(|_| pointed && !elsewhere && !word.ends_with('s') && word != "number")
         .map(|n| (start..noun.end, n))
         .into_iter()
         .collect()

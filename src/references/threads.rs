@@ -38,22 +38,22 @@ pub fn find(folded: &str) -> Option<Found<'static>> {
 }
 
 fn english(before: &str, after: &str) -> bool {
+    let paused = after.starts_with(',') && !before.trim().is_empty();
     let after = phrases!(",|that|when").skip(after);
     if phrases!("for the|one|is the|was the|be the|its|their").closes(before)
         && !phrases!("we talked|we spoke|we discussed").opens(after)
     {
         return false;
     }
-    if let Some(rest) = TALK.strip(after) {
+    if let Some(rest) = TALK.strip(after).filter(|_| !paused) {
         return !phrases!(
-            "went|visited|ate|stayed|flew|drove|moved|travelled|traveled|had dinner|were in|played|bought"
+            "went|visited|ate|stayed|flew|drove|moved|travelled|traveled|had|were in|were there|played|bought"
         )
         .opens(rest);
     }
-    let closes = !after.starts_with(char::is_alphanumeric)
+    let closes = paused || !after.starts_with(char::is_alphanumeric)
         || phrases!("about|for|and|but|please|again|to|on|with|so|'s").opens(after);
-    let talked = phrases!("we|you|our|your|i asked|i told you|i mentioned|i said|i sent|i shared|discussed")
-        .within(before)
+    let talked = phrases!("you|your|we talked|we spoke|we decide|we decided|we agreed|we said|we did|we do|we made|we wrote|we used|we covered|we were|were we|we left|we came up|we settled|we worked|we talk|we discuss|we agree|i asked|i told you|i mentioned|i said|i sent|i shared|discussed").within(before)
         && !phrases!("went|visited|ate|stayed|flew|won|lost").within(before);
     closes
         && (talked

@@ -117,7 +117,7 @@ pub fn displaces(new: &str, old: &str) -> bool {
 pub fn lifts(about: &str, rule: &str) -> bool {
     let (about, rule) = (fold(about), fold(rule));
     if phrases!(
-        "all|all the|all my|all of the|all of my|all those|every|my|the|those|所有|全部|所有的|之前的所有"
+        "all|all previous|all the previous|previous|my previous|the previous|all the|all my|all of the|all of my|all those|every|my|the|those|所有|全部|所有的|之前的所有"
     )
     .has(&about)
     {

@@ -255,7 +255,7 @@ impl<'a> Sentence<'a> {
             phrases!("rule|rules|instruction|instructions|restriction|requirement|规则|规定|要求|限制");
         let over = phrases!("again|now|anymore|any more|from now on|after all|了|吧");
         let about = if let Some(rest) = phrases!("you can stop|you may stop|no need to|there's no need to|you don't need to|you don't have to|you do not need to|you do not have to|you no longer need to|you no longer have to|i no longer need|i no longer want|i don't need|不用再|不必再|不需要再|不用|不必|不需要").strip(clause) {
-            let lasting = over.closes(rest) || phrases!("stop|no longer|再").within(clause);
+            let lasting = phrases!("anymore|any more|from now on|了").closes(rest) || phrases!("stop|no longer|再").within(clause) || self.folded.starts_with("以后");
             (lasting && !THIS_TURN.within(rest)).then(|| over.strip_end(rest).unwrap_or(rest))?
         } else if let Some(rest) = phrases!("you can forget|you can drop|you can ignore|forget about|forget|drop|cancel|remove|lift|ignore|disregard|scrap|clear|never mind|nevermind|取消|撤销|忘掉|忘了|忘记|去掉|删除|删掉|解除").strip(clause) {
             match (phrases!("what i said about|what i told you about|rule about|rule on|rule that|rule against|instruction about|instruction to|我说的|之前说的").find(rest), names_rule.find(rest)) {
