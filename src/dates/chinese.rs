@@ -25,7 +25,7 @@ pub fn find(text: &str, now: Now) -> Option<Period> {
             Some((None, after)) => after,
             // A number is passed over whole, so that the end of 八十万 or 12019 is not read as one.
             None if first.is_whitespace() => rest.trim_start(),
-None if first.is_ascii_alphabetic() => {
+            None if first.is_ascii_alphabetic() => {
                 rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric())
             }
             None => number(rest).map_or(&rest[first.len_utf8()..], |(_, after)| after),
@@ -137,8 +137,8 @@ fn counted(text: &str, now: Now) -> Read<'_, Period> {
         0..3 => Period::day(now.moved(unit, -count)?),
         3..6 => Period::day(now.moved(unit, count)?),
         6 => now.stretch(unit, -count),
-_ if matches!(unit, Unit::Minute | Unit::Hour) => None,
-_ => now.stretch(unit, count),
+        _ if matches!(unit, Unit::Minute | Unit::Hour) => None,
+        _ => now.stretch(unit, count),
     };
     Some((period?, rest))
 }

@@ -6,7 +6,6 @@
 mod calendar;
 mod chinese;
 mod english;
-mod lexer;
 mod yearly;
 
 #[cfg(test)]
@@ -38,7 +37,7 @@ impl Zone for Utc {
 pub fn time_range(text: &str, now: Millis, zone: &dyn Zone) -> Option<(Millis, Millis)> {
     let period = ends(text).find_map(|part| {
         let part = fold(part);
-        let (chinese, english) = (chinese::has_cue(&part), lexer::has_cue(&part));
+        let (chinese, english) = (chinese::has_cue(&part), english::has_cue(&part));
         // Asking the zone is a call into JavaScript, so it waits for a cue.
         let now = (chinese || english).then(|| local(now, zone))??;
         chinese

@@ -46,8 +46,9 @@ fn opens_address(text: &str, words: &[Word]) -> bool {
         // With no capitals to go by, only the plainest words count: "12 high street".
         let typed = matches!(line, [_, name, kind, ..] if phrases!("street|avenue|road|boulevard").has(&kind.lower) && !phrases!("the|a|of|on|in|per|new|mile|km|lane|day").has(&name.lower));
         // A street of any language is known by the flat that follows it.
-let flat = words.iter().take(8).any(|word| phrases!("apt|suite").has(&word.lower)) && line.get(1).is_some_and(|word| word.capital || word.is_number());
-return first.lower.len() <= 6 && (street || typed || flat || announced());
+        let flat = words.iter().take(8).any(|word| phrases!("apt|suite").has(&word.lower))
+            && line.get(1).is_some_and(|word| word.capital || word.is_number());
+        return first.lower.len() <= 6 && (street || typed || flat || announced());
     }
     let numbered = line
         .iter()
@@ -59,7 +60,8 @@ return first.lower.len() <= 6 && (street || typed || flat || announced());
         .split(' ')
         .any(|ending| first.lower.len() > ending.len() + 2 && first.lower.ends_with(ending))
         && !first.is(COMMON);
-    let prefixed = phrases!("rue|rua|viale|calle|avenida|ul").has(&first.lower) || first.lower == "via" && first.capital && !second.is(COMMON);
+    let prefixed = phrases!("rue|rua|viale|calle|avenida|ul").has(&first.lower)
+        || first.lower == "via" && first.capital && !second.is(COMMON);
     let unit = phrases!("apt|apartment|suite|psc").has(&first.lower) && second.is_number()
         || first.lower == "po" && second.lower == "box"
         || text[first.start..].starts_with("P.O. Box");

@@ -22,7 +22,10 @@ static KINDS: [(Phrases, Phrases); 8] = [
         Phrases::new("documents|document|doc|文档|资料"),
         Phrases::new("document|pdf|doc|docx|txt|md|rtf|odt|html"),
     ),
-    (Phrases::new("paper|report|article|essay|contract|manuscript|论文|报告|文章|合同"), Phrases::new("document|pdf|doc|docx|txt|md")),
+    (
+        Phrases::new("paper|report|article|essay|contract|manuscript|论文|报告|文章|合同"),
+        Phrases::new("document|pdf|doc|docx|txt|md"),
+    ),
     (Phrases::new("pdfs|pdf"), Phrases::new("document|pdf")),
     (Phrases::new("spreadsheet|workbook|csv|excel|电子表格"), Phrases::new("csv|tsv|xls|xlsx|ods")),
     (Phrases::new("slides|deck|presentation|ppt|幻灯片"), Phrases::new("ppt|pptx|key|odp")),
@@ -60,39 +63,53 @@ pub fn find<'a>(folded: &str, history: &[Said<'a>]) -> Option<Found<'a>> {
     if let Some((phrase, file)) = files.iter().find_map(|file| Some((by_name(folded, &file.2)?, file))) {
         return Some(found(phrase, file));
     }
-    let sent = phrases!("what i uploaded|what i attached|what i sent you|what i just sent|i just uploaded|我上传的|我发给你的|我刚发的|我传的");
-    let by_kind = KINDS.iter().take_while(|_| !files.is_empty()).enumerate().find_map(|(kind, (nouns, endings))| {
-        nouns.find_all(folded).find_map(|noun| {
-            let (start, ordinal) = pointer(folded, &noun)?;
-            // A title with no ending could be of any kind but an image.
-            let fits = |name: &str| {
-                kind == 0
-                    || endings.closes(name)
-                    || matches!(kind, 2..=4) && !name.contains('.') && name != "image"
-            };
-            let mut fitting = files.iter().filter(|file| fits(&file.2));
- let phrase = &folded[start..noun.end];
- // "My photos" are a collection at home, and "the photos" need more than one.
- let many = phrase.ends_with('s') && !phrase.ends_with("slides");
- if many && (phrases!("my").opens(phrase) || phrases!("the").opens(phrase) && fitting.clone().nth(1).is_none())
-    || kind == WRITINGS && phrases!("the|my|those|these").opens(phrase) && !phrases!("attached|uploaded").within(phrase) && !phrases!("i sent|i uploaded|i attached|i shared|i gave you").opens(&folded[noun.end..]) {
-    return None;
- }
-            let file = match ordinal {
-                Some(n) => fitting.rev().nth(n.checked_sub(1)?),
-                None => fitting.next(),
-            };
-            Some(found(start..noun.end, file?)) }) });
-by_kind.or_else(|| Some(found(sent.find(folded)?, files.first()?)))
+    let sent = phrases!(
+        "the attached|what i uploaded|what i attached|what i sent you|what i just sent|i just uploaded|我上传的|我发给你的|我刚发的|我传的"
+    );
+    let by_kind =
+        KINDS.iter().take_while(|_| !files.is_empty()).enumerate().find_map(|(kind, (nouns, endings))| {
+            nouns.find_all(folded).find_map(|noun| {
+                let (start, ordinal) = pointer(folded, &noun)?;
+                // A title with no ending could be of any kind but an image.
+                let fits = |name: &str| {
+                    kind == 0
+                        || endings.closes(name)
+                        || matches!(kind, 2..=4) && !name.contains('.') && name != "image"
+                };
+                let mut fitting = files.iter().filter(|file| fits(&file.2));
+                let phrase = &folded[start..noun.end];
+                // "My photos" are a collection at home, and "the photos" need more than one.
+                let many = phrase.ends_with('s') && !phrase.ends_with("slides");
+                if many
+                    && (phrases!("my").opens(phrase)
+                        || phrases!("the").opens(phrase) && fitting.clone().nth(1).is_none())
+                    || kind == WRITINGS
+                        && phrases!("the|my|those|these").opens(phrase)
+                        && !phrases!("attached|uploaded").within(phrase)
+                        && !phrases!("i sent|i uploaded|i attached|i shared|i gave you")
+                            .opens(&folded[noun.end..])
+                {
+                    return None;
+                }
+                let file = match ordinal {
+                    Some(n) => fitting.rev().nth(n.checked_sub(1)?),
+                    None => fitting.next(),
+                };
+                Some(found(start..noun.end, file?))
+            })
+        });
+    by_kind.or_else(|| Some(found(sent.find(folded)?, files.first()?)))
 }
 
 /// Where the phrase for the noun at `noun` starts, and its number if it is "the second file".
 fn pointer(folded: &str, noun: &Range<usize>) -> Option<(usize, Option<usize>)> {
     let (before, after) = (tail(&folded[..noun.start], 60), &folded[noun.end..]);
-    let figurative = phrases!("of")
-        .strip(after)
-        .is_some_and(|rest| !phrases!("that|this|那").closes(before) && (!phrases!("the|my|our").opens(rest) || phrases!("the company|our brand|the brand|the future").opens(rest)))
-        || phrases!("get the|got the|out of the").closes(before) && &folded[noun.clone()] == "picture";
+    let figurative = phrases!("of").strip(after).is_some_and(|rest| {
+        !phrases!("that|this|那").closes(before)
+            && (!phrases!("the|my|our").opens(rest)
+                || phrases!("the company|our brand|the brand|the future").opens(rest))
+    }) || phrases!("get the|got the|out of the").closes(before)
+        && &folded[noun.clone()] == "picture";
     if COMPOUNDS.opens(after) || figurative || after.starts_with(['-', '_']) {
         return None;
     }

@@ -22,7 +22,7 @@ static COMPOUNDS: Phrases = Phrases::new(
 );
 static QUESTIONS: Phrases = Phrases::new("why|how|为什么|为啥|为何|怎么|如何|怎样|咋");
 static CODE_TALK: Phrases = Phrases::new(
-    "error|errors|exception|bug|crash|crashes|compile|compiles|throw|throws|return|returns|recursion|recursive|variable|null|undefined|\
+    "error|errors|typeerror|valueerror|keyerror|indexerror|syntaxerror|traceback|segfault|exception|bug|crash|crashes|compile|compiles|throw|throws|return|returns|recursion|recursive|variable|null|undefined|\
      async|await|loop|line|run it|run this|run that|test it|call it|complexity|报错|异常|编译|返回|递归|变量|循环|运行|这行|这一行|复杂度|这样写|这么写",
 );
 static TABLE_TALK: Phrases = Phrases::new(
@@ -108,7 +108,7 @@ fn points(folded: &str) -> bool {
     });
     pronoun && !dummy
         || bare
-        || phrases!("这样|这里|这么写|那样|它|这个|这是|这儿|did you use|did you choose|did you write|要用")
+        || phrases!("这样|这里|这么写|那样|它|这个|这是|这儿|差这么|差那么|did you use|did you choose|did you write|要用")
             .within(folded)
 }
 

@@ -11,13 +11,18 @@ const REACH: usize = 400;
 /// Stands for the number of a list's last item.
 const LAST: u32 = u32::MAX;
 
-static NOUNS: Phrases =
-    Phrases::new("steps|step|points|point|items|item|options|option|tip|suggestion|idea|bullet|number|步骤|方案|选项|第|最后一");
+static NOUNS: Phrases = Phrases::new(
+    "steps|step|points|point|items|item|options|option|tip|suggestion|idea|bullet|number|#|步骤|方案|选项|第|最后一",
+);
 
 pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>]) -> Vec<Found<'a>> {
     // "step2" is one word to `NOUNS`.
-let joined = folded.match_indices("step").map(|(at, _)| at..at + 4).filter(|noun| folded[noun.end..].starts_with(|c: char| c.is_ascii_digit()));
-let mut wanted: Vec<_> = NOUNS.find_all(folded).chain(joined).flat_map(|noun| mentions(folded, noun)).take(4).collect();
+    let joined = folded
+        .match_indices("step")
+        .map(|(at, _)| at..at + 4)
+        .filter(|noun| folded[noun.end..].starts_with(|c: char| c.is_ascii_digit()));
+    let mut wanted: Vec<_> =
+        NOUNS.find_all(folded).chain(joined).flat_map(|noun| mentions(folded, noun)).take(4).collect();
     // A message that lays out its own steps means those.
     if !wanted.is_empty() && items(lead(text, 4000)).len() > 1 {
         wanted.clear();
@@ -62,13 +67,11 @@ fn mentions(folded: &str, noun: Range<usize>) -> Vec<(Range<usize>, u32)> {
         let measures = phrases!("feet|foot|meters|metres|inches|paces|steps|times|more|percent|%|by|at a time|exam|ck|of the usmle|个|下|些|样|直|定|起|般").opens(rest)
             || rest.strip_prefix(['.', ',', ':']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         // "Point", "item" and "number" take a figure in many compounds: boiling point, room number.
-        let compound = matches!(word, "point" | "item" | "number")
+        let compound = matches!(word, "point" | "item" | "number" | "#")
             && !last_word(before).1.is_empty()
-            && !phrases!("on|about|in|for|with|of|to|and|but|like|is|does|explain|expand|clarify|do|try|use|take|skip|remove|drop|change|your|at|by|why|from|prefer|choose|pick").closes(before)
+            && !phrases!("on|about|in|for|with|of|to|and|but|like|what is|how is|why is|does|explain|expand|clarify|do|try|use|take|skip|remove|drop|change|your|at|by|why|from|prefer|choose|pick").closes(before)
             || word == "number" && phrases!("priority|fan|rule|reason|hit|song|in the|cause|spot|seed|pencil|bus").opens(rest);
-        if measures || compound || phrases!("usmle").closes(before)
-            || number(last_word(before).1).is_some()
-        {
+        if measures || compound || phrases!("usmle").closes(before) || number(last_word(before).1).is_some() {
             return Vec::new();
         }
         let second = phrases!("and|or|&|to|和")
@@ -94,7 +97,7 @@ fn mentions(folded: &str, noun: Range<usize>) -> Vec<(Range<usize>, u32)> {
     let pointed = phrases!("the|that|your").closes(earlier)
         && !phrases!("take the|took the|taking the|taken the|took that").closes(earlier);
     let start = noun.start - (before.len() - earlier.len());
-    n.filter(|_| pointed && !elsewhere && !word.ends_with('s') && word != "number")
+    n.filter(|_| pointed && !elsewhere && !word.ends_with('s') && word != "number" && word != "#")
         .map(|n| (start..noun.end, n))
         .into_iter()
         .collect()

@@ -52,7 +52,9 @@ fn score(cases: &str) -> (Vec<String>, usize) {
 
 #[test]
 fn labelled_cases_resolve() {
-    for cases in [include_str!("cases/first.txt"), include_str!("cases/second.txt")] {
+    for cases in
+        [include_str!("cases/first.txt"), include_str!("cases/second.txt"), include_str!("cases/third.txt")]
+    {
         let (wrong, count) = score(cases);
         println!("{} of {count} right", count - wrong.len());
         assert!(wrong.len() * 50 <= count, "{wrong:#?}");

@@ -51,7 +51,8 @@ fn english(before: &str, after: &str) -> bool {
         )
         .opens(rest);
     }
-    let closes = paused || !after.starts_with(char::is_alphanumeric)
+    let closes = paused
+        || !after.starts_with(char::is_alphanumeric)
         || phrases!("about|for|and|but|please|again|to|on|with|so|'s").opens(after);
     let talked = phrases!("you|your|we talked|we spoke|we decide|we decided|we agreed|we said|we did|we do|we made|we wrote|we used|we covered|we were|were we|we left|we came up|we settled|we worked|we talk|we discuss|we agree|i asked|i told you|i mentioned|i said|i sent|i shared|discussed").within(before)
         && !phrases!("went|visited|ate|stayed|flew|won|lost").within(before);

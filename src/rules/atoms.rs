@@ -75,8 +75,8 @@ fn split(sentence: &str, folded: &str, atoms: &mut Vec<String>) {
 static QUALITIES: Phrases = Phrases::new(
     "professional|professionally|helpful|nice|nicely|good|better|best|friendly|polite|politely|kind|appropriate|\
      appropriately|proper|properly|careful|carefully|smart|creative|engaging|interesting|natural|naturally|clear|\
-     clearly|accurate|accurately|reasonable|sensible|respectful|thoughtful|useful|quality|well|boring|rude|weird|\
-     mistakes|judgment|judgement|common sense|专业|友好|礼貌|认真|得体|恰当|适当|合适|自然|高质量|好好|好一点|靠谱|准确|清晰|热情|有趣|用心|耐心",
+     clearly|accurate|accurately|reasonable|sensible|respectful|thoughtful|useful|quality|well|boring|annoying|rude|weird|\
+     mistakes|judgment|judgement|common sense|专业|友好|礼貌|认真|得体|恰当|适当|合适|自然|高质量|好好|好一点|靠谱|准确|清晰|热情|有趣|用心|耐心|好",
 );
 static SIZES: Phrases = Phrases::new(
     "concise|concisely|brief|briefly|short|shorter|succinct|long|longer|detailed|thorough|verbose|wordy|简洁|简短|简明|详细|啰嗦|太长",

@@ -127,6 +127,6 @@ pub fn lifts(about: &str, rule: &str) -> bool {
     let shared = wanted.iter().filter(|term| held.contains(term)).count();
     shared > 0 && (3 * shared >= 2 * wanted.len() || shared == held.len())
         || FACETS.iter().any(|(values, names)| {
-            names.within(&about) && wanted.len() <= 2 && !values.within(&about) && values.within(&rule)
+            names.within(&about) && wanted.len() <= 3 && !values.within(&about) && values.within(&rule)
         })
 }

@@ -6,31 +6,16 @@
 use std::ops::Range;
 
 use super::atoms::atoms;
-use super::compare::{displaces, lifts};
 use super::words::{
-    ADVERBS, CONDITIONS, NEGATIONS, VERBS, is_edge, is_negative, is_order, list_item, tidy, unquoted,
+    ADVERBS, CONDITIONS, NEGATIONS, VERBS, is_edge, is_order, list_item, tidy, unquoted,
 };
 use crate::facts::own_words;
-use crate::phrases::{Phrases, ends, first_word, fold, phrases};
+use crate::phrases::{Phrases, ends,  fold, phrases};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Directive {
     Set { text: String, everywhere: bool },
     Lift { about: String },
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NewRule {
-    pub text: String,
-    /// The user said that it is for all chats.
-    pub everywhere: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Changes {
-    pub set: Vec<NewRule>,
-    /// Positions of the active rules that no longer hold.
-    pub lifted: Vec<usize>,
 }
 
 /// Longer sentences are prose, and a message that sets more rules than this is a pasted prompt.
@@ -41,11 +26,11 @@ const MOST: usize = 12;
 static CUES: Phrases = Phrases::new(
     "now on|here on|point on|forward|henceforth|hereafter|onward|onwards|future|rest of|remainder|always|never|ever|every|each|\
      whenever|any time|anytime|all|stop|quit|again|anymore|any more|no more|no longer|rule|rules|forget|ignore|disregard|\
-     until|starting|back to|now|limit|restriction|instruction|instructions|throughout|以后|今后|往后|之后|从现在|从今|此后|接下来|后面|\
+     until|starting|take back|are fine|is fine|are ok|are okay|are allowed|everything|this chat|conversation|only speak|now|limit|restriction|instruction|instructions|throughout|以后|今后|往后|之后|从现在|从今|此后|接下来|后面|\
      后续|每次|每条|每个|一律|永远|始终|总是|所有|别再|不要再|不用|不必|不需要|可以|取消|规则|忘|恢复|记住|停止",
 );
 static EVERYWHERE: Phrases = Phrases::new(
-    "in all chats|in all my chats|in all our chats|in all of our chats|in all future chats|in all conversations|\
+    "in all chats|in all my chats|in all our chats|in all of our chats|in all of my chats|in every future chat|in every future conversation|in every new chat|in new chats|in other chats too|in all future chats|in all conversations|\
      in all my conversations|in all our conversations|in all of our conversations|in all future conversations|\
      in all our future conversations|in all threads|in every chat|in every conversation|in every thread|in any chat|\
      in any conversation|in future chats|in future conversations|for all chats|for all my chats|for all our chats|\
@@ -62,7 +47,7 @@ static LASTING: Phrases = Phrases::new(
      in all future responses|for all future responses|for all future answers|in the future|in future|\
      for the rest of this conversation|for the rest of the conversation|for the rest of our conversation|\
      for the rest of this chat|for the rest of the chat|for the rest of our chat|for the rest of this session|\
-     for the rest of this thread|for the remainder of this conversation|throughout this conversation|throughout this chat|\
+     for the rest of this thread|for all future messages|for all future replies|for this whole conversation|for this entire conversation|for the whole conversation|for this conversation|for this chat|in this conversation|in this chat|for the remainder of this conversation|throughout this conversation|throughout this chat|\
      until i say otherwise|until i tell you otherwise|until further notice|new rule|standing rule|one rule|ground rules|\
      as a rule|rule:|rules:|从现在开始|从现在起|从今以后|从今往后|从今天起|从今天开始|在接下来的对话中|接下来的对话中|接下来的对话里|接下来的对话|新规则|定个规矩|规则：",
 );
@@ -71,15 +56,15 @@ static LASTING_AT_START: Phrases = Phrases::new("以后|今后|往后|此后|之
 static EVERY_ANSWER: Phrases = Phrases::new(
     "every answer|every reply|every response|every message|each answer|each reply|each response|each message|all your answers|\
      all your replies|all your responses|all of your answers|all of your replies|all of your responses|all answers|all replies|\
-     all responses|every time you|each time you|whenever you|whenever i|every time i|each time i|any time i|anytime i|\
+     all responses|every time you|each time you|whenever you|answer everything|reply to everything|only speak|whenever i|every time i|each time i|any time i|anytime i|\
      每次回答|每次回复|每条回复|每条回答|每个回答|每个回复|所有回答|所有回复|所有的回答|每次我|每当我",
 );
 static COURTESIES: Phrases = Phrases::new(
     ",|:|-|—|ok|okay|oh|and|but|so|also|now|hey|hi|actually|alright|great|thanks|please|kindly|by the way|btw|one more thing|\
      remember that|remember to|remember|could you|can you|would you|will you|i want you to|i need you to|i'd like you to|\
-     i would like you to|i'd prefer you to|i'd prefer that you|i'd rather you|i prefer that you|you must|you should|\
+     i would like you to|i'd prefer you to|i'd prefer that you|i'd rather you|i'd appreciate it if you could|i prefer that you|you must|you should|\
      you have to|you need to|you are to|you will|you'll|let's|make sure you|make sure to|be sure to|，|：|好的|好，|那么|那|另外|对了|还有|\
-     算了|请记住|记住|记得|麻烦你|麻烦|请你|请|我希望你|我要你|希望你",
+     算了|请记住|记住|记得|能不能|可不可以|麻烦你|麻烦|请你|请|我希望你|我要你|希望你",
 );
 /// Orders that ask for one piece of work. Beside one, "never use X" is about that work.
 static TASKS: Phrases = Phrases::new(
@@ -101,7 +86,9 @@ pub fn directives(text: &str) -> Vec<Directive> {
         .filter(|range| range.len() <= LONGEST)
         .map(|range| Sentence::new(text, range))
         .collect();
-    let has_task = own.iter().any(Sentence::is_task);
+    // A maxim that the user asks about, or has from someone else, is no more a rule than a one-off order is.
+    let hearsay = phrases!("is that true|is this true|is that right|is that good|is that a|is this good|says|对吗|对不对|对自己说");
+    let has_task = own.iter().any(|one| one.is_task() || hearsay.within(&one.folded));
     let all_chats = own.iter().any(|one| {
         EVERYWHERE.within(&one.folded)
             && phrases!("this|that|these|apply|这").opens(COURTESIES.skip(&one.folded))
@@ -130,50 +117,6 @@ pub fn directives(text: &str) -> Vec<Directive> {
         running = (is_rule || announces).then_some(everywhere);
     }
     if found.len() > MOST { Vec::new() } else { found }
-}
-
-/// What the user's message does to `active`, the rules said in chat that hold now, oldest first.
-pub fn changes(text: &str, active: &[&str]) -> Changes {
-    let mut changes = Changes::default();
-    for directive in directives(text) {
-        let matching = |test: &dyn Fn(&str) -> bool| {
-            (0..active.len()).filter(|&at| test(active[at])).collect::<Vec<_>>()
-        };
-        let lifted = match directive {
-            Directive::Lift { about }
-                if phrases!(
-                    "that|this|last|the last|that last|这条|那条|这个|那个|刚才的|刚才那条|上一条"
-                )
-                .has(&fold(&about)) =>
-            {
-                active.len().checked_sub(1).into_iter().collect()
-            }
-            Directive::Lift { about } => {
-                // "You can use tables again" lifts a ban, and never an order to use them.
-                let permits = phrases!("you can|you may|feel free|可以").within(&fold(text))
-                    && !phrases!("stop|forget|drop|ignore|不").within(&fold(text));
-                matching(&|rule| lifts(&about, rule) && (!permits || is_negative(&fold(rule))))
-            }
-            Directive::Set { text, everywhere } => {
-                let old = matching(&|rule| displaces(&text, rule));
-                // "Stop using tables" only ends a rule that asked for them; with no such rule it is a ban.
-                let ends_one = phrases!("stop|quit|别再|不要再|停止").opens(&fold(&text))
-                    && old.iter().any(|&at| !is_negative(&fold(active[at])));
-                if !everywhere && old.iter().any(|&at| active[at] == text && !changes.lifted.contains(&at)) {
-                    continue;
-                }
-                changes.set.retain(|earlier| !displaces(&text, &earlier.text));
-                changes.set.extend((!ends_one).then_some(NewRule { text, everywhere }));
-                old
-            }
-        };
-        for at in lifted {
-            if !changes.lifted.contains(&at) {
-                changes.lifted.push(at);
-            }
-        }
-    }
-    changes
 }
 
 struct Sentence<'a> {
@@ -217,12 +160,12 @@ impl<'a> Sentence<'a> {
             let before = &folded[..cue.start];
             // "In the future" and "going forward" also occur inside ordinary clauses.
             let loose = phrases!(
-                "in the future|in future|going forward|moving forward|as a rule|one rule|new rule|rule|rules"
+                "in this|for this|in the future|in future|going forward|moving forward|as a rule|one rule|new rule|rule|rules"
             )
             .opens(&folded[cue.start..]);
             let opens_clause = COURTESIES.skip(before).is_empty()
                 || before.trim_end().ends_with(is_edge)
-                || phrases!("so|but").closes(before);
+                || phrases!("so|but|and").closes(before);
             let closes = folded[cue.end..].trim_matches(is_edge).is_empty();
             if loose && !opens_clause && !(closes && is_habit(COURTESIES.skip(before))) {
                 break;
@@ -238,7 +181,7 @@ impl<'a> Sentence<'a> {
             lasting = true;
         }
         let rest = COURTESIES.skip(phrases!("的").skip(&folded));
-        let rest = rest.strip_prefix('你').filter(|rest| !rest.starts_with('的')).unwrap_or(rest);
+        let rest = rest.strip_prefix('你').filter(|rest| !rest.starts_with(['的', '是'])).map_or(rest, |rest| COURTESIES.skip(rest));
         let (start, rest) = (folded.len() - rest.len(), rest.trim_end_matches(is_edge));
         let rest = phrases!("please|ok|okay|thanks|thank you|好吗|好不好|可以吗|谢谢|吧|哦|啊")
             .strip_end(rest)
@@ -248,27 +191,28 @@ impl<'a> Sentence<'a> {
 
     /// The subject of "you can use emoji again", "forget the rule about tables" or 不用再用英文回答了.
     fn lifted(&self) -> Option<String> {
-        let opening = phrases!("from now on|,|现在|以后|你|，").skip(COURTESIES.skip(&self.folded));
+        let opening = phrases!("from now on|,|现在|以后|你|把|，").skip(COURTESIES.skip(&self.folded));
         let whole = opening.trim_end_matches(is_edge);
         let clause = whole.split([',', '，', ';']).next()?;
         let names_rule =
             phrases!("rule|rules|instruction|instructions|restriction|requirement|规则|规定|要求|限制");
         let over = phrases!("again|now|anymore|any more|from now on|after all|了|吧");
-        let about = if let Some(rest) = phrases!("you can stop|you may stop|no need to|there's no need to|you don't need to|you don't have to|you do not need to|you do not have to|you no longer need to|you no longer have to|i no longer need|i no longer want|i don't need|不用再|不必再|不需要再|不用|不必|不需要").strip(clause) {
+        let about = if let Some(rest) = phrases!("stop avoiding|you can stop|you may stop|no need to|there's no need to|you don't need to|you don't have to|you do not need to|you do not have to|you no longer need to|you no longer have to|i no longer need|i no longer want|i don't need|不用再|不必再|不需要再|不用|不必|不需要").strip(clause) {
             let lasting = phrases!("anymore|any more|from now on|了").closes(rest) || phrases!("stop|no longer|再").within(clause) || self.folded.starts_with("以后");
             (lasting && !THIS_TURN.within(rest)).then(|| over.strip_end(rest).unwrap_or(rest))?
-        } else if let Some(rest) = phrases!("you can forget|you can drop|you can ignore|forget about|forget|drop|cancel|remove|lift|ignore|disregard|scrap|clear|never mind|nevermind|取消|撤销|忘掉|忘了|忘记|去掉|删除|删掉|解除").strip(clause) {
+        } else if let Some(rest) = phrases!("i take back|you can forget|you can drop|you can ignore|forget about|forget|drop|cancel|remove|lift|ignore|disregard|scrap|clear|never mind|nevermind|取消|撤销|忘掉|忘了|忘记|去掉|删除|删掉|解除").strip(clause) {
             match (phrases!("what i said about|what i told you about|rule about|rule on|rule that|rule against|instruction about|instruction to|我说的|之前说的").find(rest), names_rule.find(rest)) {
                 _ if THIS_TURN.within(whole) => return None,
                 (Some(lead), _) => &rest[lead.end..],
                 (None, Some(name)) => rest[..name.start].trim_end(),
-                (None, None) => phrases!("limit|ban").closes(rest).then_some(rest)?,
+                (None, None) => (phrases!("limit|ban").closes(rest) || phrases!("never mind|nevermind").opens(clause)).then_some(rest)?,
             }
-        } else if let Some(rest) = phrases!("you can|you may|feel free to|it's ok to|it's okay to|it's fine to|you're allowed to|可以").strip(clause) {
+        } else if let Some(rest) = phrases!("you can|you may|go ahead and|feel free to|it's ok to|it's okay to|it's fine to|you're allowed to|可以").strip(clause) {
             over.strip_end(rest).or_else(|| phrases!("go back to|now").strip(rest)).or(phrases!("from now on|以后").within(&self.folded).then_some(rest))?
         } else {
-            let name = phrases!("are fine|is fine|are ok|is ok|are okay|is okay|are allowed|is allowed|no longer applies|doesn't apply|作废|取消|不用了").find(clause)?;
-            (over.closes(clause) || names_rule.within(clause)).then(|| clause[..name.start].trim_end())?
+            let name = phrases!("are fine|is fine|are ok|is ok|are okay|is okay|are allowed|is allowed|no longer applies|doesn't apply|作废|取消|去掉|删掉|不用了").find(clause)?;
+            let about = clause[..name.start].trim_end();
+names_rule.strip_end(about).or(about.is_ascii().then_some(about))?
         };
         let start = about.as_ptr() as usize - self.folded.as_ptr() as usize;
         Some(self.text[start..start + about.len()].to_owned()).filter(|about| !about.is_empty())
@@ -304,14 +248,15 @@ fn stands_by_itself(folded: &str, has_task: bool) -> bool {
         let proverb =
             phrases!("mind|say never|give up|again|be yourself|forget|look|thought|been|heard").opens(rest);
         let directed = VERBS.opens(ADVERBS.skip(rest))
-            || !rest.is_ascii() && phrases!("用|使用|不要|别|以|要|保持|先|给").opens(rest);
+            || !rest.is_ascii() && phrases!("用|使用|不要用|不要使用|不要说|不要提|不要叫|不要加|不要道歉|别用|别说|别叫|以|要用|保持|先|给").opens(rest);
         return !proverb && directed && (!has_task || answering.opens(rest));
     }
     if has_task {
         return false;
     }
-    let stops = phrases!("stop|quit").strip(folded).is_some_and(|rest| first_word(rest).0.ends_with("ing"));
-    let no_more = phrases!("don't|do not|never").opens(folded) && phrases!("again|anymore|any more").closes(folded)
+    let habits = phrases!("using|saying|adding|calling|answering|replying|responding|speaking|writing|apologising|apologizing|asking|ending|starting|including|putting|giving|repeating|mentioning|explaining|suggesting|recommending|being|formatting|abbreviating");
+let stops = phrases!("stop|quit").strip(folded).is_some_and(|rest| habits.opens(rest));
+    let no_more = phrases!("i don't want you to|don't|do not|never").strip(folded).is_some_and(|rest| VERBS.opens(rest)) && phrases!("again|anymore|any more").closes(folded)
         || phrases!("no more").strip(folded).is_some_and(|rest| phrases!("emoji|emojis|bullet|bullets|lists|tables|apologies|disclaimers|abbreviations|jargon|markdown|jokes|em|exclamation").opens(rest));
     let chinese = phrases!("别再|不要再")
         .strip(folded)
@@ -319,7 +264,7 @@ fn stands_by_itself(folded: &str, has_task: bool) -> bool {
         || phrases!("回答|回复").within(folded) && phrases!("一律|始终|永远").within(folded);
     let always = phrases!("your answers|your replies|your responses").opens(folded)
         && phrases!("always|never").within(folded);
-    stops || no_more || chinese || always || EVERY_ANSWER.within(folded) && !folded.ends_with('?')
+    stops || no_more || chinese || always || EVERY_ANSWER.find(folded).is_some_and(|at| !phrases!("in the|to the|of the|from|get|can|have|want|like|are").opens(&folded[at.end..]))
 }
 
 /// Whether `folded` tells the assistant how to behave, and is no plan, question or definition.
@@ -343,7 +288,7 @@ fn is_instruction(folded: &str) -> bool {
         }
         _ => folded,
     };
-    if phrases!("什么|怎么|吗|呢|哪|会不会|是否|能不能|为何").within(main) && !NEGATIONS.within(main)
+    if phrases!("什么|怎么|吗|呢|哪|会不会|是否|为何").within(main) && !NEGATIONS.within(main) || phrases!("对自己说").within(main)
     {
         return false;
     }
@@ -352,13 +297,14 @@ fn is_instruction(folded: &str) -> bool {
             .within(main)
             && phrases!("should|must|need to|have to|has to|i want|i'd like|i prefer|only").within(main)
             && !phrases!("i should|i must|i need to|i have to|i want to|we|what|how|why").within(main);
-    let persona = phrases!("you are|you're|your name is").opens(main);
-    let fragment =
-        main.split(' ').count() <= 4 && (phrases!("only").closes(main) || phrases!("only|in").opens(main));
+    let persona = phrases!("you are|you're|your name is|i don't want you to|i'd appreciate it if you|every answer|every reply|every response|each answer|each reply|你是").opens(main);
+    // A few words with no verb: "metric only", "all prices in euros".
+let fragment = main.split(' ').count() <= 5 && !phrases!("i|we|my|our|he|she|they|will|is|are|was|what|how").within(main)
+  && (phrases!("only|spelling|units|answers|replies|tone|format").closes(main) || phrases!("only|in").opens(main) || phrases!("all").opens(main) && phrases!("in").within(main));
     let chinese = !main.starts_with(|c: char| c.is_ascii_alphabetic() && main.is_ascii())
         && !(phrases!("我|他|她|咱|大家|再说|再聊|有空|有机会|可能|也许|会|想|打算|就不|再也").opens(main) && !phrases!("我问|我让|我发|我的问题").opens(main))
         && (NEGATIONS.opens(phrases!("都|就|也|永远|千万").skip(main))
-            || phrases!("回答|回复|输出|叫我|称呼|提醒我|告诉我|给我|跟我|帮我|结尾|开头|语气|格式|一律|统一|必须|都用|都要|只用|改用|请用|都加|都以|都按|都不要|不要用|注释").within(main)
+            || phrases!("回答|回复|输出|叫我|称呼|提醒我|告诉我|给我|跟我|帮我|结尾|开头|语气|格式|一律|统一|必须|都用|都要|只用|改用|请用|都加|都以|都按|都不要|不要用|注释|保留|简短|简洁|详细|正式").within(main)
             || phrases!("用|使用|只|每次|先|保持|尽量|始终|永远|总是|别|少").opens(main));
     let idiom = phrases!(
         "no one|no idea|not sure|no way|no matter|don't know|don't think|can't|cannot|not|never mind"

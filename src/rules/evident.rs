@@ -99,7 +99,7 @@ impl Rule<'_> {
             return Some(());
         }
         let verb =
-            phrases!("say the word|say the words|the word|the words|the phrase|the term|say|saying|说|出现")
+            phrases!("say the word|say the words|the word|the words|the phrase|the term|say|saying|call me|calling me|mention|mentioning|说|出现|叫我")
                 .find(self.folded)?;
         let named = self.folded[verb.clone()].contains("the ");
         let list = self.folded[verb.end..].trim_end_matches(is_edge);
@@ -111,9 +111,12 @@ impl Rule<'_> {
             .chain(std::iter::once(list.len()..list.len()))
         {
             let word = list[start..joiner.start].trim_matches(is_edge);
+let written = self.text[verb.end + start..verb.end + joiner.start].trim_matches(is_edge);
+// "Never mention Contoso" bans a name, and "never mention competitors" a subject.
+if self.folded[verb.clone()].starts_with("mention") && !written.starts_with(char::is_uppercase) { return None; }
             // "Never say anything rude" and 不要说脏话 describe what is banned without naming it.
             let describes = phrases!(
-                "anything|something|things|that|what|you|i|it|much|more|的|话|任何|太|英文|中文|英语|错"
+                "anything|something|things|by|my|a|an|the|names|that|what|you|i|it|much|more|的|话|任何|太|英文|中文|英语|错"
             )
             .within(word);
             if word.is_empty()
@@ -124,7 +127,7 @@ impl Rule<'_> {
             {
                 return None;
             }
-            words.push(self.text[verb.end + start..verb.end + joiner.start].trim_matches(is_edge).to_owned());
+            words.push(written.to_owned());
             start = joiner.end;
         }
         is_frame(&self.folded[..verb.start], &AROUND).then(|| check.forbid.extend(words))

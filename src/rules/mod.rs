@@ -1,6 +1,7 @@
 //! Rules: read from a system prompt or from chat, split into atoms, compared, and checked against answers.
 
 mod atoms;
+mod changes;
 mod check;
 mod compare;
 mod directives;
@@ -14,6 +15,7 @@ mod tests;
 pub use atoms::{atoms, vagueness};
 pub use check::{Check, Format, Pattern};
 pub use compare::{displaces, lifts};
-pub use directives::{Changes, Directive, NewRule, changes, directives};
+pub use changes::{Changes, NewRule, changes};
+pub use directives::{Directive, directives};
 pub use evident::evident_check;
 pub use system::{constraints, role};

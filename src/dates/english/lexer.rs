@@ -1,7 +1,7 @@
 //! Splits folded text into the tokens that the English grammar reads. Dates in digits are one token.
 
-use super::calendar::Unit;
-use super::yearly::Yearly;
+use crate::dates::calendar::Unit;
+use crate::dates::yearly::Yearly;
 use crate::phrases::{Number, Phrases, number, phrases};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
