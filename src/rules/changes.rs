@@ -26,23 +26,29 @@ static LATEST: Phrases =
 /// What the user's message does to `active`, the rules said in chat that hold now, oldest first.
 pub fn changes(text: &str, active: &[&str]) -> Changes {
     let mut changes = revision(text, active).unwrap_or_default();
-    let matching = |test: &dyn Fn(&str) -> bool| (0..active.len()).filter(|&at| test(active[at])).collect::<Vec<_>>();
+    let matching =
+        |test: &dyn Fn(&str) -> bool| (0..active.len()).filter(|&at| test(active[at])).collect::<Vec<_>>();
     for directive in directives(text) {
         let lifted = match directive {
-            Directive::Lift { about } if LATEST.has(&fold(&about)) => active.len().checked_sub(1).into_iter().collect(),
+            Directive::Lift { about } if LATEST.has(&fold(&about)) => {
+                active.len().checked_sub(1).into_iter().collect()
+            }
             Directive::Lift { about } => {
                 let only_bans = permits(&fold(text));
                 matching(&|rule| lifts(&about, rule) && (!only_bans || is_negative(&fold(rule))))
             }
             Directive::Set { text, everywhere } => {
                 let old = matching(&|rule| displaces(&text, rule));
-                let repeats = !everywhere && old.iter().any(|&at| active[at] == text && !changes.lifted.contains(&at));
-                let revised = phrases!("make that|make it|change|switch back|go back").opens(&fold(&text)) && !changes.set.is_empty();
+                let repeats =
+                    !everywhere && old.iter().any(|&at| active[at] == text && !changes.lifted.contains(&at));
+                let revised = phrases!("make that|make it|change|switch back|go back").opens(&fold(&text))
+                    && !changes.set.is_empty();
                 if repeats || revised {
                     continue;
                 }
                 // "Stop using tables" only ends a rule that asked for them; with no such rule it is a ban.
-                let ends_one = phrases!("stop|quit|别再|不要再|停止").opens(&fold(&text)) && old.iter().any(|&at| !is_negative(&fold(active[at])));
+                let ends_one = phrases!("stop|quit|别再|不要再|停止").opens(&fold(&text))
+                    && old.iter().any(|&at| !is_negative(&fold(active[at])));
                 changes.set.retain(|earlier| !displaces(&text, &earlier.text));
                 changes.set.extend((!ends_one).then_some(NewRule { text, everywhere }));
                 old
@@ -60,7 +66,8 @@ pub fn changes(text: &str, active: &[&str]) -> Changes {
 /// Whether the message allows something. "You can use tables again" lifts a ban on tables, and never an
 /// order to use them.
 fn permits(folded: &str) -> bool {
-    phrases!("you can|you may|feel free|go ahead|fine|are ok|is ok|are okay|is okay|allowed|可以").within(folded)
+    phrases!("you can|you may|feel free|go ahead|fine|are ok|is ok|are okay|is okay|allowed|可以")
+        .within(folded)
         && !phrases!("stop|forget|drop|ignore|remove|不").within(folded)
 }
 
@@ -72,13 +79,17 @@ fn revision(text: &str, active: &[&str]) -> Option<Changes> {
     let order = order.split([',', '.', '，', '。']).next()?.trim_end_matches(is_edge);
     let order = phrases!("from now on|please|now|吧").strip_end(order).unwrap_or(order);
     let latest = |test: &dyn Fn(&str) -> bool| active.iter().rposition(|rule| test(rule));
-    let (old, set) = if let Some(former) = phrases!("go back to|switch back to|back to|return to|恢复|改回|换回").strip(order) {
+    let (old, set) = if let Some(former) =
+        phrases!("go back to|switch back to|back to|return to|恢复|改回|换回").strip(order)
+    {
         (latest(&|rule| displaces(former, rule) && !lifts(former, rule))?, None)
     } else if let Some(unwanted) = phrases!("no more|enough").strip(order) {
         (latest(&|rule| !is_negative(&fold(rule)) && lifts(unwanted, rule))?, None)
     } else {
         let joint = phrases!("make that|make it|to|改成|改为|改到|放宽到").find(order)?;
-        let about = phrases!("change|raise|lower|increase|reduce|set").strip(&order[..joint.start]).or((joint.start == 0 || !order.is_ascii()).then_some(&order[..joint.start]))?;
+        let about = phrases!("change|raise|lower|increase|reduce|set")
+            .strip(&order[..joint.start])
+            .or((joint.start == 0 || !order.is_ascii()).then_some(&order[..joint.start]))?;
         let (value, unit) = number(&order[joint.end..])?;
         // "Make it 100 words" may be about one piece of writing.
         let about = if about.is_empty() && phrases!("from now on").within(&folded) { unit } else { about };

@@ -6,11 +6,9 @@
 use std::ops::Range;
 
 use super::atoms::atoms;
-use super::words::{
-    ADVERBS, CONDITIONS, NEGATIONS, VERBS, is_edge, is_order, list_item, tidy, unquoted,
-};
+use super::words::{ADVERBS, CONDITIONS, NEGATIONS, VERBS, is_edge, is_order, list_item, tidy, unquoted};
 use crate::facts::own_words;
-use crate::phrases::{Phrases, ends,  fold, phrases};
+use crate::phrases::{Phrases, ends, fold, phrases};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Directive {
@@ -87,7 +85,9 @@ pub fn directives(text: &str) -> Vec<Directive> {
         .map(|range| Sentence::new(text, range))
         .collect();
     // A maxim that the user asks about, or has from someone else, is no more a rule than a one-off order is.
-    let hearsay = phrases!("is that true|is this true|is that right|is that good|is that a|is this good|says|对吗|对不对|对自己说");
+    let hearsay = phrases!(
+        "is that true|is this true|is that right|is that good|is that a|is this good|says|对吗|对不对|对自己说"
+    );
     let has_task = own.iter().any(|one| one.is_task() || hearsay.within(&one.folded));
     let all_chats = own.iter().any(|one| {
         EVERYWHERE.within(&one.folded)
@@ -181,7 +181,10 @@ impl<'a> Sentence<'a> {
             lasting = true;
         }
         let rest = COURTESIES.skip(phrases!("的").skip(&folded));
-        let rest = rest.strip_prefix('你').filter(|rest| !rest.starts_with(['的', '是'])).map_or(rest, |rest| COURTESIES.skip(rest));
+        let rest = rest
+            .strip_prefix('你')
+            .filter(|rest| !rest.starts_with(['的', '是']))
+            .map_or(rest, |rest| COURTESIES.skip(rest));
         let (start, rest) = (folded.len() - rest.len(), rest.trim_end_matches(is_edge));
         let rest = phrases!("please|ok|okay|thanks|thank you|好吗|好不好|可以吗|谢谢|吧|哦|啊")
             .strip_end(rest)
@@ -254,8 +257,10 @@ fn stands_by_itself(folded: &str, has_task: bool) -> bool {
     if has_task {
         return false;
     }
-    let habits = phrases!("using|saying|adding|calling|answering|replying|responding|speaking|writing|apologising|apologizing|asking|ending|starting|including|putting|giving|repeating|mentioning|explaining|suggesting|recommending|being|formatting|abbreviating");
-let stops = phrases!("stop|quit").strip(folded).is_some_and(|rest| habits.opens(rest));
+    let habits = phrases!(
+        "using|saying|adding|calling|answering|replying|responding|speaking|writing|apologising|apologizing|asking|ending|starting|including|putting|giving|repeating|mentioning|explaining|suggesting|recommending|being|formatting|abbreviating"
+    );
+    let stops = phrases!("stop|quit").strip(folded).is_some_and(|rest| habits.opens(rest));
     let no_more = phrases!("i don't want you to|don't|do not|never").strip(folded).is_some_and(|rest| VERBS.opens(rest)) && phrases!("again|anymore|any more").closes(folded)
         || phrases!("no more").strip(folded).is_some_and(|rest| phrases!("emoji|emojis|bullet|bullets|lists|tables|apologies|disclaimers|abbreviations|jargon|markdown|jokes|em|exclamation").opens(rest));
     let chinese = phrases!("别再|不要再")
@@ -264,7 +269,13 @@ let stops = phrases!("stop|quit").strip(folded).is_some_and(|rest| habits.opens(
         || phrases!("回答|回复").within(folded) && phrases!("一律|始终|永远").within(folded);
     let always = phrases!("your answers|your replies|your responses").opens(folded)
         && phrases!("always|never").within(folded);
-    stops || no_more || chinese || always || EVERY_ANSWER.find(folded).is_some_and(|at| !phrases!("in the|to the|of the|from|get|can|have|want|like|are").opens(&folded[at.end..]))
+    stops
+        || no_more
+        || chinese
+        || always
+        || EVERY_ANSWER.find(folded).is_some_and(|at| {
+            !phrases!("in the|to the|of the|from|get|can|have|want|like|are").opens(&folded[at.end..])
+        })
 }
 
 /// Whether `folded` tells the assistant how to behave, and is no plan, question or definition.
@@ -288,7 +299,8 @@ fn is_instruction(folded: &str) -> bool {
         }
         _ => folded,
     };
-    if phrases!("什么|怎么|吗|呢|哪|会不会|是否|为何").within(main) && !NEGATIONS.within(main) || phrases!("对自己说").within(main)
+    if phrases!("什么|怎么|吗|呢|哪|会不会|是否|为何").within(main) && !NEGATIONS.within(main)
+        || phrases!("对自己说").within(main)
     {
         return false;
     }
@@ -299,8 +311,11 @@ fn is_instruction(folded: &str) -> bool {
             && !phrases!("i should|i must|i need to|i have to|i want to|we|what|how|why").within(main);
     let persona = phrases!("you are|you're|your name is|i don't want you to|i'd appreciate it if you|every answer|every reply|every response|each answer|each reply|你是").opens(main);
     // A few words with no verb: "metric only", "all prices in euros".
-let fragment = main.split(' ').count() <= 5 && !phrases!("i|we|my|our|he|she|they|will|is|are|was|what|how").within(main)
-  && (phrases!("only|spelling|units|answers|replies|tone|format").closes(main) || phrases!("only|in").opens(main) || phrases!("all").opens(main) && phrases!("in").within(main));
+    let fragment = main.split(' ').count() <= 5
+        && !phrases!("i|we|my|our|he|she|they|will|is|are|was|what|how").within(main)
+        && (phrases!("only|spelling|units|answers|replies|tone|format").closes(main)
+            || phrases!("only|in").opens(main)
+            || phrases!("all").opens(main) && phrases!("in").within(main));
     let chinese = !main.starts_with(|c: char| c.is_ascii_alphabetic() && main.is_ascii())
         && !(phrases!("我|他|她|咱|大家|再说|再聊|有空|有机会|可能|也许|会|想|打算|就不|再也").opens(main) && !phrases!("我问|我让|我发|我的问题").opens(main))
         && (NEGATIONS.opens(phrases!("都|就|也|永远|千万").skip(main))

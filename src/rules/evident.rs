@@ -111,9 +111,11 @@ impl Rule<'_> {
             .chain(std::iter::once(list.len()..list.len()))
         {
             let word = list[start..joiner.start].trim_matches(is_edge);
-let written = self.text[verb.end + start..verb.end + joiner.start].trim_matches(is_edge);
-// "Never mention Contoso" bans a name, and "never mention competitors" a subject.
-if self.folded[verb.clone()].starts_with("mention") && !written.starts_with(char::is_uppercase) { return None; }
+            let written = self.text[verb.end + start..verb.end + joiner.start].trim_matches(is_edge);
+            // "Never mention Contoso" bans a name, and "never mention competitors" a subject.
+            if self.folded[verb.clone()].starts_with("mention") && !written.starts_with(char::is_uppercase) {
+                return None;
+            }
             // "Never say anything rude" and 不要说脏话 describe what is banned without naming it.
             let describes = phrases!(
                 "anything|something|things|by|my|a|an|the|names|that|what|you|i|it|much|more|的|话|任何|太|英文|中文|英语|错"

@@ -13,9 +13,9 @@ mod words;
 mod tests;
 
 pub use atoms::{atoms, vagueness};
+pub use changes::{Changes, NewRule, changes};
 pub use check::{Check, Format, Pattern};
 pub use compare::{displaces, lifts};
-pub use changes::{Changes, NewRule, changes};
 pub use directives::{Directive, directives};
 pub use evident::evident_check;
 pub use system::{constraints, role};
