@@ -2,7 +2,7 @@
 import { KedgeError, toKedgeError } from "./errors.js";
 import { loadImport } from "./modules.js";
 
-export type ImportData = Blob | Uint8Array | ArrayBuffer | ReadableStream<Uint8Array>;
+export type ImportData = Blob | Uint8Array | ArrayBuffer | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
 
 export interface Conversation {
   /** `chatgpt:<id>` or `claude:<id>`. */
@@ -56,7 +56,7 @@ async function* chunksOf(data: unknown): AsyncGenerator<unknown> {
 }
 
 /** The bytes of `data` in pieces of at most 1 MiB. A Node stream works too. */
-export async function* piecesOf(data: ImportData | AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+export async function* piecesOf(data: ImportData): AsyncGenerator<Uint8Array> {
   try {
     for await (const chunk of chunksOf(data)) {
       const view = chunk instanceof ArrayBuffer ? new Uint8Array(chunk) : chunk;
@@ -90,7 +90,7 @@ function parse(json: string): (Conversation | Skip)[] {
  * `onRead` is told the bytes read so far. Throws `unsupported_import` if `data` is no such export.
  */
 export async function* readExport(
-  data: ImportData | AsyncIterable<Uint8Array>,
+  data: ImportData,
   onRead?: (bytes: number) => void,
 ): AsyncGenerator<Conversation | Skip> {
   const reader = new (await loadImport()).ExportReader();

@@ -5,6 +5,8 @@ import { Driver } from "./driver.js";
 import { checkedEmbedder } from "./embedder.js";
 import * as facts from "./facts.js";
 import { Reader } from "./llm.js";
+import type { ImportData } from "./import.js";
+import { type Imported, importInto, type ImportOptions } from "./importing.js";
 import { inBrowser, loadCore } from "./modules.js";
 import { pin } from "./pin.js";
 import { indexedDbStore } from "./stores/indexeddb.js";
@@ -167,10 +169,9 @@ export class Memory {
     return file.bytes as Uint8Array<ArrayBuffer>;
   }
 
-  /** Merges an export into the vault. Doing so twice adds nothing. */
-  async import(data: Uint8Array, options: { passphrase?: string } = {}): Promise<{ threads: number; messages: number; skipped: never[] }> {
-    const args = { passphrase: check.passphrase(options.passphrase) };
-    return { ...(await this.#driver.call<{ threads: number; messages: number }>("import", args, { file: { bytes: data } })), skipped: [] };
+  /** Merges a ChatGPT, Claude or Kedge export into the vault. Doing so twice adds nothing. */
+  import(data: ImportData, options: ImportOptions = {}): Promise<Imported> {
+    return importInto(this.#driver, data, options);
   }
 
   /** A code that opens the vault in place of its passphrase or key. It is the same each time. */

@@ -1,5 +1,5 @@
 // The size of what a Claude app downloads: the core module and the SDK, minified as a bundler would.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { root } from "./run.mjs";
@@ -11,7 +11,7 @@ export async function downloadSize() {
   // Imported late: on a fresh checkout the scripts start before node_modules exists.
   const { buildSync } = await import("esbuild");
   const { outputFiles } = buildSync({
-    entryPoints: [join(root, existsSync(join(root, "dist/sdk/index.js")) ? "dist/sdk/index.js" : "dist/sdk/modules.js")],
+    entryPoints: [join(root, "dist/sdk/index.js")],
     bundle: true,
     minify: true,
     format: "esm",

@@ -8,7 +8,7 @@ import { Failure, root, run, runPackage } from "./run.mjs";
 import { cache, needRust, needWasmBindgen, TARGET } from "./toolchain.mjs";
 
 export const MODULES = ["core", "openai", "import"];
-const SOURCES = ["src", "assets", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs"];
+const SOURCES = ["src", "build.rs", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs"];
 const KEPT_BUILDS = 16;
 // What rustc turns on by default for the target, and the SIMD of .cargo/config.toml.
 const WASM_FEATURES =

@@ -64,6 +64,7 @@ impl Engine {
             "prepare" => self.prepare(host, &args.get()?, payload),
             "record" => reply(self.record(host, &args.get()?, payload)),
             "add" => reply(self.add(host, args.get()?)),
+            "addMany" => reply(self.add_many(host, args.get()?)),
             "messages" => self.messages(host, &args.get()?),
             "entries" => self.entries(host, &args.get()?),
             "threads" => reply(self.threads(host)),

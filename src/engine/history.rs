@@ -267,6 +267,13 @@ impl Engine {
         Ok(AddResult { ids, new })
     }
 
+    /// Several `add` calls in one commit, as an import makes them. Returns how many messages each added.
+    pub(super) fn add_many(&mut self, host: &Host, adds: Vec<Add>) -> Progress<Vec<usize>> {
+        // Read first, so that no halt comes after a write.
+        self.load(&adds.iter().map(|add| thread_key(&add.thread.id)).collect::<Vec<_>>())?;
+        adds.into_iter().map(|add| Ok(self.add(host, add)?.new)).collect()
+    }
+
     fn note_read(&mut self, host: &Host, thread: &Context, call: &str) {
         self.seen.insert(thread.key, self.log.clock());
         let pen = Pen { ink: thread.ink, ..self.pen(host) };

@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use super::conversation::{Conversation, Item, Skip};
 use super::split::{LARGEST_OBJECT, Piece, Splitter};
 use super::{chatgpt, claude};
+use crate::request::MAX_MESSAGES;
 
 /// A file in which this many values in a row are unreadable is given up on.
 const PATIENCE: usize = 1000;
@@ -106,7 +107,8 @@ fn read(mut bytes: Vec<u8>) -> Result<Conversation, Skip> {
     let outline = || serde_json::from_str::<Outline>(json);
     let reason = match parsed {
         Ok(tree) => match tree.live_branch() {
-            Ok(conversation) => return Ok(conversation),
+            Ok(conversation) if conversation.messages.len() <= MAX_MESSAGES => return Ok(conversation),
+            Ok(_) => "it has more than 100,000 messages".into(),
             Err(reason) => reason,
         },
         Err((chatgpt, claude)) => match outline() {

@@ -12,6 +12,3 @@ mod indexeddb;
 mod openai;
 #[cfg(feature = "core")]
 mod tools;
-
-// Links the runtime that the wasm-bindgen program looks for, whichever feature is built.
-use wasm_bindgen as _;

@@ -3,12 +3,14 @@ import { execFile } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { fileStore } from "kedge/node";
 import { scratchFolder } from "../support/scratch.mjs";
 import { conformance } from "./conformance.mjs";
-import { CHILD, killWhileWriting } from "./file-kills.mjs";
+import { killAfter } from "./kill.mjs";
 
+const CHILD = fileURLToPath(new URL("file-child.mjs", import.meta.url));
 const exec = promisify(execFile);
 const write = (store, changes) => store.write(Object.entries(changes).map(([name, text]) => [name, text && Buffer.from(text)]));
 const read = async (store, ...names) => (await store.read(names)).map((bytes) => bytes && String(Buffer.from(bytes)));
@@ -22,8 +24,17 @@ for (const [name, check] of Object.entries(conformance)) {
   });
 }
 
-test("a killed writer loses no acknowledged write, half-writes nothing and frees the lock", () =>
-  killWhileWriting(scratchFolder(), 20));
+test("a killed writer loses no acknowledged write, half-writes nothing and frees the lock", async () => {
+  const directory = scratchFolder();
+  const numbers = async (...names) => (await read(fileStore(directory), ...names)).map((text) => text && Number(text));
+  for (let ms = 0; ms < 15; ms++) {
+    const acknowledged = await killAfter(ms, [CHILD, "forever", directory]);
+    const [head] = await numbers("head");
+    assert.ok(head === acknowledged || head === acknowledged + 1, `${acknowledged} was acknowledged, found ${head}`);
+    const rest = await numbers("body", `only-${head - 1}`, `only-${head}`, `only-${head + 1}`);
+    assert.deepEqual(rest, [head, undefined, head, undefined]);
+  }
+});
 
 test("a write that was committed but not yet in place is finished by the next reader", async () => {
   const directory = scratchFolder();

@@ -1,0 +1,113 @@
+// `memory.import`: sends Kedge's own export to the core whole, and another provider's a batch at a time.
+import * as check from "./arguments.js";
+import type { Driver } from "./driver.js";
+import { KedgeError } from "./errors.js";
+import { type Conversation, type ImportData, piecesOf, readExport, sizeOf, type Skip } from "./import.js";
+
+export interface ImportProgress {
+  bytes: number;
+  /** Unknown for a stream. */
+  totalBytes: number | undefined;
+  threads: number;
+  messages: number;
+}
+
+export interface ImportOptions {
+  /** For Kedge's own export, if it has one. */
+  passphrase?: string;
+  onProgress?: (progress: ImportProgress) => void;
+  /** Stops the import. What was stored stays, and importing the file again goes on from there. */
+  signal?: AbortSignal;
+}
+
+export interface Imported {
+  /** The threads that gained messages, and how many messages they gained. */
+  threads: number;
+  messages: number;
+  skipped: Skip[];
+}
+
+const OWN_EXPORT = /^(KEDGE EXPORT |\s*\{\s*"(kedge|entries)"\s*:)/;
+const TELLING_BYTES = 64;
+/** Large enough that waiting for the disk is a small part of the time, and small enough to keep a page responsive. */
+const BATCH_CHARS = 256 * 1024;
+
+function concat(pieces: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  pieces.reduce((at, piece) => (whole.set(piece, at), at + piece.length), 0);
+  return whole;
+}
+
+/** The start of `data` as text, and all of its bytes still to be read. */
+async function peek(data: ImportData): Promise<[string, AsyncGenerator<Uint8Array>]> {
+  const pieces = piecesOf(data);
+  let start: Uint8Array = new Uint8Array();
+  while (start.length < TELLING_BYTES) {
+    const next = await pieces.next();
+    if (next.done) break;
+    start = concat([start, next.value]);
+  }
+  async function* all(): AsyncGenerator<Uint8Array> {
+    try {
+      yield start;
+      yield* pieces;
+    } finally {
+      await pieces.return(undefined);
+    }
+  }
+  return [new TextDecoder().decode(start.subarray(0, TELLING_BYTES)), all()];
+}
+
+export async function importInto(driver: Driver, data: ImportData, options: ImportOptions): Promise<Imported> {
+  const passphrase = check.passphrase(options.passphrase);
+  const imported: Imported = { threads: 0, messages: 0, skipped: [] };
+  const totalBytes = sizeOf(data);
+  let bytes = 0;
+  const report = (): void => options.onProgress?.({ bytes, totalBytes, threads: imported.threads, messages: imported.messages });
+  const onRead = (soFar: number): void => {
+    if (options.signal?.aborted) throw new KedgeError("aborted", "The import was stopped", { cause: options.signal.reason });
+    bytes = soFar;
+    report();
+  };
+
+  const [start, pieces] = await peek(data);
+  if (OWN_EXPORT.test(start)) {
+    const kept: Uint8Array[] = [];
+    for await (const piece of pieces) {
+      kept.push(piece);
+      onRead(bytes + piece.length);
+    }
+    Object.assign(imported, await driver.call("import", { passphrase }, { file: { bytes: concat(kept.splice(0)) } }));
+  } else {
+    await storeAll(driver, readExport(pieces, onRead), imported);
+  }
+  bytes = totalBytes ?? bytes;
+  report();
+  return imported;
+}
+
+function toAdd({ thread, title, messages }: Conversation): object {
+  const dated = messages.map(({ at, ...item }) => ({ item, at: at?.getTime() }));
+  return { thread: { id: thread }, title: title || undefined, messages: dated, whole: true };
+}
+
+async function storeAll(driver: Driver, items: AsyncIterable<Conversation | Skip>, imported: Imported): Promise<void> {
+  let [batch, chars] = [[] as Conversation[], 0];
+  async function store(): Promise<void> {
+    for (const added of await driver.call<number[]>("addMany", batch.map(toAdd))) {
+      imported.threads += Math.sign(added);
+      imported.messages += added;
+    }
+    [batch, chars] = [[], 0];
+  }
+  for await (const item of items) {
+    if ("reason" in item) {
+      imported.skipped.push(item);
+      continue;
+    }
+    batch.push(item);
+    chars += item.messages.reduce((sum, message) => sum + message.content.length + 64, 0);
+    if (chars >= BATCH_CHARS) await store();
+  }
+  if (batch.length > 0) await store();
+}
