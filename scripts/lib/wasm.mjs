@@ -8,7 +8,15 @@ import { Failure, root, run, runPackage } from "./run.mjs";
 import { cache, needRust, needWasmBindgen, TARGET } from "./toolchain.mjs";
 
 export const MODULES = ["core", "openai", "import"];
-const SOURCES = ["src", "build.rs", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs"];
+const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs"];
+/**
+ * The Rust that the small modules can reach, so that work on the core does not rebuild them.
+ * @type {Record<string, string[]>}
+ */
+const OWN_SOURCES = {
+  openai: ["build.rs", "src/tokens", "src/web/mod.rs", "src/web/openai.rs"],
+  import: ["src/base", "src/import", "src/request/body.rs", "src/web/mod.rs", "src/web/import.rs"],
+};
 const KEPT_BUILDS = 16;
 // What rustc turns on by default for the target, and the SIMD of .cargo/config.toml.
 const WASM_FEATURES =
@@ -68,7 +76,7 @@ export function isBuilt(module) {
  */
 export function buildModule(module, profile) {
   const folder = join(root, "pkg", module);
-  const inputs = fingerprint(SOURCES, [module, profile]);
+  const inputs = fingerprint([...SETTINGS, ...(OWN_SOURCES[module] ?? ["src"])], [module, profile]);
   if (stampOf(folder) === inputs) return;
 
   const shelf = join(cache, "modules", `${module}-${profile}`);
