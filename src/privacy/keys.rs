@@ -6,8 +6,8 @@ use super::secrets::in_token;
 use super::{Span, label, run_end};
 use crate::phrases::{first_word, fold, is_han, lead, phrases};
 
-/// No value is read past this many bytes, which keeps the scan linear.
-const LONGEST: usize = 4096;
+/// A value is judged by at most this many bytes, which keeps the scan linear.
+const LONGEST: usize = 256;
 
 const PREFIXES: &str = "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xoxs- xapp- \
     AKIA ASIA AIza GOCSPX- hf_ npm_ pypi- gsk_ xai- pplx- r8_ LTAI AKID shpat_ dop_v1_ lin_api_ sbp_ nvapi- AGE-SECRET-KEY-";
@@ -157,7 +157,10 @@ fn value(text: &str, from: usize, kind: &'static str, accepts: fn(&str, Tie) -> 
                 (start, value, if firm { Tie::Firm } else { Tie::Loose })
             }
         };
-    (!is_placeholder(value) && accepts(value, tie)).then_some(Span::new(kind, start..start + value.len()))
+    let end = start + value.len();
+    let end =
+        || if value.len() + 4 < LONGEST { end } else { run_end(text, end, |byte| byte.is_ascii_graphic()) };
+    (!is_placeholder(value) && accepts(value, tie)).then(|| Span::new(kind, start..end()))
 }
 
 /// Code that fetches a secret, or a stand-in for one.

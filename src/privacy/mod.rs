@@ -84,16 +84,7 @@ impl Redactor {
 
     /// `text` with each span replaced by its kind in brackets, such as `[card]`.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let spans = self.spans(text);
-        if spans.is_empty() {
-            return Cow::Borrowed(text);
-        }
-        let (mut masked, mut from) = (String::with_capacity(text.len()), 0);
-        for span in spans {
-            masked.extend([&text[from..span.start], "[", span.kind, "]"]);
-            from = span.end;
-        }
-        Cow::Owned(masked + &text[from..])
+        masked(text, &self.spans(text))
     }
 
     /// What to mask, in order and without overlaps.
@@ -116,6 +107,19 @@ impl Redactor {
         }
         spans
     }
+}
+
+/// `text` with `spans`, which [`Redactor::spans`] found in it, replaced.
+pub fn masked<'a>(text: &'a str, spans: &[Span]) -> Cow<'a, str> {
+    if spans.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let (mut masked, mut from) = (String::with_capacity(text.len()), 0);
+    for span in spans {
+        masked.extend([&text[from..span.start], "[", span.kind, "]"]);
+        from = span.end;
+    }
+    Cow::Owned(masked + &text[from..])
 }
 
 /// Joins two ordered lists. Spans that overlap become one, of the kind that starts first.

@@ -74,8 +74,7 @@ fn pointed(folded: &str, nouns: &Phrases) -> Option<Range<usize>> {
             && phrases!("the table").opens(&folded[rest.len()..])
             && !phrases!("above|you").opens(after)
             && !phrases!("look at|back to|add|based on|according to|column|row").within(rest)
-            || phrases!("in the loop|the loop on")
-                .within(&folded[rest.len().saturating_sub(if rest.is_ascii() { 2 } else { 0 })..]);
+            || phrases!("me in|us in|out of").closes(rest) && &folded[noun.clone()] == "loop";
         (!COMPOUNDS.opens(after) && !idiom).then_some(rest.len()..noun.end)
     })
 }
@@ -140,7 +139,7 @@ fn has_word(folded: &str, word: &str) -> bool {
     })
 }
 
-/// Whether `text` holds a Markdown table outside code, or is one inside a fence.
+/// Whether `text` holds a Markdown table.
 pub fn has_table(text: &str) -> bool {
     text.lines().zip(text.lines().skip(1)).any(|(head, rule)| head.contains('|') && is_rule(rule))
 }

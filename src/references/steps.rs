@@ -118,7 +118,7 @@ fn item(text: &str, n: u32, fewest: usize) -> Option<&str> {
         Some(next) => &text[start..next.start],
         // The last item ends where unindented prose resumes after a blank line.
         None => {
-            let rest = &text[start..];
+            let rest = lead(&text[start..], 8000);
             let prose = rest.match_indices("\n\n").skip(usize::from(items[index].named)).find(|(at, _)| {
                 rest[at + 2..].starts_with(char::is_alphabetic)
                     && rest[..*at].matches("```").count().is_multiple_of(2)

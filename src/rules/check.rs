@@ -44,6 +44,9 @@ pub enum Format {
 pub struct Pattern {
     source: String,
     flags: String,
+    /// The reason to give in place of an expression that no user wrote.
+    #[serde(skip)]
+    fault: Option<&'static str>,
     #[serde(skip)]
     compiled: OnceLock<Result<Regex, regex_lite::Error>>,
 }
@@ -68,7 +71,11 @@ impl TryFrom<serde_json::Value> for Pattern {
 
 impl Pattern {
     pub fn new(source: &str, flags: &str) -> Pattern {
-        Pattern { source: source.into(), flags: flags.into(), compiled: OnceLock::new() }
+        Pattern { source: source.into(), flags: flags.into(), fault: None, compiled: OnceLock::new() }
+    }
+
+    pub(super) fn failing_as(self, fault: &'static str) -> Pattern {
+        Pattern { fault: Some(fault), ..self }
     }
 
     fn regex(&self) -> &Result<Regex, regex_lite::Error> {
@@ -130,7 +137,11 @@ impl Check {
         }
         let pattern = self.pattern.as_ref()?;
         let matches = pattern.regex().as_ref().is_ok_and(|regex| regex.is_match(answer));
-        (!matches).then(|| format!("does not match /{}/{}", pattern.source, pattern.flags))
+        (!matches).then(|| {
+            pattern
+                .fault
+                .map_or_else(|| format!("does not match /{}/{}", pattern.source, pattern.flags), String::from)
+        })
     }
 }
 

@@ -181,6 +181,7 @@ impl<'a> Sentence<'a> {
             lasting = true;
         }
         let rest = COURTESIES.skip(phrases!("的").skip(&folded));
+        let rest = rest.strip_prefix('都').filter(|rest| phrases!("用|不|别|要|以|按").opens(rest)).unwrap_or(rest);
         let rest = rest
             .strip_prefix('你')
             .filter(|rest| !rest.starts_with(['的', '是']))
@@ -320,7 +321,7 @@ fn is_instruction(folded: &str) -> bool {
         && !(phrases!("我|他|她|咱|大家|再说|再聊|有空|有机会|可能|也许|会|想|打算|就不|再也").opens(main) && !phrases!("我问|我让|我发|我的问题").opens(main))
         && (NEGATIONS.opens(phrases!("都|就|也|永远|千万").skip(main))
             || phrases!("回答|回复|输出|叫我|称呼|提醒我|告诉我|给我|跟我|帮我|结尾|开头|语气|格式|一律|统一|必须|都用|都要|只用|改用|请用|都加|都以|都按|都不要|不要用|注释|保留|简短|简洁|详细|正式").within(main)
-            || phrases!("用|使用|只|每次|先|保持|尽量|始终|永远|总是|别|少").opens(main));
+            || phrases!("用|使用|要|以|按|只|每次|先|保持|尽量|始终|永远|总是|别|少").opens(main));
     let idiom = phrases!(
         "no one|no idea|not sure|no way|no matter|don't know|don't think|can't|cannot|not|never mind"
     )

@@ -149,16 +149,17 @@ impl Rule<'_> {
             return Some(());
         }
         let patterns = [
-            (phrases!("emojis|emoji|表情"), r"^[^\u2600-\u27BF\u2B50\x{1F000}-\x{1FAFF}]*$"),
-            (phrases!("capital letters|capitals|uppercase|大写字母"), "^[^A-Z]*$"),
-            (phrases!("lowercase|小写字母"), "^[^a-z]*$"),
+            (phrases!("emojis|emoji|表情"), r"^[^\u2600-\u27BF\u2B50\x{1F000}-\x{1FAFF}]*$", "has an emoji"),
+            (phrases!("capital letters|capitals|uppercase|大写字母"), "^[^A-Z]*$", "has a capital letter"),
+            (phrases!("lowercase|小写字母"), "^[^a-z]*$", "has a lower-case letter"),
             (
                 phrases!("bullet points|bullets|项目符号"),
                 r"^(?:[ \t]*(?:[-*+](?:\S.*)?|[^-*+•\s].*)?(?:\r?\n|$))*$",
+                "has a bullet point",
             ),
         ];
-        let (_, source) = patterns.iter().find(|(name, _)| self.is_only(name, &NEGATIONS))?;
-        fill(&mut check.pattern, Pattern::new(source, ""))
+        let (_, source, fault) = patterns.iter().find(|(name, ..)| self.is_only(name, &NEGATIONS))?;
+        fill(&mut check.pattern, Pattern::new(source, "").failing_as(fault))
     }
 
     /// "under 50 words", 不超过一百字.
@@ -203,14 +204,22 @@ impl Rule<'_> {
         }
         // A language is evident only where its script tells it from the rest.
         let patterns = [
-            (phrases!("lowercase|lower case|小写字母|小写"), "^[^A-Z]*$"),
-            (phrases!("uppercase|upper case|capital|capitals|caps|大写字母|大写"), "^[^a-z]*$"),
-            (phrases!("chinese|mandarin|中文|汉语"), r"^[^\u3040-\u30FF]*[\u4E00-\u9FFF][^\u3040-\u30FF]*$"),
-            (phrases!("japanese|日语|日文"), r"[\u3040-\u30FF]"),
-            (phrases!("korean|韩语|韩文"), r"[\uAC00-\uD7A3]"),
+            (phrases!("lowercase|lower case|小写字母|小写"), "^[^A-Z]*$", "has a capital letter"),
+            (
+                phrases!("uppercase|upper case|capital|capitals|caps|大写字母|大写"),
+                "^[^a-z]*$",
+                "has a lower-case letter",
+            ),
+            (
+                phrases!("chinese|mandarin|中文|汉语"),
+                r"^[^\u3040-\u30FF]*[\u4E00-\u9FFF][^\u3040-\u30FF]*$",
+                "is not in Chinese",
+            ),
+            (phrases!("japanese|日语|日文"), r"[\u3040-\u30FF]", "is not in Japanese"),
+            (phrases!("korean|韩语|韩文"), r"[\uAC00-\uD7A3]", "is not in Korean"),
         ];
-        let (_, source) = patterns.iter().find(|(name, _)| self.is_only(name, also))?;
-        fill(&mut check.pattern, Pattern::new(source, ""))
+        let (_, source, fault) = patterns.iter().find(|(name, ..)| self.is_only(name, also))?;
+        fill(&mut check.pattern, Pattern::new(source, "").failing_as(fault))
     }
 
     /// "end with 'Cheers'", "start every answer with 'Sir'", "always include the word 'estimate'".

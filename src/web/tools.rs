@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 
 use super::host::{JsZone, thrown, with_parts};
 use crate::base::{Code, Id, Role, json};
-use crate::privacy::{Level, Redactor};
+use crate::privacy::{self, Level, Redactor};
 use crate::request::Message;
 use crate::tokens::{self, Model, Tokenizer};
 use crate::{dates, topics};
@@ -92,13 +92,15 @@ pub fn redact(text: &str, options: &str, names: Option<Vec<u8>>) -> Result<JsVal
         byte = to;
         unit
     };
-    let spans = redactor.spans(text).into_iter().map(|span| JsSpan {
+    let spans = redactor.spans(text);
+    // With nothing masked the SDK returns the string that it was given, so none is copied back.
+    let masked = if spans.is_empty() { "".into() } else { privacy::masked(text, &spans) };
+    let spans = spans.into_iter().map(|span| JsSpan {
         kind: span.kind,
         start: advance(span.start),
         end: advance(span.end),
     });
-    let redacted =
-        serde_wasm_bindgen::to_value(&Redacted { spans: spans.collect(), text: &redactor.mask(text) });
+    let redacted = serde_wasm_bindgen::to_value(&Redacted { spans: spans.collect(), text: &masked });
     REDACTOR.set(Some((options.to_owned(), redactor)));
     Ok(redacted?)
 }
