@@ -11,11 +11,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 Array = NDArray[Any]
+Prior = tuple[float, float, float]
 
 SLOTS, STYLES, HIDDEN, CUE_UNIT = 8_192, 4, 24, 1 / 12
 SUBJECT = 4
-# The L2 penalty of each expert and of the gate, and how far measures are shrunk beside cues.
-PENALTIES, GATE_PENALTY, MEASURE_SCALE, HIDDEN_SCALE = [1.0, 2.0, 1.0, 1.0], 2.0, 0.15, 0.1
+# For each expert, and for the gate: the L2 penalty, and the scale of measures and of hidden units beside
+# cues. The first expert has few distinct sentences to learn from, so it leans on the measures.
+EXPERTS = [(3.0, 0.5, 0.5), (2.0, 0.15, 0.1), (1.0, 0.15, 0.1), (1.0, 0.15, 0.1)]
+GATE = (2.0, 0.15, 0.1)
 
 
 @dataclass
@@ -84,9 +87,10 @@ def pool(fingerprints: Array, measures: Array, cues: Array, owners: Array) -> In
     return Inputs(measures, matrix(known & (groups != SUBJECT)), matrix(known & (groups == SUBJECT)))
 
 
-def logistic(dense: Array, cues: Any, labels: Array, weights: Array, penalty: float) -> tuple[Array, Array]:
+def logistic(dense: Array, cues: Any, labels: Array, weights: Array, prior: Prior) -> tuple[Array, Array]:
     """A column for each output: of the bias and the dense weights, and of the cues' weights."""
-    shrink = np.where(np.arange(dense.shape[1]) < dense.shape[1] - HIDDEN, MEASURE_SCALE, HIDDEN_SCALE)
+    penalty, *scales = prior
+    shrink = np.repeat(scales, [dense.shape[1] - HIDDEN, HIDDEN])
     mean, scale = dense.mean(axis=0), shrink / (dense.std(axis=0) + 0.1)
     model = LogisticRegression(alpha=penalty, max_iter=150, tol=3e-5)
     model.fit(sparse.hstack([sparse.csr_matrix((dense - mean) * scale), cues], "csr"), labels, weights)
@@ -95,22 +99,22 @@ def logistic(dense: Array, cues: Any, labels: Array, weights: Array, penalty: fl
 
 
 def train(fingerprints: Array, inputs: Inputs, labels: Array, styles: Array, weights: Array) -> Network:
-    """Fits the hidden layer on the measures alone, then each expert on its style, then the gate."""
+    """Fits the hidden layer on the measures of the first style, then each expert on its style, then the gate."""
     mean = inputs.measures.mean(axis=0)
     first = MLPClassifier(
-        (HIDDEN,), alpha=0.03, batch_size=512, learning_rate_init=0.003, max_iter=15, random_state=0
+        (HIDDEN,), alpha=0.03, batch_size=512, learning_rate_init=0.003, max_iter=25, random_state=0
     )
-    first.fit(inputs.measures - mean, labels)
+    first.fit(inputs.measures[styles == 0] - mean, labels[styles == 0], weights[styles == 0])
     hidden = bfloat16(np.vstack([first.intercepts_[0] - mean @ first.coefs_[0], first.coefs_[0]]))
     net = Network(fingerprints, np.zeros(0), hidden, np.zeros(0))
     dense = net.dense(inputs.measures)
     experts = [
-        logistic(dense[own], inputs.cues[own], labels[own], weights[own], penalty)
-        for own, penalty in ((styles == style, penalty) for style, penalty in enumerate(PENALTIES))
+        logistic(dense[own], inputs.cues[own], labels[own], weights[own], prior)
+        for own, prior in ((styles == style, prior) for style, prior in enumerate(EXPERTS))
     ]
     # Style 0, a chat with an assistant, is what Kedge mostly sees, so the gate leans to it.
     lean = np.where(styles == 0, 3.0, 1.0)
-    gate = logistic(dense[::2], inputs.subject[::2], styles[::2], lean[::2], GATE_PENALTY)
+    gate = logistic(dense[::2], inputs.subject[::2], styles[::2], lean[::2], GATE)
     net.output = np.hstack([rows for rows, _ in [*experts, gate]])
     # A slot holds one cue, so it serves the gate or the experts, whichever reads it more.
     for_gate = np.asarray(inputs.subject.sum(axis=0) > inputs.cues.sum(axis=0)).T
