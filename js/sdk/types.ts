@@ -127,6 +127,8 @@ export interface Rule {
   thread?: string;
   scope?: string;
   check?: Check;
+  /** `check` follows from the wording, and was not given. */
+  evident?: true;
   at: Date;
   trace: string;
   /** Where the user said it. Absent for a pinned rule. */

@@ -40,6 +40,9 @@ pub struct Listed {
     scope: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     check: Option<Check>,
+    /// `check` follows from the wording, and was not given.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    evident: bool,
     /// The message in which the user said it, and that message's thread.
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<Source>,
@@ -125,6 +128,7 @@ impl Engine {
                     trace: ruled.trace,
                     thread,
                     scope,
+                    evident: check.is_some() && rule.check.is_none(),
                     check,
                     source,
                 });

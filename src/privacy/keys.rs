@@ -47,11 +47,12 @@ pub fn by_prefix(text: &str, token: Range<usize>) -> Option<Span> {
     }
     let prefix = PREFIXES.split(' ').find(|prefix| word.starts_with(prefix))?;
     let body = &word[prefix.len()..];
-    let unbroken = body.split(['-', '_']).any(|part| part.len() >= 16);
-    let likely = unbroken
+    // A name in code, such as `hf_hub_download_v2`, is short words throughout.
+    let longest = body.split(['-', '_']).map(str::len).max()?;
+    let likely = longest >= 16
         || body.starts_with("ant-")
         || body.starts_with("proj-")
-        || body.len() >= 12 && looks_random(body) && !body.starts_with("learn");
+        || longest >= 10 && looks_random(body) && !body.starts_with("learn");
     likely.then_some(Span::new("key", token))
 }
 
@@ -96,11 +97,14 @@ pub fn after_label(text: &str, token: Range<usize>) -> Option<Span> {
     named.then(|| value(text, token.end, "key", is_key))?
 }
 
-/// The value after 密码 or 密钥, where `start` is that of 密.
+/// The value after 密码, 密钥, 口令 or 令牌, where `start` is that of 密 or 令.
 pub fn after_chinese_label(text: &str, start: usize) -> Option<Span> {
+    if text[start..].starts_with('令') && text[..start].ends_with('口') {
+        return value(text, start + 3, "password", is_password);
+    }
     match text[start..].chars().nth(1)? {
         '码' | '碼' => value(text, start + 6, "password", is_password),
-        '钥' | '鑰' | '匙' => value(text, start + 6, "key", is_key),
+        '钥' | '鑰' | '匙' | '牌' => value(text, start + 6, "key", is_key),
         _ => None,
     }
 }
@@ -141,6 +145,13 @@ fn value(text: &str, from: usize, kind: &'static str, accepts: fn(&str, Tie) -> 
             Some((open, inner)) if joiner.is_some() && !inner.contains('\n') => {
                 (start + open.len_utf8(), inner, Tie::Quoted)
             }
+            _ if joiner.is_some()
+                && kind == "password"
+                && is_passphrase(source.lines().next()?)
+                && (gap.contains(':') || text[..from].ends_with("phrase")) =>
+            {
+                (start, source.lines().next()?.trim_end_matches(['.', ' ']), Tie::Quoted)
+            }
             _ => {
                 let whole = source.split(|c: char| !c.is_ascii_graphic()).next()?;
                 // In a query string the next parameter ends the value.
@@ -161,6 +172,17 @@ fn value(text: &str, from: usize, kind: &'static str, accepts: fn(&str, Tie) -> 
     let end =
         || if value.len() + 4 < LONGEST { end } else { run_end(text, end, |byte| byte.is_ascii_graphic()) };
     (!is_placeholder(value) && accepts(value, tie)).then(|| Span::new(kind, start..end()))
+}
+
+/// A few lower-case words that make no sentence: "purple otter staple moon".
+fn is_passphrase(line: &str) -> bool {
+    let line = line.trim_end_matches(['.', ' ']);
+    let grammar = phrases!(
+        "a|an|the|is|are|be|to|of|at|in|on|for|and|or|not|no|too|very|must|should|it|you|your|my|as|with|by|here|will|can"
+    );
+    (3..=8).contains(&line.split(' ').count())
+        && line.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ')
+        && !grammar.within(line)
 }
 
 /// Code that fetches a secret, or a stand-in for one.

@@ -4,7 +4,7 @@
 use super::{Span, keys, numbers, run_end, run_start};
 
 /// `#` is any digit, and letters match in either case. The bytes of all cues must fit in 64 bits.
-const CUES: [&[u8]; 17] = [
+const CUES: [&[u8]; 18] = [
     b"#",
     b"_",
     b"sk-",
@@ -22,6 +22,7 @@ const CUES: [&[u8]; 17] = [
     b"://",
     b"y---",
     "密".as_bytes(),
+    "令".as_bytes(),
 ];
 
 struct Automaton {

@@ -38,6 +38,8 @@ fn secrets_are_masked() {
         my password is Tr0ub4dor&3 so keep it safe => my password is [password] so keep it safe
         The password for the office wifi is blue-Heron9 => The password for the office wifi is [password]
         passphrase: "four plain words here" => passphrase: "[password]"
+        my password: purple otter staple moon => my password: [password]
+        口令是abc123 => 口令是[password]
         My PIN is 4821 => My PIN is [password]
         我的密码是abc123，别告诉别人 => 我的密码是[password]，别告诉别人
         密碼：Zx9!kk2 => 密碼：[password]
@@ -72,6 +74,8 @@ fn what_only_looks_like_a_secret_is_kept() {
         Password must have 8 characters
         password = os.environ["DB_PASSWORD"]
         password: string;
+        password: must be long
+        hf_hub_download_with_retry_v2 and ASIA-PACIFIC-2024-REPORT
         api_key=${OPENAI_API_KEY}
         max_tokens: 4096, and the key is patience
         task-specific risk-assessment-for-2026-planning with sk-learn-compatible-v2

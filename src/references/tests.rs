@@ -52,9 +52,12 @@ fn score(cases: &str) -> (Vec<String>, usize) {
 
 #[test]
 fn labelled_cases_resolve() {
-    for cases in
-        [include_str!("cases/first.txt"), include_str!("cases/second.txt"), include_str!("cases/third.txt")]
-    {
+    for cases in [
+        include_str!("cases/first.txt"),
+        include_str!("cases/second.txt"),
+        include_str!("cases/third.txt"),
+        include_str!("cases/fourth.txt"),
+    ] {
         let (wrong, count) = score(cases);
         println!("{} of {count} right", count - wrong.len());
         assert!(wrong.len() * 50 <= count, "{wrong:#?}");

@@ -181,7 +181,8 @@ impl<'a> Sentence<'a> {
             lasting = true;
         }
         let rest = COURTESIES.skip(phrases!("的").skip(&folded));
-        let rest = rest.strip_prefix('都').filter(|rest| phrases!("用|不|别|要|以|按").opens(rest)).unwrap_or(rest);
+        let rest =
+            rest.strip_prefix('都').filter(|rest| phrases!("用|不|别|要|以|按").opens(rest)).unwrap_or(rest);
         let rest = rest
             .strip_prefix('你')
             .filter(|rest| !rest.starts_with(['的', '是']))

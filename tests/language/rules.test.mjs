@@ -66,3 +66,11 @@ test("answers are checked by a rule's own check, or by its evident one", async (
   await assert.rejects(thread.pin("x", { check: { pattern: "(" } }), { code: "invalid_argument", message: /check\.pattern/ });
   await assert.rejects(thread.pin("x", { check: { maxwords: 5 } }), { code: "invalid_argument", message: /maxwords/ });
 });
+
+test("a listed rule says when its check comes from its wording", async (t) => {
+  const memory = await memoryFor(t);
+  await memory.pin("Stay under 50 words");
+  await memory.pin("Be brief", { check: { maxWords: 20 } });
+  const listed = (await memory.rules()).map(({ check, evident }) => [check.maxWords, evident]);
+  assert.deepEqual(listed, [[49, true], [20, undefined]]);
+});
