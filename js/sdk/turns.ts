@@ -61,6 +61,7 @@ export class Turns {
       record: options.record !== false,
       storedHistory: this.options.history === "stored",
       cutOnShift: this.options.onTopicShift === "cut",
+      omit: options.omit ?? [],
       setsHeaders,
     };
   }

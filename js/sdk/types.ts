@@ -56,6 +56,8 @@ export interface PrepareOptions {
   limit?: number;
   /** `false` stores nothing. */
   record?: boolean;
+  /** The ids of rules, facts and passages that this turn is not to be given, as a preview's trace listed them. */
+  omit?: string[];
 }
 
 export interface Addition {

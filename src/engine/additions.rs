@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Engine;
-use super::plan::Plan;
+use super::plan::{OMITTED, Plan};
 use super::recall::Quoted;
 use super::trace::Reference;
-use crate::base::{Id, Role, Said};
+use crate::base::{Id, Order, Role, Said};
 use crate::log::{LeftOut, Progress, Turn, Why};
 use crate::references::{self, Kind};
 use crate::request::BlockKind;
@@ -125,19 +125,17 @@ impl Engine {
             let cost = scene.counter.text(&line.words.concat()) + 1;
             // A stage or a withdrawal is short, and leaving it out would mislead.
             let fits = cost <= left || matches!(line.why, Why::Stage | Why::Withdrawn);
-            if fits {
+            let omitted = plan.omit.contains(&line.id);
+            if fits && !omitted {
                 left = left.saturating_sub(cost);
             } else {
-                turn.left_out.push(LeftOut {
-                    kind: line.why.describe().0.into(),
-                    id: Some(line.id),
-                    why: "the budget has no room for it".into(),
-                });
+                let why = if omitted { OMITTED } else { "the budget has no room for it" };
+                turn.left_out.push(LeftOut::new(line.why, line.id, why));
             }
-            fits
+            fits && !omitted
         });
         // Passages were taken best first, and are read in time order.
-        lines.sort_by_key(|line| {
+        lines.order_by_key(|line| {
             passages
                 .iter()
                 .find(|passage| line.why == Why::Related && passage.id == line.id)

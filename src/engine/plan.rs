@@ -6,7 +6,7 @@ use super::history::Context;
 use super::trace::Reference;
 use super::{Engine, Host, Pen};
 use crate::base::{Id, Role, Said};
-use crate::log::{Cut, Progress, Turn};
+use crate::log::{Cut, LeftOut, Progress, Turn};
 use crate::request::{BlockKind, Format};
 use crate::thread::Alignment;
 use crate::topics;
@@ -23,6 +23,8 @@ const OPENING_TOKENS: u32 = 500;
 /// With more new messages than this, the window is checked for overflow before all of it is counted.
 const MANY_NEW: usize = 16;
 
+pub const OMITTED: &str = "the app asked to omit it";
+
 pub struct Plan<'a> {
     pub host: &'a Host<'a>,
     pub thread: &'a Context<'a>,
@@ -30,6 +32,7 @@ pub struct Plan<'a> {
     pub limits: Limits,
     pub alignment: &'a Alignment,
     pub cut_on_shift: bool,
+    pub omit: &'a [Id],
     /// The hard constraints of the request's system prompt.
     pub constraints: &'a [String],
     pub has_system: bool,
@@ -165,6 +168,8 @@ impl Engine {
 
         let said = step.said().filter(|_| is_new && !plan.alignment.aside);
         let rules = self.rules_for_turn(plan.thread, plan.pen, said.as_ref(), plan.constraints);
+        let (omitted, rules): (Vec<_>, Vec<_>) =
+            rules.into_iter().partition(|(id, ..)| plan.omit.contains(id));
         let answers = earlier.iter().rev().take_while(|step| !step.starts_turn());
         let broken: Vec<Id> = answers.flat_map(|answer| answer.broke.iter().copied()).collect();
         let listed: Vec<AnchorRule> = rules
@@ -181,6 +186,7 @@ impl Engine {
             turn.sources.extend(self.log.catalog.sources(own.map(|given| given.id)));
             turn.given.extend(block.given);
             turn.left_out.extend(left_out);
+            turn.left_out.extend(omitted.iter().map(|(id, _, why)| LeftOut::new(*why, *id, OMITTED)));
             turn.blocks |= anchor.is_some()
                 && (scene.format == Format::Anthropic || scene.counter.model.explicit_breakpoints);
             turn.anchor = anchor;
@@ -204,7 +210,9 @@ impl Engine {
         let certain = if new_cut.is_some() { layout.start } else { scene.latest_start(layout.start) };
         let needed = scene.cost_from(certain).saturating_add(blocks.sum());
         // Once a window's additions have taken a quarter of it, more of them would only hasten the next cut.
-        let earlier = scene.path[layout.settled.min(*at)..*at].iter().filter_map(|step| step.turn.as_ref()?.memory.as_ref());
+        let earlier = scene.path[layout.settled.min(*at)..*at]
+            .iter()
+            .filter_map(|step| step.turn.as_ref()?.memory.as_ref());
         let spent = earlier.map(|block| block.len() as u32 / 3).sum();
         let quota = (room / 4).max((room / 2).min(SMALL_MEMORY_TOKENS));
         let share = quota.saturating_sub(spent).max((room / 16).max(LEAST_MEMORY_TOKENS)).min(MEMORY_TOKENS);

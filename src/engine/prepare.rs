@@ -28,6 +28,8 @@ pub struct Prepare {
     /// `history: "stored"`.
     stored_history: bool,
     cut_on_shift: bool,
+    /// The rules, facts and passages that this turn is not to be given.
+    omit: Vec<Id>,
     /// The caller sends the request itself, and so can add a header.
     sets_headers: bool,
     /// Without it, the request is given and returned whole.
@@ -167,6 +169,7 @@ impl Engine {
             limits,
             alignment: &alignment,
             cut_on_shift: args.cut_on_shift,
+            omit: &args.omit,
             constraints: &session.frame.constraints,
             has_system: !session.frame.system.is_empty(),
         };

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tombstones::Tombstones;
 use super::{Entry, Op, Process, Rule, Setup, Sifted};
-use crate::base::{Id, Millis, Stamp};
+use crate::base::{Id, Millis, Order, Stamp};
 use crate::facts::Ledger;
 
 #[derive(Default)]
@@ -192,7 +192,7 @@ impl Catalog {
                 sources.extend(self.standing.tombstones.erasures(source));
             }
         }
-        sources.sort_unstable();
+        sources.order();
         sources.dedup();
         sources
     }

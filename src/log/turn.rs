@@ -67,6 +67,12 @@ pub struct LeftOut {
     pub why: String,
 }
 
+impl LeftOut {
+    pub fn new(candidate: Why, id: Id, why: &str) -> LeftOut {
+        LeftOut { kind: candidate.describe().0.into(), id: Some(id), why: why.into() }
+    }
+}
+
 /// What was added to a user message. The latest for a message wins.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

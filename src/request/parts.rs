@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::base::Order;
+
 /// The keys under which providers take a cache mark.
 pub const MARK_KEYS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
 
@@ -223,7 +225,7 @@ pub fn hash_canonical(value: &Value, hasher: &mut blake3::Hasher) {
                 .iter()
                 .filter(|(key, value)| !value.is_null() && !MARK_KEYS.contains(&key.as_str()))
                 .collect();
-            fields.sort_unstable_by_key(|(key, _)| *key);
+            fields.order_by_key(|(key, _)| *key);
             hasher.update(b"{");
             for (key, value) in fields {
                 hash_canonical(value, hasher.update(key.as_bytes()));

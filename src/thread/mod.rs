@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub use align::{Alignment, Incoming, Manner, Placement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::{Id, Role, Said, Stamp};
+use crate::base::{Id, Order, Role, Said, Stamp};
 use crate::log::{Answered, Cut, Entry, Op, Sent, Stored, Turn};
 use crate::summary::Reading;
 
@@ -139,7 +139,7 @@ impl Thread {
         let roots = self.nodes.len();
         let mut children = vec![vec![]; roots + 1];
         let mut by_age: Vec<usize> = (0..roots).collect();
-        by_age.sort_unstable_by_key(|&at| (!self.nodes[at].stored.inserted, self.nodes[at].stamp));
+        by_age.order_by_key(|&at| (!self.nodes[at].stored.inserted, self.nodes[at].stamp));
         for at in by_age.into_iter().rev() {
             let parent = self.nodes[at].stored.parent.and_then(|parent| self.by_id.get(&parent));
             children[parent.copied().unwrap_or(roots)].push(at);

@@ -1,0 +1,34 @@
+// The vault, which lives in the extension's origin and is opened again whenever the service worker starts.
+import { browser } from "@wxt-dev/browser";
+import { type Memory, openMemory } from "kedge";
+import type { Notice } from "../shared/messages.js";
+import { settings } from "../shared/settings.js";
+
+let opening: Promise<Memory> | undefined;
+
+async function open(): Promise<Memory> {
+  const { syncUrl } = await settings();
+  const memory = await openMemory({ name: "extension", ...(syncUrl && { sync: { url: syncUrl } }) });
+  // Nobody answers unless the side panel is open.
+  memory.on("change", () => void browser.runtime.sendMessage({ notice: "stored" } satisfies Notice).catch(() => undefined));
+  return memory;
+}
+
+export function vault(): Promise<Memory> {
+  return (opening ??= open().catch((error: unknown) => {
+    opening = undefined;
+    throw error;
+  }));
+}
+
+/** After the Worker's address has changed. */
+export async function reopen(): Promise<void> {
+  const old = opening;
+  opening = undefined;
+  await (await old)?.close();
+}
+
+/** A sleeping service worker has no socket, so an alarm wakes it to sync. */
+export async function syncIfPaired(): Promise<void> {
+  if ((await settings()).syncUrl) await (await vault()).sync();
+}

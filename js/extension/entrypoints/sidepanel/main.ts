@@ -1,0 +1,34 @@
+// The side panel: the inspector, on the same vault as the background script.
+import { openMemory } from "kedge";
+import "kedge/inspector";
+import { button, make, say } from "../../shared/dom.js";
+import { ask, onNotice } from "../../shared/messages.js";
+import { change, settings, siteAt } from "../../shared/settings.js";
+
+const main = document.querySelector("main") as HTMLElement;
+document.documentElement.lang = say("language");
+
+async function chooseSite(thread: string): Promise<void> {
+  const current = await settings();
+  const sites = current.enabled.flatMap((origin) => siteAt(origin, current) ?? []);
+  const choices = sites.map(({ name, origin }) => button(name, () => ask("carry", { thread, origin }).then(() => dialog.close())));
+  const form = make("form", { method: "dialog" }, make("p", {}, say(sites.length > 0 ? "continueIn" : "noSites")), ...choices, make("button", {}, say("cancel")));
+  const dialog = main.appendChild(make("dialog", { ariaLabel: say("continueIn"), onclose: () => dialog.remove() }, form));
+  dialog.showModal();
+}
+
+async function show(): Promise<void> {
+  const { syncUrl } = await settings();
+  const inspector = document.createElement("kedge-inspector");
+  inspector.setAttribute("thread-action", say("continueIn"));
+  inspector.setAttribute("sync-url", syncUrl);
+  inspector.memory = await openMemory({ name: "extension", ...(syncUrl && { sync: { url: syncUrl } }) });
+  const on = <T>(event: string, listener: (detail: T) => unknown): void => inspector.addEventListener(event, (fired) => void listener((fired as CustomEvent<T>).detail));
+  on<{ url: string }>("kedge-connect", ({ url }) => change({ syncUrl: url }));
+  on<{ thread: string }>("kedge-thread", ({ thread }) => chooseSite(thread));
+  for (const event of ["kedge-disconnect", "kedge-clear"]) on(event, () => change({ syncUrl: "" }));
+  onNotice(({ notice }) => notice === "stored" && void inspector.refresh());
+  main.append(make("h1", {}, "Kedge"), inspector);
+}
+
+show().catch((error: unknown) => main.append(make("p", { className: "warning", role: "alert" }, String(error))));

@@ -1,0 +1,25 @@
+// The user's choices, in the extension's own storage. They hold nothing from a chat.
+import { browser } from "@wxt-dev/browser";
+import { BUILT_IN, type Site } from "./sites.js";
+
+export interface Settings {
+  /** The origins on which memory is on. */
+  enabled: string[];
+  /** Sites that the user pointed out. They take the place of a built-in site of the same origin. */
+  added: Site[];
+  paused: boolean;
+  syncUrl: string;
+}
+
+export async function settings(): Promise<Settings> {
+  const defaults: Settings = { enabled: [], added: [], paused: false, syncUrl: "" };
+  return (await browser.storage.local.get({ ...defaults })) as unknown as Settings;
+}
+
+export function change(changes: Partial<Settings>): Promise<void> {
+  return browser.storage.local.set(changes);
+}
+
+export function siteAt(origin: string, { added }: Settings): Site | undefined {
+  return [...added, ...BUILT_IN].find((site) => site.origin === origin);
+}

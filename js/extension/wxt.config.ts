@@ -1,0 +1,30 @@
+import { defineConfig } from "wxt";
+
+const WEB = ["https://*/*", "http://*/*"];
+
+export default defineConfig({
+  imports: false,
+  manifestVersion: 3,
+  outDir: "../../target/extension",
+  zip: { artifactTemplate: "kedge-{{version}}-{{browser}}.zip", zipSources: false },
+  manifest: ({ browser }) => ({
+    name: "Kedge",
+    version: process.env["KEDGE_VERSION"] ?? "0.0.0",
+    description: "__MSG_description__",
+    default_locale: "en",
+    // No site is granted on installation. Each is asked for when the user turns it on.
+    permissions: ["activeTab", "alarms", "scripting", "storage", "unlimitedStorage"],
+    optional_host_permissions: WEB,
+    incognito: "not_allowed",
+    content_security_policy: { extension_pages: "script-src 'self' 'wasm-unsafe-eval'; object-src 'self'" },
+    web_accessible_resources: [{ resources: ["chip.html"], matches: WEB }],
+    ...(browser === "firefox"
+      ? {
+          browser_specific_settings: {
+            gecko: { id: "{7b1f4c52-6a0e-4d53-9c1d-0f6f3c8e5a21}", strict_min_version: "140.0", data_collection_permissions: { required: ["none"] } },
+            gecko_android: { strict_min_version: "142.0" },
+          },
+        }
+      : { minimum_chrome_version: "116" }),
+  }),
+});

@@ -1,0 +1,10 @@
+// npm run extension [-- --quick]      the zips for the Chrome Web Store and for Firefox's add-on site
+import { buildExtension } from "./lib/extension.mjs";
+import { buildPackage } from "./lib/package.mjs";
+import { main } from "./lib/run.mjs";
+
+await main(() => {
+  buildPackage();
+  buildExtension("chrome", "zip");
+  buildExtension("firefox", "zip");
+});
