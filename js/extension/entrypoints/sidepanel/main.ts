@@ -11,9 +11,9 @@ document.documentElement.lang = say("language");
 async function chooseSite(thread: string): Promise<void> {
   const current = await settings();
   const sites = current.enabled.flatMap((origin) => siteAt(origin, current) ?? []);
-  const choices = sites.map(({ name, origin }) => button(name, () => ask("carry", { thread, origin }).then(() => dialog.close())));
+  const choices: HTMLElement[] = sites.map(({ name, origin }) => button(name, () => ask("carry", { thread, origin }).then(() => dialog.close())));
   const form = make("form", { method: "dialog" }, make("p", {}, say(sites.length > 0 ? "continueIn" : "noSites")), ...choices, make("button", {}, say("cancel")));
-  const dialog = main.appendChild(make("dialog", { ariaLabel: say("continueIn"), onclose: () => dialog.remove() }, form));
+  const dialog: HTMLDialogElement = main.appendChild(make("dialog", { ariaLabel: say("continueIn"), onclose: () => dialog.remove() }, form));
   dialog.showModal();
 }
 
