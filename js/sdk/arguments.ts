@@ -1,6 +1,9 @@
 // Checks for what JSON would lose or blur on its way to the core, which checks the rest.
 import { KedgeError } from "./errors.js";
-import type { RedactLevel, RedactOptions } from "./types.js";
+import type { MemoryOptions, RedactLevel, RedactOptions } from "./types.js";
+
+/** As the core takes them: the key is in hex. */
+export type Secrets = { passphrase?: string; key?: string; recoveryCode?: string };
 
 export function invalid(message: string): KedgeError {
   return new KedgeError("invalid_argument", message);
@@ -39,6 +42,10 @@ export function hex(key: Uint8Array | ArrayBuffer | undefined): string | undefin
   if (typeof key?.byteLength !== "number") throw invalid("key must be 32 bytes in a Uint8Array");
   const bytes = ArrayBuffer.isView(key) ? new Uint8Array(key.buffer, key.byteOffset, key.byteLength) : new Uint8Array(key);
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export function secrets(given: Pick<MemoryOptions, "passphrase" | "key" | "recoveryCode">): Secrets {
+  return { passphrase: passphrase(given.passphrase), key: hex(given.key), recoveryCode: given.recoveryCode?.normalize("NFKC") };
 }
 
 export function masking(options: RedactLevel | RedactOptions = {}): { redact: RedactLevel; patterns: string[] } {

@@ -1,5 +1,5 @@
 // Runs the engine against a store: locks it, feeds the engine what it halts for, and makes its writes.
-import { hex, json, time } from "./arguments.js";
+import { hex, json, type Secrets, time } from "./arguments.js";
 import type { CheckedEmbedder } from "./embedder.js";
 import { fromCore, KedgeError, toKedgeError } from "./errors.js";
 import { Emitter } from "./events.js";
@@ -31,7 +31,7 @@ export interface DriverOptions {
   core: Core;
   store: Store;
   /** The engine's options. Its secrets are kept, since the vault is opened again if it is deleted or re-keyed. */
-  engine: { secrets: { passphrase?: string; key?: string; recoveryCode?: string } } & Record<string, unknown>;
+  engine: { secrets: Secrets } & Record<string, unknown>;
   offset: Offset;
   now: (() => Date) | undefined;
   embedder: CheckedEmbedder | undefined;
@@ -203,6 +203,11 @@ export class Driver {
     if (load) return load === "openai" ? useTokenizer() : useTable();
     const vectors = (await this.#options.embedder?.embed(embed)) ?? [];
     vectors.forEach((vector, at) => this.#vault?.supplyVector(JSON.stringify(embed[at]), vector));
+  }
+
+  /** Sets what the vault is opened with from now on, once its passphrase has changed. */
+  useSecrets(secrets: Secrets): void {
+    this.#options.engine.secrets = secrets;
   }
 
   /** Tells the app of a failure that no promise rejects for. */

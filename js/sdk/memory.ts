@@ -11,6 +11,9 @@ import { inBrowser, loadCore } from "./modules.js";
 import { pin } from "./pin.js";
 import { indexedDbStore } from "./stores/indexeddb.js";
 import { subjects, type Theme, themes } from "./summaries.js";
+import { replaceVacant, SyncAccount } from "./sync/account.js";
+import { checkOptions } from "./sync/session.js";
+import type { Account, SyncOptions } from "./sync/types.js";
 import { Thread } from "./thread.js";
 import { Turns } from "./turns.js";
 import type * as T from "./types.js";
@@ -21,24 +24,20 @@ export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory>
   if (!options.store && !inBrowser) {
     throw check.invalid('There is no IndexedDB here: pass a `store`, such as fileStore(directory) from "kedge/node"');
   }
-  const secrets = {
-    passphrase: check.passphrase(options.passphrase),
-    key: check.hex(options.key),
-    recoveryCode: options.recoveryCode?.normalize("NFKC"),
-  };
-  const engine = { secrets, budget: check.count(options.budget, "budget"), subjects: subjects(options.subjects), ...check.masking(options.redact) };
+  if (options.sync) checkOptions(options.sync);
+  const engine = { secrets: check.secrets(options), budget: check.count(options.budget, "budget"), subjects: subjects(options.subjects), ...check.masking(options.redact) };
   const reader = options.llm && new Reader(options.llm);
   const offset = offsetIn(options.timeZone);
   const store = options.store ?? indexedDbStore(check.text(options.name ?? "default", "name"));
   const [core, embedder] = await Promise.all([loadCore(), options.embedder && checkedEmbedder(options.embedder)]);
   const driver = new Driver({ core, store, engine: { ...engine, embedder: embedder?.id }, offset, now: options.now, embedder });
   try {
-    await driver.call("ready");
+    await driver.call("ready").catch((error: unknown) => replaceVacant(driver, error));
   } catch (error) {
     await store.close?.();
     throw error;
   }
-  return new Memory(driver, reader);
+  return new Memory(driver, reader, options.sync);
 }
 
 /** One user's vault. */
@@ -46,13 +45,15 @@ export class Memory {
   /** Whether the browser agreed not to evict the vault. It may ask the user first. Other stores give `true`. */
   readonly persistent: Promise<boolean>;
   readonly #driver: Driver;
+  readonly #account: SyncAccount;
   readonly #reader: Reader | undefined;
   readonly #exchanges = new Exchanges();
 
   /** @internal */
-  constructor(driver: Driver, reader: Reader | undefined) {
+  constructor(driver: Driver, reader: Reader | undefined, sync: SyncOptions | undefined) {
     this.#reader = reader;
     this.#driver = driver;
+    this.#account = new SyncAccount(driver, sync);
     this.persistent = driver.store.persist?.().catch(() => false) ?? Promise.resolve(true);
     void this.persistent.then((persistent) => driver.events.emit("storage", { persistent }));
   }
@@ -144,8 +145,9 @@ export class Memory {
     await this.#driver.call("forget", check.text(id, "the id to forget"));
   }
 
-  /** Erases the whole vault from this device and starts an empty one. A synced account keeps its copy. */
+  /** Erases the whole vault from this device and starts an empty one. Sync stops, and the account keeps its copy. */
   async clear(): Promise<void> {
+    this.#account.disconnect();
     await this.#driver.restart(() => this.#driver.store.clear());
     await this.#driver.call("ready");
     this.#driver.events.emit("change", undefined);
@@ -179,6 +181,23 @@ export class Memory {
     return this.#driver.call("recoveryCode");
   }
 
+  /** Sets or changes the passphrase, here and on each synced device. The recovery code stays the same. */
+  async changePassphrase(next: string): Promise<void> {
+    const passphrase = check.passphrase(check.text(next, "passphrase"));
+    await this.#driver.call("changePassphrase", passphrase);
+    this.#driver.useSecrets({ passphrase });
+  }
+
+  /** The connection to the sync Worker, and the account there. */
+  get account(): Account {
+    return this.#account;
+  }
+
+  /** Waits until everything written so far is on the Worker, and everything there is here. */
+  sync(): Promise<void> {
+    return this.#account.sync();
+  }
+
   /** Listens for an event, and returns the function that stops listening. */
   on<E extends keyof T.Events>(event: E, listener: (payload: T.Events[E]) => void): () => void {
     return this.#driver.events.on(event, listener);
@@ -186,6 +205,7 @@ export class Memory {
 
   /** Waits for the calls under way, stores the caches and wipes the keys from WebAssembly memory. */
   async close(): Promise<void> {
+    this.#account.disconnect();
     if (this.#reader) await this.#reader.close();
     return this.#driver.close();
   }

@@ -93,6 +93,14 @@ impl Engine {
             "audit" => reply(self.log.audit_trail()),
             "export" => reply(self.export(host, &args.get()?)),
             "import" => reply(self.import(host, &args.get()?)),
+
+            "syncHello" => reply(self.sync_hello(host, args.get()?)),
+            "syncWelcome" => reply(self.sync_welcome(args.get()?)),
+            "syncStep" => reply(self.sync_step(host, &args.get()?)),
+            "syncOffer" => reply(self.sync_offer(args.get()?)),
+            "syncPair" => reply(self.sync_pair()),
+            "syncReset" => reply(self.sync_reset()),
+            "changePassphrase" => reply(self.change_passphrase(host.now, args.get()?)),
             unknown => Err(Code::InvalidArgument.because(format!("there is no call named {unknown}")).into()),
         }
     }

@@ -21,6 +21,8 @@ mod rules;
 mod snapshot;
 mod stages;
 mod summaries;
+mod sync;
+mod sync_keys;
 mod threads;
 mod trace;
 mod transfer;
@@ -97,6 +99,9 @@ pub struct Engine {
     log: Log,
     key: VaultKey,
     keyring: Keyring,
+    /// What it was opened with, for joining an account's vault.
+    secrets: open::Secrets,
+    sync: Option<Box<crate::sync::Client>>,
     markers: Markers,
     budget: u32,
     redactor: Redactor,
@@ -138,6 +143,7 @@ impl Engine {
 
     pub fn reset(&mut self) {
         self.log.reset();
+        self.sync = None;
         self.index.clear();
     }
 

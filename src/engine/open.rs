@@ -14,13 +14,13 @@ use crate::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey};
 const DEFAULT_BUDGET: u32 = 32_768;
 
 /// The secrets that a call may bring. Keys are in hex.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Secrets {
-    passphrase: Option<Zeroizing<String>>,
-    key: Option<Zeroizing<String>>,
-    recovery_code: Option<Zeroizing<String>>,
-    device_key: Option<Zeroizing<String>>,
+    pub passphrase: Option<Zeroizing<String>>,
+    pub key: Option<Zeroizing<String>>,
+    pub recovery_code: Option<Zeroizing<String>>,
+    pub device_key: Option<Zeroizing<String>>,
 }
 
 fn raw(kind: SecretKind, digits: &str) -> Result<Secret> {
@@ -98,6 +98,10 @@ fn unlock(keyring: &mut Keyring, secrets: &Secrets, random: &mut Random) -> Resu
     Ok(key)
 }
 
+pub(super) fn markers(key: &VaultKey, log: &Log) -> Markers {
+    Markers::new(key.derive("block tags")).accepting(log.former_tag_keys().collect())
+}
+
 impl Engine {
     /// Opens the vault. Follow it with a call and a commit, without unlocking the store.
     pub fn open(options: &Options, stored: &Stored, mut random: Random) -> Result<Engine> {
@@ -121,7 +125,9 @@ impl Engine {
         let recovering = known.is_some() && !log.follow(stored.head.as_deref().unwrap_or_default());
         let masking = Id::of(&[&[options.redact as u8], json::write(&options.patterns).as_bytes()]);
         let mut engine = Engine {
-            markers: Markers::new(key.derive("block tags")),
+            markers: markers(&key, &log),
+            secrets: options.secrets.clone(),
+            sync: None,
             budget: options.budget.unwrap_or(DEFAULT_BUDGET),
             index: index::Index::new(masking, options.embedder.as_deref()),
             epoch: log.epoch,

@@ -16,6 +16,11 @@ pub struct Head {
     /// The first record and the revision of each part.
     pub parts: Vec<(u32, u32)>,
     pub audit: Trail,
+    /// The encoded `sync::State`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub sync: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_tag_keys: Vec<[u8; 32]>,
 }
 
 impl Head {

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::head::Head;
-use super::{AuditEvent, Catalog, Entry, HEAD, Op, Part, Progress, Shelf, Write};
+use super::{AuditEvent, Catalog, Entry, HEAD, Op, Part, Progress, Shelf, VACANT, Write};
 use crate::base::{Code, Id, Millis, Random, Stamp, json};
 use crate::vault::{Sealer, deflate, inflate};
 
@@ -256,6 +256,9 @@ impl Log {
     fn start_record(&mut self, received: bool) {
         self.close_record();
         let number = self.head.records;
+        if number == 0 {
+            self.shelf.put_raw(VACANT, None);
+        }
         if self.parts().next_back().is_none_or(Part::is_full) {
             let revision = self.random.number();
             self.head.parts.push((number, revision));
@@ -300,6 +303,15 @@ impl Log {
 
     pub fn has_unstored_audit(&self) -> bool {
         !self.unaudited.is_empty()
+    }
+
+    pub fn sync_state(&self) -> &str {
+        &self.head.sync
+    }
+
+    pub fn set_sync_state(&mut self, state: String) {
+        self.head_changed |= state != self.head.sync;
+        self.head.sync = state;
     }
 
     /// Makes the next commit write the head even if nothing else has changed.

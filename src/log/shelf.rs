@@ -13,6 +13,9 @@ use crate::vault::Sealer;
 /// The only names that are not hashed. The keyring is kept twice, since nothing opens without it.
 pub const KEYRINGS: [&str; 2] = ["keyring", "keyring-copy"];
 pub const HEAD: &str = "head";
+/// Present while the vault is empty and has failed to join an account, as after a mistyped passphrase.
+/// Opening with another passphrase may then replace it.
+pub const VACANT: &str = "vacant";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -90,6 +93,12 @@ impl Shelf {
             self.report(label);
             None
         }))
+    }
+
+    /// The bytes under a name that is not hashed.
+    pub fn peek_raw(&self, name: &str) -> Progress<Option<&[u8]>> {
+        let bytes = self.writes.get(name).or_else(|| self.fetched.get(name));
+        bytes.map(Option::as_deref).ok_or_else(|| Halt::Read(vec![name.to_owned()]))
     }
 
     pub fn report(&mut self, label: &str) {

@@ -21,23 +21,34 @@ pub enum BlockKind {
 
 const KINDS: [&str; 3] = ["earlier", "memory", "rules"];
 
-pub struct Markers(Zeroizing<[u8; 32]>);
+type Key = Zeroizing<[u8; 32]>;
+
+/// The key for new tags, and those that the vault had before it joined another.
+pub struct Markers(Key, Vec<Key>);
+
+/// White space is left out because the editors of chat sites rewrite it.
+fn tag(key: &Key, body: &str) -> String {
+    let dense: String = body.split_whitespace().collect();
+    hex::encode(&blake3::keyed_hash(key, dense.as_bytes()).as_bytes()[..4])
+}
 
 impl Markers {
-    pub fn new(key: Zeroizing<[u8; 32]>) -> Markers {
-        Markers(key)
+    pub fn new(key: Key) -> Markers {
+        Markers(key, vec![])
     }
 
-    /// White space is left out because the editors of chat sites rewrite it.
-    fn tag(&self, body: &str) -> String {
-        let dense: String = body.split_whitespace().collect();
-        hex::encode(&blake3::keyed_hash(&self.0, dense.as_bytes()).as_bytes()[..4])
+    pub fn accepting(self, former: Vec<Key>) -> Markers {
+        Markers(self.0, former)
+    }
+
+    fn made(&self, body: &str, given: &str) -> bool {
+        [&self.0].into_iter().chain(&self.1).any(|key| tag(key, body) == given)
     }
 
     /// The block for `body`, which starts on its second line and keeps its length.
     pub fn wrap(&self, kind: BlockKind, body: &str) -> String {
         let body = escape(body);
-        format!("{OPEN}{} {}]\n{body}\n{CLOSE}", KINDS[kind as usize], self.tag(&body))
+        format!("{OPEN}{} {}]\n{body}\n{CLOSE}", KINDS[kind as usize], tag(&self.0, &body))
     }
 
     /// `text` without the blocks that this vault made, if it has any.
@@ -48,7 +59,7 @@ impl Markers {
             searched = close + CLOSE.len();
             let Some(open) = open else { continue };
             let Some((header, body)) = text[open + OPEN.len()..close].split_once(']') else { continue };
-            if header.split_once(' ').is_some_and(|(_, tag)| tag == self.tag(body)) {
+            if header.split_once(' ').is_some_and(|(_, tag)| self.made(body, tag)) {
                 kept.push_str(text[copied..open].trim_end_matches(['\n', '\r']));
                 copied = searched;
                 if kept.is_empty() {

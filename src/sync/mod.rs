@@ -4,7 +4,19 @@
 //! which has two effects: a repeated push is refused instead of stored twice, and nothing is ever pushed
 //! by a device that has missed a tombstone. `docs/sync-protocol.md` describes the bytes.
 
+mod batch;
+mod client;
+mod compact;
 pub mod identity;
+pub mod keys;
+mod outbox;
 #[cfg(any(test, feature = "worker"))]
 pub mod server;
+mod state;
+mod token;
 pub mod wire;
+
+pub use batch::Cipher;
+pub use client::{Client, Replica, Step};
+pub use state::State;
+pub use token::Token;

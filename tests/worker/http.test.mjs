@@ -15,7 +15,7 @@ let keyFetches = 0;
 const provider = await serve({ handle: (_, response) => ++keyFetches && response.end(JSON.stringify({ keys })) });
 
 const METRICS_TOKEN = "m".repeat(32);
-const limits = { RATE_LIMIT: 10, BODY_LIMIT_BYTES: 10_000 };
+const limits = { RATE_LIMIT: 10, BODY_LIMIT_BYTES: 100_000 };
 const identity = { JWKS_URL: provider.url, JWT_ISSUER: "https://id.example", JWT_AUDIENCE: "app" };
 const worker = await startWorker({ vars: { ...identity, ...limits, METRICS_TOKEN, ALLOWED_ORIGINS: "https://app.example" } });
 after(() => Promise.all([worker.stop(), provider.close()]));
@@ -90,7 +90,7 @@ test("only allowed origins are served", async () => {
 test("the body limit, a newer protocol and the rate limit each give a 4xx", async () => {
   const { session } = (await signIn(worker, token("grace"))).json;
   const post = (body) => call(worker, "/v1/log", { token: session, body });
-  assert.deepEqual((await post(new Uint8Array(10_001))).refusal, [413, "too_large"]);
+  assert.deepEqual((await post(new Uint8Array(100_001))).refusal, [413, "too_large"]);
   assert.deepEqual((await post(Uint8Array.of(2, 0))).refusal, [400, "newer_version"]);
   assert.deepEqual((await post(Uint8Array.of(1, 0))).refusal, [400, "damaged"]);
   const burst = await Promise.all(Array.from({ length: 20 }, () => call(worker, "/v1/devices", { token: session })));

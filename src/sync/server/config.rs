@@ -1,5 +1,7 @@
 //! The Worker's settings, from its variables and secrets. `docs/worker.md` lists them.
 
+use std::ops::RangeInclusive;
+
 use crate::base::{Code, Millis, Result};
 
 const SHORTEST_SECRET: usize = 32;
@@ -37,14 +39,23 @@ impl Config {
             }
             value => Ok(value),
         };
-        let number = |name: &str, default: u64, most: u64| match text(name).map(|value| value.parse()) {
+        let number = |name: &str, default: u64, allowed: RangeInclusive<u64>| match text(name)
+            .map(|value| value.parse())
+        {
             None => Ok(default),
-            Some(Ok(number)) if (1..=most).contains(&number) => Ok(number),
-            _ => Err(refuse(format!("the Worker's {name} must be a whole number from 1 to {most}"))),
+            Some(Ok(number)) if allowed.contains(&number) => Ok(number),
+            _ => Err(refuse(format!(
+                "the Worker's {name} must be a whole number from {} to {}",
+                allowed.start(),
+                allowed.end()
+            ))),
         };
 
         let (jwt_secret, jwks_url) = (secret("JWT_SECRET")?, text("JWKS_URL"));
         let enroll_token = secret("ENROLL_TOKEN")?;
+        if enroll_token.as_ref().is_some_and(|token| token.contains(['.', ' '])) {
+            return Err(refuse("the Worker's ENROLL_TOKEN must hold no dot or space".into()));
+        }
         let has_identity = jwt_secret.is_some() || jwks_url.is_some() || enroll_token.is_some();
         let Some(session_secret) = secret("SESSION_SECRET")?.filter(|_| has_identity) else {
             return Err(refuse(String::from(
@@ -59,7 +70,7 @@ impl Config {
         }
         Ok(Config {
             session_secrets: [vec![session_secret], list(secret("SESSION_SECRET_PREVIOUS")?)].concat(),
-            session_lifetime: number("SESSION_SECONDS", 3600, 30 * 86_400)? as Millis * 1000,
+            session_lifetime: number("SESSION_SECONDS", 3600, 1..=30 * 86_400)? as Millis * 1000,
             jwt_secret,
             jwks_url,
             issuer,
@@ -67,10 +78,10 @@ impl Config {
             enroll_token,
             metrics_token: secret("METRICS_TOKEN")?,
             origins: list(text("ALLOWED_ORIGINS")),
-            rate_limit: number("RATE_LIMIT", 1200, 1_000_000)?,
-            quota: number("QUOTA_BYTES", 256 * MIB, 2048 * MIB)? as usize,
+            rate_limit: number("RATE_LIMIT", 1200, 1..=1_000_000)?,
+            quota: number("QUOTA_BYTES", 256 * MIB, 1..=2048 * MIB)? as usize,
             // A body is held about four times over in an isolate of 128 MB.
-            body_limit: number("BODY_LIMIT_BYTES", 16 * MIB, 24 * MIB)? as usize,
+            body_limit: number("BODY_LIMIT_BYTES", 16 * MIB, MIB / 16..=24 * MIB)? as usize,
         })
     }
 

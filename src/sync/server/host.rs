@@ -12,7 +12,7 @@ use crate::base::{Code, Id, Millis, Result};
 use crate::sync::identity::device_of;
 use crate::sync::wire::{self, Action, Cursor, Hello, Notice, Owner, Page, Reply, Request, Slot, Welcome};
 
-const PAGE_BYTES: usize = 1 << 20;
+const PAGE_BYTES: usize = 256 << 10;
 /// Larger batches are announced live but fetched.
 const LIVE_BYTES: usize = 64 << 10;
 const KEYRING_BYTES: usize = 8 << 10;

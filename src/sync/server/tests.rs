@@ -250,7 +250,7 @@ fn a_range_is_replaced_only_as_it_was_read_and_old_cursors_still_fit() {
 #[test]
 fn the_guards_refuse_by_name_and_recover() {
     let mut caller =
-        Caller::new(&[("RATE_LIMIT", "5"), ("QUOTA_BYTES", "1000"), ("BODY_LIMIT_BYTES", "9000")]);
+        Caller::new(&[("RATE_LIMIT", "5"), ("QUOTA_BYTES", "1000"), ("BODY_LIMIT_BYTES", "90000")]);
     let mut push = |frees| code(caller.ask(Cursor::default(), Action::Push { batch: vec![0; 2000], frees }));
     assert_eq!([push(false), push(true), push(true)], [Some(Code::QuotaExceeded), None, None]);
     assert_eq!(push(true), Some(Code::RateLimited));
@@ -258,7 +258,7 @@ fn the_guards_refuse_by_name_and_recover() {
     assert_eq!(code(caller.ask(Cursor::default(), Action::Pull)), None);
     let length = |bytes| code(Route::User(Task::Log).check_length(bytes, &caller.worker.config));
     assert_eq!(
-        [length(Some(9000)), length(Some(9001)), length(None)],
+        [length(Some(90_000)), length(Some(90_001)), length(None)],
         [None, Some(Code::TooLarge), Some(Code::InvalidRequest)]
     );
 }

@@ -1,0 +1,230 @@
+// One connection to a Worker: runs a round of sync after each write, live message, wake-up and back-off.
+import type { Driver } from "../driver.js";
+import { fromCore, KedgeError } from "../errors.js";
+import { queue } from "../stores/queue.js";
+import { Session } from "./session.js";
+import { listen } from "./socket.js";
+import { Tabs } from "./tabs.js";
+import type { SyncOptions, SyncStatus } from "./types.js";
+
+/** What the engine is told with a step. Its bytes, and those to send, travel as the call's file. */
+type Input = "pull" | "push" | "notice" | "reply" | "nothing" | { full: string };
+
+interface Step {
+  next: "send" | "again" | "signIn" | "done";
+  /** When done: how long until there is more to do, and what went wrong without stopping the rest. */
+  wait: number | null;
+  problems: { code: string; message: string }[];
+  merged: boolean;
+}
+
+const TRANSIENT = ["offline", "unavailable", "rate_limited", "token_failed", "store_failed"];
+/** Trying again cannot help until the app acts. */
+const FINAL = ["revoked", "account_deleted", "wrong_user", "wrong_passphrase", "wrong_key", "key_required", "newer_version"];
+const POLL_MS = 30_000;
+const SLOW_RETRY_MS = 300_000;
+/** Past this many waiting live messages, one pull is cheaper. */
+const MAX_NOTICES = 32;
+
+function backOff(failures: number, least = 500): number {
+  return Math.min(least * 2 ** failures, POLL_MS) * (1 + Math.random());
+}
+
+export class Link {
+  readonly session: Session;
+  readonly #driver: Driver;
+  readonly #Socket: typeof WebSocket | undefined;
+  readonly #onStatus: (status: Partial<SyncStatus>) => void;
+  readonly #stopping = new AbortController();
+  readonly #serial = queue();
+  #tabs: Tabs | undefined;
+  #closeSocket: (() => void) | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  /** The round that has been asked for and not begun, and what it is to do. */
+  #queued: Promise<void> | undefined;
+  #wanted = { pull: false, recheck: false, notices: [] as Uint8Array[] };
+  #failures = 0;
+  #socketFailures = 0;
+  /** The socket is not tried again before the timer, however often the app writes. */
+  #socketRests = false;
+  #lastError: KedgeError | undefined;
+  /** A problem that is met only once, kept for the next `sync()` in case a round in the background met it. */
+  #unreported: KedgeError | undefined;
+  /** Whether the change being announced is sync's own. */
+  #echoing = false;
+
+  constructor(driver: Driver, options: SyncOptions, onStatus: (status: Partial<SyncStatus>) => void) {
+    const { signal } = this.#stopping;
+    [this.#driver, this.#onStatus] = [driver, (status) => signal.aborted || onStatus(status)];
+    this.#Socket = options.WebSocket === undefined ? globalThis.WebSocket : (options.WebSocket ?? undefined);
+    this.session = new Session(driver, options, signal);
+    const unlisten = driver.events.on("change", () => this.#failures > 0 || this.#echoing || this.#wake(false));
+    signal.addEventListener("abort", unlisten);
+    globalThis.addEventListener?.("online", () => this.#wake(true), { signal });
+    globalThis.document?.addEventListener("visibilitychange", () => document.hidden || this.#wake(true), { signal });
+    this.#wake(true);
+  }
+
+  /** Resolves when everything written before the call is sent, and everything on the Worker is merged. */
+  async sync(): Promise<void> {
+    this.#wanted.recheck = true;
+    try {
+      await this.#request(true);
+      if (this.#unreported) throw this.#unreported;
+    } finally {
+      this.#unreported = undefined;
+    }
+  }
+
+  /** Runs `work` between rounds, signed in. */
+  use<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#serial(async () => {
+      await this.session.open(true);
+      return work(this.session);
+    });
+  }
+
+  stop(): void {
+    this.#stopping.abort(new KedgeError("closed", "Sync was stopped"));
+    clearTimeout(this.#timer);
+    this.#hangUp();
+  }
+
+  #wake(pull: boolean): void {
+    if (this.#failures > 0 && FINAL.includes(this.#lastError?.code ?? "")) return;
+    // `#attempt` reports the failure.
+    this.#request(pull).catch(() => undefined);
+  }
+
+  #request(pull: boolean): Promise<void> {
+    this.#wanted.pull ||= pull;
+    return (this.#queued ??= this.#serial(() => this.#attempt()));
+  }
+
+  async #attempt(): Promise<void> {
+    const { pull, recheck, notices } = this.#wanted;
+    [this.#queued, this.#wanted] = [undefined, { pull: false, recheck: false, notices: [] }];
+    const { signal } = this.#stopping;
+    signal.throwIfAborted();
+    let outcome: Pick<Step, "wait" | "problems">;
+    try {
+      if (pull && this.#failures === 0) this.#onStatus({ state: "syncing" });
+      await this.session.open(recheck);
+      this.#tabs ??= new Tabs(this.session.device, signal, () => this.#connect(), () => this.#echo());
+      outcome = await this.#tabs.inTurn(async () => {
+        const problems: Step["problems"] = [];
+        for (const notice of pull ? [] : notices.slice(0, -1)) problems.push(...(await this.#round("notice", notice)).problems);
+        const last = await (pull || notices.length === 0 ? this.#round(pull ? "pull" : "push") : this.#round("notice", notices.at(-1)));
+        return { wait: last.wait, problems: [...problems, ...last.problems] };
+      });
+    } catch (cause) {
+      signal.throwIfAborted();
+      throw this.#failed(fromCore(cause));
+    }
+
+    this.#failures = 0;
+    this.#connect();
+    const listens = this.#closeSocket !== undefined || !this.#tabs.leads;
+    const wait = Math.min(outcome.wait ?? Infinity, listens ? Infinity : this.#Socket ? backOff(this.#socketFailures) : POLL_MS);
+    this.#wakeIn(wait);
+    const problem = outcome.problems.map(fromCore)[0];
+    this.#settle(problem ? "failed" : "synced", problem);
+    if (problem?.code === "quota_exceeded") throw problem;
+    this.#unreported ??= problem;
+  }
+
+  async #round(first: Input, message?: Uint8Array): Promise<Step> {
+    let input = first;
+    const file: { bytes?: Uint8Array | undefined } = { bytes: message };
+    for (;;) {
+      this.#stopping.signal.throwIfAborted();
+      file.bytes ??= new Uint8Array();
+      const step = await this.#driver.call<Step>("syncStep", { device: this.session.device, input }, { file });
+      if (step.merged) this.#tabs?.announceChange();
+      if (step.next === "done") return step;
+      input = "nothing";
+      if (step.next === "signIn") {
+        // The vault was evicted or reset, and is a new device now.
+        this.#hangUp();
+        await this.session.open(true);
+        input = "pull";
+      } else if (step.next === "send") {
+        this.#onStatus({ state: "syncing" });
+        try {
+          [file.bytes, input] = [await this.session.send("POST", "log", file.bytes), "reply"];
+        } catch (error) {
+          if (!(error instanceof KedgeError && error.code === "quota_exceeded")) throw error;
+          [file.bytes, input] = [undefined, { full: error.message }];
+        }
+      }
+    }
+  }
+
+  #failed(error: KedgeError): KedgeError {
+    const transient = TRANSIENT.includes(error.code);
+    this.#hangUp();
+    if (!transient) this.session.drop();
+    const least = error.code === "rate_limited" ? 5000 : undefined;
+    this.#wakeIn(transient ? backOff(this.#failures, least) : SLOW_RETRY_MS);
+    this.#failures++;
+    this.#settle(transient ? "offline" : "failed", error);
+    return error;
+  }
+
+  /** An error is announced once, and not again at each retry. */
+  #settle(state: SyncStatus["state"], error: KedgeError | undefined): void {
+    if (error && error.code !== this.#lastError?.code) this.#driver.report(error);
+    this.#lastError = error;
+    this.#onStatus({ state, error, ...(!error && { syncedAt: new Date(this.#driver.now()) }) });
+  }
+
+  #wakeIn(wait: number): void {
+    clearTimeout(this.#timer);
+    if (wait === Infinity || this.#stopping.signal.aborted) return;
+    this.#timer = setTimeout(() => {
+      this.#socketRests = false;
+      this.#wake(true);
+    }, wait);
+    // What is unsent is stored, so a retry need not keep a Node process alive.
+    (this.#timer as { unref?: () => void }).unref?.();
+  }
+
+  #echo(): void {
+    this.#echoing = true;
+    this.#driver.events.emit("change", undefined);
+    this.#echoing = false;
+  }
+
+  #connect(): void {
+    const ready = this.#tabs?.leads && this.#failures === 0 && !this.#socketRests && !this.#stopping.signal.aborted;
+    if (!ready || !this.#Socket || this.#closeSocket) return;
+    let openedAt = Infinity;
+    const closed = (): void => {
+      this.#hangUp();
+      this.#socketFailures = Date.now() - openedAt > POLL_MS ? 0 : this.#socketFailures + 1;
+      this.#socketRests = true;
+      this.#wakeIn(backOff(this.#socketFailures, 250));
+    };
+    try {
+      this.#closeSocket = listen(this.#Socket, this.session.socket(), {
+        opened: () => {
+          openedAt = Date.now();
+          this.#onStatus({ live: true });
+          // Something may have been pushed since the last pull.
+          this.#wake(true);
+        },
+        message: (bytes) => this.#wake(this.#wanted.notices.push(bytes) > MAX_NOTICES),
+        closed,
+      });
+    } catch {
+      // A content security policy may forbid sockets. Polling takes their place.
+      closed();
+    }
+  }
+
+  #hangUp(): void {
+    this.#closeSocket?.();
+    this.#closeSocket = undefined;
+    this.#onStatus({ live: false });
+  }
+}

@@ -1,0 +1,84 @@
+//! What a slot of the log holds: entries and notes, compressed and sealed.
+//!
+//! The format version is inside the seal. So bytes that fail authentication are damage for certain, and
+//! bytes that pass but do not decode come from a later Kedge and are left alone.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::wire::{self, Digest};
+use crate::base::{Code, Random, Result, json};
+use crate::log::Entry;
+use crate::vault::{Sealer, VaultKey, inflate};
+
+const LABEL: &str = "batch";
+const COMPRESSION: u8 = 6;
+/// A batch closes at about this much JSON.
+pub const BATCH_BYTES: usize = 256 << 10;
+
+/// What devices tell each other about the log itself. Each is a slot's number, and the greatest wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Notes {
+    /// A tombstone was pushed there.
+    pub erased: u64,
+    /// The tombstones up to there have been applied to every slot.
+    pub clean: u64,
+    /// A damaged slot was dropped there, so each device should upload whatever the log lacks.
+    pub resend: u64,
+}
+
+impl Notes {
+    pub fn and(self, other: Notes) -> Notes {
+        Notes {
+            erased: self.erased.max(other.erased),
+            clean: self.clean.max(other.clean),
+            resend: self.resend.max(other.resend),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Batch {
+    pub notes: Notes,
+    pub entries: Vec<Entry>,
+    /// The length of the entries' JSON.
+    pub size: usize,
+}
+
+impl Batch {
+    pub fn extend(&mut self, more: Batch) {
+        self.notes = self.notes.and(more.notes);
+        self.entries.extend(more.entries);
+        self.size += more.size;
+    }
+}
+
+pub struct Cipher {
+    sealer: Sealer,
+    /// Shows the Worker that this device has the vault key, and tells it nothing about the key.
+    pub proof: Digest,
+}
+
+impl Cipher {
+    pub fn new(key: &VaultKey, random: Random) -> Cipher {
+        Cipher { sealer: Sealer::new(key, "sync", random), proof: wire::digest(&*key.derive("sync proof")) }
+    }
+
+    /// `entries` holds the JSON of each.
+    pub fn seal(&mut self, notes: Notes, entries: &[String]) -> Result<Vec<u8>> {
+        let text = format!("[{}]", entries.join(","));
+        let packed = miniz_oxide::deflate::compress_to_vec(text.as_bytes(), COMPRESSION);
+        Ok(self.sealer.seal(LABEL, wire::encode(&(notes, ByteBuf::from(packed)))?))
+    }
+
+    /// `None` if the bytes were altered.
+    pub fn open(&self, sealed: &[u8]) -> Result<Option<Batch>> {
+        let Ok(plain) = self.sealer.open(LABEL, sealed.to_vec()) else { return Ok(None) };
+        let batch = wire::decode(&plain).and_then(|(notes, packed): (Notes, ByteBuf)| {
+            let text = inflate(&packed)?;
+            Ok(Batch { notes, entries: json::parse(&text, Code::NewerVersion, "a batch")?, size: text.len() })
+        });
+        let newer = "another device has synced data in a format that this Kedge does not read; update Kedge";
+        batch.map(Some).map_err(|_| Code::NewerVersion.because(newer))
+    }
+}

@@ -1,0 +1,119 @@
+//! The outbox: the local records past a number, gathered into batches.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::batch::{BATCH_BYTES, Cipher, Notes};
+use super::state::Position;
+use crate::base::{Code, Error, Result, Stamp, json};
+use crate::log::{Entry, Log, Op, Progress, Record};
+
+/// How many records are fetched from the store at one go, and how many one step reads.
+const FETCHED: u32 = 32;
+const SCANNED: usize = 128;
+/// What a request holds besides its batch, and room for a batch to grow when it is rewritten.
+const MARGIN: usize = 1024;
+
+pub struct Outgoing {
+    /// The JSON of each entry.
+    entries: Vec<String>,
+    erases: bool,
+    /// The first record that is not covered.
+    pub end: u32,
+}
+
+fn read(log: &mut Log, number: u32) -> Progress<Rc<Record>> {
+    if log.need([number]).is_err() {
+        log.need(number..log.record_count().min(number.saturating_add(FETCHED)))?;
+    }
+    log.record(number)
+}
+
+fn pass_received(position: &Position, number: u32) -> u32 {
+    let (from, to) = position.received;
+    if (from..to).contains(&number) { to } else { number }
+}
+
+pub fn is_tombstone(entry: &Entry) -> bool {
+    matches!(entry.op, Op::Forget(_))
+}
+
+/// Moves `sent` past the records that came back in `pulled`: their push was stored and its reply was lost.
+pub fn pass_echoed(log: &mut Log, position: &Position, pulled: &[Entry]) -> Progress<u32> {
+    let mut number = pass_received(position, position.sent);
+    if number >= log.record_count() {
+        return Ok(number);
+    }
+    let stamps: FxHashSet<Stamp> = pulled.iter().map(|entry| entry.stamp).collect();
+    for _ in 0..SCANNED {
+        if number >= log.record_count() {
+            break;
+        }
+        let record = read(log, number)?;
+        if !record.received && !record.entries.iter().all(|entry| stamps.contains(&entry.stamp)) {
+            break;
+        }
+        number = pass_received(position, number + 1);
+    }
+    Ok(number)
+}
+
+impl Outgoing {
+    /// Whole records from `from` on, less the entries that `wanted` declines. It may be empty.
+    pub fn gather(
+        log: &mut Log,
+        position: &Position,
+        from: u32,
+        body_limit: usize,
+        wanted: impl Fn(&Record, &Entry) -> bool,
+    ) -> Progress<Outgoing> {
+        let mut outgoing = Outgoing { entries: vec![], erases: false, end: pass_received(position, from) };
+        let mut size = 0;
+        for _ in 0..SCANNED {
+            if outgoing.end >= log.record_count() {
+                break;
+            }
+            let record = read(log, outgoing.end)?;
+            let entries = record.entries.iter().filter(|entry| wanted(&record, entry));
+            let entries: Vec<Entry> =
+                entries.filter_map(|entry| log.catalog.survivor(entry.clone())).collect();
+            let texts: Vec<String> = entries.iter().map(json::write).collect();
+            size += texts.iter().map(String::len).sum::<usize>();
+            if size > BATCH_BYTES.min(body_limit / 2) && !outgoing.is_empty() {
+                break;
+            }
+            outgoing.entries.extend(texts);
+            outgoing.erases |= entries.iter().any(is_tombstone);
+            outgoing.end = pass_received(position, outgoing.end + 1);
+        }
+        Ok(outgoing)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The batch for slot `seq`. An entry too large for the Worker stays behind, so that it holds up no other.
+    pub fn seal(
+        mut self,
+        cipher: &mut Cipher,
+        seq: u64,
+        body_limit: usize,
+    ) -> Result<(Vec<u8>, Notes, Option<Error>)> {
+        let notes = Notes { erased: if self.erases { seq } else { 0 }, ..Notes::default() };
+        let mut left_out = None;
+        loop {
+            let batch = cipher.seal(notes, &self.entries)?;
+            let largest = (0..self.entries.len()).max_by_key(|&at| self.entries[at].len());
+            let Some(largest) = largest.filter(|_| batch.len() + MARGIN > body_limit) else {
+                return Ok((batch, notes, left_out));
+            };
+            let size = self.entries.remove(largest).len();
+            left_out = Some(Code::TooLarge.because(format!(
+                "a message or attachment of {size} bytes is over the Worker's body limit of {body_limit}, \
+                 and stays on this device; the rest is synced"
+            )));
+        }
+    }
+}
