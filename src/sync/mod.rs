@@ -12,6 +12,8 @@ pub mod keys;
 mod outbox;
 #[cfg(any(test, feature = "worker"))]
 pub mod server;
+#[cfg(test)]
+mod simulation;
 mod state;
 mod token;
 pub mod wire;

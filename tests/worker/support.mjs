@@ -2,6 +2,9 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { memoryStore, openMemory } from "kedge";
+
+const KEY = new Uint8Array(32).fill(7);
 
 /** One HTTP call: the response, its JSON, and for a refusal its status and code. */
 export async function call(worker, path, { token, body, headers, method = body ? "POST" : "GET" } = {}) {
@@ -34,4 +37,23 @@ export async function until(check, what) {
     await new Promise((resolve) => setTimeout(resolve, 20));
   }
   throw new Error(`Gave up waiting until ${what}`);
+}
+
+/** A device on a store of its own, closed when the test ends. It signs in as `user` unless given a `token`. */
+export async function device(t, worker, user, { sync, ...options } = {}) {
+  const secret = "passphrase" in options || options.recoveryCode ? {} : { key: KEY };
+  const settings = sync === null ? undefined : { url: worker.url, token: () => worker.token(user), ...sync };
+  const memory = await openMemory({ store: memoryStore(), ...secret, ...options, sync: settings });
+  // Failures are asserted where `sync()` rejects.
+  memory.on("error", () => undefined);
+  t.after(() => memory.close());
+  return memory;
+}
+
+export const say = (memory, thread, ...texts) => memory.thread(thread).add(texts.map((content) => ({ role: "user", content })));
+export const said = async (memory, thread) => (await memory.thread(thread).messages()).map(({ content }) => content);
+export const everything = async (memory) => new TextDecoder().decode(await memory.export({ plaintext: true }));
+
+export async function syncAll(...memories) {
+  for (const memory of memories) await memory.sync();
 }

@@ -231,7 +231,7 @@ fn a_range_is_replaced_only_as_it_was_read_and_old_cursors_still_fit() {
     let mut caller = Caller::new(&[]);
     let mut cursors = vec![Cursor::default()];
     for n in 0..120 {
-        cursors.push(caller.push(cursors[n], &[n as u8; 10_000]));
+        cursors.push(caller.push(cursors[n], &[n as u8; 5000]));
     }
     let before = caller.slots();
     let edit = |seq| Slot { seq, batch: if seq == 50 { b"packed".into() } else { vec![] } };

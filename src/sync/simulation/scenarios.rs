@@ -1,0 +1,152 @@
+//! Histories that the random ones are too short or too small to reach.
+
+use serde_json::{Value, json};
+
+use super::tab::Store;
+use super::world::{Message, World};
+use super::{HOUR, export, message, view, worker_text};
+
+fn devices(count: usize, settings: &[(&str, &str)]) -> World {
+    let mut world = World::new(0, settings);
+    for _ in 0..count {
+        let peer = world.add_peer(Store::default(), 0);
+        assert!(world.sync(peer).is_empty());
+    }
+    world
+}
+
+fn add(world: &mut World, peer: usize, text: &str) -> Value {
+    world.call(peer, "add", message("trip", text), None).unwrap().0["ids"][0].clone()
+}
+
+/// Text that does not compress below half its length.
+fn noise(name: &str, bytes: usize) -> String {
+    let mut noise = vec![0; bytes / 2];
+    blake3::Hasher::new().update(name.as_bytes()).finalize_xof().fill(&mut noise);
+    format!("{name} {}", hex::encode(noise))
+}
+
+#[test]
+fn a_push_whose_reply_is_lost_is_stored_once() {
+    let mut world = devices(1, &[]);
+    add(&mut world, 0, "only once");
+    world.advance(0, json!("push"), vec![]);
+    let push = world.network.pop().unwrap();
+    world.deliver(push.clone());
+    world.deliver(push);
+    world.crash(0);
+    add(&mut world, 0, "and the next");
+    assert!(world.sync(0).is_empty());
+    let text = worker_text(&mut world);
+    assert_eq!([text.matches("only once").count(), text.matches("and the next").count()], [1, 1]);
+}
+
+#[test]
+fn a_write_takes_one_request_and_arrives_live_with_none() {
+    let mut world = devices(2, &[]);
+    for text in ["first", "second"] {
+        add(&mut world, 0, text);
+        let start = world.requests;
+        world.advance(0, json!("push"), vec![]);
+        while let Some(message) = world.network.pop() {
+            world.deliver(message);
+        }
+        assert_eq!(world.requests - start, 1);
+        assert!(export(&mut world, 1).contains(text));
+    }
+}
+
+#[test]
+fn small_batches_are_packed_under_a_device_that_is_half_way_through_them() {
+    let mut world = devices(2, &[]);
+    for n in 0..140 {
+        add(&mut world, 0, &format!("Message number {n} of a long chat."));
+        world.sync(0);
+        if n == 60 {
+            world.sync(1);
+        }
+    }
+    assert!(world.worker_log().len() < 20);
+    world.sync(1);
+    assert_eq!(view(&mut world, 1), view(&mut world, 0));
+}
+
+#[test]
+fn another_device_erases_from_the_worker_if_the_one_that_forgot_never_returns() {
+    let mut world = devices(2, &[]);
+    let id = add(&mut world, 0, "my secret");
+    world.sync(0);
+    world.call(0, "forget", id, None).unwrap();
+    world.advance(0, json!("push"), vec![]);
+    let push = world.network.pop().unwrap();
+    world.deliver(push);
+    world.sync(1);
+    assert!(worker_text(&mut world).contains("my secret"));
+    world.worker.now += HOUR / 60;
+    world.sync(1);
+    assert!(!worker_text(&mut world).contains("my secret"));
+}
+
+#[test]
+fn a_full_account_is_emptied_by_forgetting() {
+    let mut world = devices(2, &[("QUOTA_BYTES", "30000")]);
+    let old = add(&mut world, 0, &noise("older", 40_000));
+    assert!(world.sync(0).is_empty());
+    add(&mut world, 0, &noise("newer", 40_000));
+    assert_eq!(world.sync(0), ["quota_exceeded"]);
+    world.call(0, "forget", old, None).unwrap();
+    assert!(world.sync(0).is_empty());
+    world.sync(1);
+    assert!(export(&mut world, 1).contains("newer") && !worker_text(&mut world).contains("older"));
+}
+
+#[test]
+fn an_entry_over_the_body_limit_holds_up_no_other() {
+    let mut world = devices(2, &[("BODY_LIMIT_BYTES", "65536")]);
+    for text in [noise("before", 60_000), noise("huge", 200_000), noise("after", 60_000)] {
+        add(&mut world, 0, &text);
+    }
+    assert_eq!(world.sync(0), ["too_large"]);
+    assert!(world.sync(0).is_empty() && world.sync(1).is_empty());
+    let text = export(&mut world, 1);
+    assert_eq!(["before ", "huge ", "after "].map(|word| text.contains(word)), [true, false, true]);
+}
+
+#[test]
+fn ciphertext_altered_in_transit_is_refused_and_nothing_is_dropped() {
+    let mut world = devices(2, &[]);
+    add(&mut world, 0, "the original");
+    world.sync(0);
+    let stored = world.worker_log().remove(0).0.batch;
+    world.advance(1, json!("pull"), vec![]);
+    while let Some(mut message) = world.network.pop() {
+        if let Message::Reply { result: Ok(bytes), .. } = &mut message
+            && let Some(at) = memchr::memmem::find(bytes, &stored)
+        {
+            bytes[at] ^= 1;
+        }
+        world.deliver(message);
+    }
+    assert_eq!(world.peers[1].failures, ["damaged"]);
+    assert!(!export(&mut world, 1).contains("the original"));
+    assert!(world.sync(1).is_empty() && export(&mut world, 1).contains("the original"));
+}
+
+#[test]
+fn an_attachment_that_one_device_reuses_while_another_forgets_it_is_kept() {
+    let image = json!({ "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": "QUJD".repeat(2000) } });
+    let with_image = |thread: &str| json!({ "thread": { "id": thread }, "messages": [{ "item": { "role": "user", "content": [image] } }] });
+    let mut world = devices(2, &[]);
+    let first = world.call(0, "add", with_image("trip"), None).unwrap().0["ids"][0].clone();
+    world.sync(0);
+    world.sync(1);
+    world.call(1, "add", with_image("旅行"), None).unwrap();
+    world.call(0, "forget", first, None).unwrap();
+    let late = world.add_peer(Store::default(), 0);
+    for peer in [0, 1, 0, late] {
+        assert!(world.sync(peer).is_empty());
+    }
+    for peer in 0..3 {
+        assert_eq!(view(&mut world, peer)[3][0]["content"][0], image);
+    }
+}
