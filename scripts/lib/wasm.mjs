@@ -16,6 +16,7 @@ const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs"];
 const OWN_SOURCES = {
   openai: ["build.rs", "src/tokens", "src/web/mod.rs", "src/web/openai.rs"],
   import: ["src/base", "src/import", "src/request/body.rs", "src/web/mod.rs", "src/web/import.rs"],
+  worker: ["src/base", "src/edge", "src/sync/identity.rs", "src/sync/server", "src/sync/wire.rs"],
 };
 const KEPT_BUILDS = 16;
 // What rustc turns on by default for the target, and the SIMD of .cargo/config.toml.

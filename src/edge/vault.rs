@@ -31,6 +31,12 @@ fn close(socket: &WebSocket, code: u16) {
     let _ = socket.close(Some(code), None::<&str>);
 }
 
+/// A close can take seconds to arrive. A pull tells the device the reason at once.
+fn dismiss(socket: &WebSocket) {
+    let _ = socket.send_with_bytes([]);
+    close(socket, NORMAL_CLOSURE);
+}
+
 impl Vault {
     /// Never awaits, so its writes commit together, and the runtime holds back the response and the live
     /// messages until they are durable.
@@ -71,10 +77,8 @@ impl Vault {
         for socket in self.state.get_websockets() {
             let session = socket.deserialize_attachment::<Session>().ok().flatten();
             match (session.filter(|session| session.expires > http::now()), live) {
-                (None, _) | (_, Live::CloseAll) => close(&socket, NORMAL_CLOSURE),
-                (Some(session), Live::Close(device)) if session.device == *device => {
-                    close(&socket, NORMAL_CLOSURE)
-                }
+                (None, _) | (_, Live::CloseAll) => dismiss(&socket),
+                (Some(session), Live::Close(device)) if session.device == *device => dismiss(&socket),
                 (Some(session), Live::Tell { except, message }) if session.device != *except => {
                     // A device that misses this pulls when it connects again.
                     let _ = socket.send_with_bytes(message);

@@ -94,8 +94,8 @@ impl Engine {
             "export" => reply(self.export(host, &args.get()?)),
             "import" => reply(self.import(host, &args.get()?)),
 
-            "syncHello" => reply(self.sync_hello(host, args.get()?)),
-            "syncWelcome" => reply(self.sync_welcome(args.get()?)),
+            "syncHello" => reply(self.sync_hello(host, &args.get()?)),
+            "syncWelcome" => reply(self.sync_welcome(&args.get()?)),
             "syncStep" => reply(self.sync_step(host, &args.get()?)),
             "syncOffer" => reply(self.sync_offer(args.get()?)),
             "syncPair" => reply(self.sync_pair()),

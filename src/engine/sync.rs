@@ -1,21 +1,15 @@
 //! The calls that `js/sdk/sync` makes: signing in, and stepping the log's client.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::sync_keys::not_portable;
 use super::{Engine, Host, Ink};
 use crate::base::{Code, Error, Id, Millis, Result};
 use crate::log::{Entry, Log, Op, Progress};
 use crate::sync::identity::{device_of, wrong_user};
-use crate::sync::wire::{Hello, Welcome};
+use crate::sync::wire::Hello;
 use crate::sync::{Cipher, Client, Replica, State, Step, Token, keys};
-
-#[derive(Deserialize)]
-pub struct HelloArguments {
-    token: String,
-    name: String,
-    cookie: bool,
-}
 
 #[derive(Serialize)]
 pub struct Greeting {
@@ -24,29 +18,9 @@ pub struct Greeting {
     hello: Hello,
 }
 
-#[derive(Deserialize)]
-pub struct WelcomeArguments {
-    token: String,
-    welcome: Welcome,
-}
-
-/// What has happened since the last step. A reply's or a notice's bytes are the call's file.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Input {
-    Pull,
-    Push,
-    Notice,
-    Reply,
-    Full(String),
-    Nothing,
-}
-
-#[derive(Deserialize)]
-pub struct StepArguments {
-    /// The device that the host has a session for.
-    device: Id,
-    input: Input,
+/// Arguments are read from a `Value`, since a derived reader for each call would add to the download.
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 /// With `next` as "send", the call's file is the request.
@@ -99,8 +73,8 @@ impl Engine {
     }
 
     /// What to sign in with. It refuses, before anything is sent, a vault that must not sync.
-    pub(super) fn sync_hello(&mut self, host: &Host, args: HelloArguments) -> Progress<Greeting> {
-        let (mut state, token) = (self.sync_state()?, Token::read(&args.token)?);
+    pub(super) fn sync_hello(&mut self, host: &Host, args: &Value) -> Progress<Greeting> {
+        let (mut state, token) = (self.sync_state()?, Token::read(text(&args["token"]))?);
         let credentials = token.credentials(&state)?;
         self.follow_keyring(&mut state, host.now)?;
         if matches!(token, Token::Jwt { .. }) && !self.is_portable() && self.secrets.portable()?.is_empty() {
@@ -110,29 +84,43 @@ impl Engine {
         self.keep_sync_state(&state)?;
         let hello = Hello {
             seed,
-            name: args.name,
+            name: text(&args["name"]).into(),
             user: state.user,
             generation: state.generation,
-            cookie: args.cookie,
+            cookie: args["cookie"] == true,
         };
         Ok(Greeting { device: device_of(seed), credentials, hello })
     }
 
     /// Binds the vault to the account and, after pairing, puts it under the account's key.
-    pub(super) fn sync_welcome(&mut self, args: WelcomeArguments) -> Progress<()> {
-        let (mut state, welcome) = (self.sync_state()?, args.welcome);
-        if state.seed.map(device_of) != Some(welcome.device) {
+    pub(super) fn sync_welcome(&mut self, args: &Value) -> Progress<()> {
+        let (mut state, welcome) = (self.sync_state()?, &args["welcome"]);
+        let number = |name: &str| welcome[name].as_u64().and_then(|number| u32::try_from(number).ok());
+        let (Ok(user), Ok(device), Some(generation), Some(body_limit)) = (
+            text(&welcome["user"]).parse(),
+            text(&welcome["device"]).parse(),
+            number("generation"),
+            number("bodyLimit"),
+        ) else {
+            return Err(Code::Unavailable
+                .because("sync.url answered, but not as a Kedge Worker does")
+                .into());
+        };
+        if state.seed.map(device_of) != Some(device) {
             // The vault was reset meanwhile. The next step asks for a new session.
             return Ok(());
         }
-        if state.user.is_some_and(|user| user != welcome.user) {
+        if state.user.is_some_and(|bound| bound != user) {
             return Err(wrong_user().into());
         }
-        if let (Token::Pairing { secret, .. }, Some(parcel)) = (Token::read(&args.token)?, &welcome.parcel) {
+        if let Token::Pairing { secret, .. } = Token::read(text(&args["token"]))?
+            && let Some(parcel) = welcome["parcel"].as_str()
+        {
             self.pair_with(keys::unwrap(parcel, secret)?)?;
         }
-        (state.user, state.generation) = (Some(welcome.user), Some(welcome.generation));
-        (state.renewal, state.body_limit) = (welcome.renewal, welcome.body_limit);
+        (state.user, state.generation, state.body_limit) =
+            (Some(user), Some(generation), body_limit as usize);
+        state.renewal = welcome["renewal"].as_str().map(String::from);
         Ok(self.keep_sync_state(&state)?)
     }
 
@@ -148,15 +136,17 @@ impl Engine {
         Ok(self.keep_sync_state(&state)?)
     }
 
-    pub(super) fn sync_step(&mut self, host: &Host, args: &StepArguments) -> Progress<Stepped> {
+    /// `input` says what has happened since the last step, and the call's file holds its bytes. `device` is
+    /// the one that the host has a session for.
+    pub(super) fn sync_step(&mut self, host: &Host, args: &Value) -> Progress<Stepped> {
         let mut state = self.sync_state()?;
-        if state.generation.is_none() || state.seed.map(device_of) != Some(args.device) {
+        if state.generation.is_none() || state.seed.map(device_of) != text(&args["device"]).parse().ok() {
             return Ok(Stepped { next: "signIn", ..Stepped::default() });
         }
         let (held, vault) = (self.sync.take(), self.key.id());
         let mut client =
             held.unwrap_or_else(|| Box::new(Client::new(Cipher::new(&self.key, self.log.random.fork()))));
-        let stepped = self.step_client(&mut client, &mut state, &args.input, host.now);
+        let stepped = self.step_client(&mut client, &mut state, &args["input"], host.now);
         // Joining changes the key, and the next step makes a client for the new one.
         self.sync = Some(client).filter(|_| self.key.id() == vault);
         let stepped = stepped?;
@@ -168,18 +158,18 @@ impl Engine {
         &mut self,
         client: &mut Client,
         state: &mut State,
-        input: &Input,
+        input: &Value,
         now: Millis,
     ) -> Progress<Stepped> {
         // Taking the file keeps a call that halts from hearing its input twice.
         if let Some(bytes) = self.file().take() {
-            match input {
-                Input::Pull => client.begin(true),
-                Input::Push => client.begin(false),
-                Input::Notice => client.notice(&bytes),
-                Input::Reply => client.hear(&bytes)?,
-                Input::Full(message) => client.hear_full(Code::QuotaExceeded.because(message))?,
-                Input::Nothing => {}
+            match (text(input), input["full"].as_str()) {
+                ("pull", _) => client.begin(true),
+                ("push", _) => client.begin(false),
+                ("notice", _) => client.notice(&bytes),
+                ("reply", _) => client.hear(&bytes)?,
+                (_, Some(refusal)) => client.hear_full(Code::QuotaExceeded.because(refusal))?,
+                _ => {}
             }
         }
         self.follow_keyring(state, now)?;

@@ -6,13 +6,13 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use super::ids;
 use super::wire::{self, Digest};
 use crate::base::{Code, Random, Result, json};
 use crate::log::Entry;
 use crate::vault::{Sealer, VaultKey, inflate};
 
 const LABEL: &str = "batch";
-const COMPRESSION: u8 = 6;
 /// A batch closes at about this much JSON.
 pub const BATCH_BYTES: usize = 256 << 10;
 
@@ -66,16 +66,18 @@ impl Cipher {
 
     /// `entries` holds the JSON of each.
     pub fn seal(&mut self, notes: Notes, entries: &[String]) -> Result<Vec<u8>> {
-        let text = format!("[{}]", entries.join(","));
-        let packed = miniz_oxide::deflate::compress_to_vec(text.as_bytes(), COMPRESSION);
-        Ok(self.sealer.seal(LABEL, wire::encode(&(notes, ByteBuf::from(packed)))?))
+        let (text, ids) = ids::lift(&format!("[{}]", entries.join(",")));
+        // Only an attachment makes a batch this large, and its base64 gains nothing from a slow search.
+        let level = if text.len() > 2 * BATCH_BYTES { 1 } else { 6 };
+        let packed = miniz_oxide::deflate::compress_to_vec(text.as_bytes(), level);
+        Ok(self.sealer.seal(LABEL, wire::encode(&(notes, ByteBuf::from(ids), ByteBuf::from(packed)))?))
     }
 
     /// `None` if the bytes were altered.
     pub fn open(&self, sealed: &[u8]) -> Result<Option<Batch>> {
         let Ok(plain) = self.sealer.open(LABEL, sealed.to_vec()) else { return Ok(None) };
-        let batch = wire::decode(&plain).and_then(|(notes, packed): (Notes, ByteBuf)| {
-            let text = inflate(&packed)?;
+        let batch = wire::decode(&plain).and_then(|(notes, ids, packed): (Notes, ByteBuf, ByteBuf)| {
+            let text = ids::restore(&inflate(&packed)?, &ids).unwrap_or_default();
             Ok(Batch { notes, entries: json::parse(&text, Code::NewerVersion, "a batch")?, size: text.len() })
         });
         let newer = "another device has synced data in a format that this Kedge does not read; update Kedge";

@@ -8,6 +8,7 @@ mod batch;
 mod client;
 mod compact;
 pub mod identity;
+mod ids;
 pub mod keys;
 mod outbox;
 #[cfg(any(test, feature = "worker"))]

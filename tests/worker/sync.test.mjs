@@ -5,6 +5,7 @@ import { randomBytes } from "node:crypto";
 import { after, describe, test } from "node:test";
 import { promisify } from "node:util";
 import { memoryStore, openMemory } from "kedge";
+import { findOldestNode } from "../../scripts/lib/toolchain.mjs";
 import { signJwt, startWorker } from "../../scripts/lib/worker.mjs";
 import { device, everything, said, say, storedBytes, syncAll, until } from "./support.mjs";
 
@@ -141,7 +142,7 @@ describe("changes", () => {
     }
   });
 
-  test("the oldest Node syncs too", async (t) => {
+  test("Node 20, which has no WebSocket, syncs too", async (t) => {
     const here = await device(t, worker, "hal", { passphrase: "shared" });
     await say(here, "a", "from the test");
     await here.sync();
@@ -149,9 +150,10 @@ describe("changes", () => {
       const memory = await openMemory({ store: memoryStore(), passphrase: "shared", sync: JSON.parse(process.argv[1]) });
       await memory.sync();
       await memory.thread("a").add([{ role: "user", content: "from the child" }]);
-      await memory.sync();`;
-    const sync = JSON.stringify({ url: worker.url, token: worker.token("hal"), WebSocket: null });
-    await promisify(execFile)(process.env.OLDEST_NODE ?? process.execPath, ["--input-type=module", "-e", script, sync]);
+      await memory.sync();
+      await memory.close();`;
+    const sync = JSON.stringify({ url: worker.url, token: worker.token("hal") });
+    await promisify(execFile)(findOldestNode() ?? process.execPath, ["--input-type=module", "-e", script, sync]);
     await here.sync();
     assert.deepEqual(await said(here, "a"), ["from the test", "from the child"]);
   });

@@ -1,6 +1,7 @@
 //! Seeded histories of real engines syncing through the real Worker logic, over a network that loses,
 //! repeats and reorders. `KEDGE_SIMULATION=first..last` runs other seeds.
 
+mod fixture;
 mod scenarios;
 mod tab;
 mod world;
