@@ -3,6 +3,7 @@
 //! Nothing outside `web` and `edge` performs I/O: time, randomness and bytes are arguments, and writes
 //! and events are results. `docs/architecture.md` shows how the folders depend on each other.
 
+pub mod adherence;
 pub mod base;
 pub mod dates;
 #[cfg(feature = "worker")]
@@ -12,6 +13,7 @@ pub mod engine;
 pub mod facts;
 pub mod import;
 pub mod log;
+pub mod notes;
 mod phrases;
 pub mod privacy;
 pub mod recall;

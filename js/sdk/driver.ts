@@ -17,6 +17,7 @@ interface Halt {
   read?: string[];
   load?: Exclude<Part, "embedder">;
   embed?: string[];
+  look?: string[];
   resend?: null;
 }
 
@@ -199,9 +200,9 @@ export class Driver {
     }
   }
 
-  async #fetch({ load, embed = [] }: Halt): Promise<void> {
+  async #fetch({ load, look, embed = look ?? [] }: Halt): Promise<void> {
     if (load) return load === "openai" ? useTokenizer() : useTable();
-    const vectors = (await this.#options.embedder?.embed(embed)) ?? [];
+    const vectors = (await this.#options.embedder?.[look ? "embedImages" : "embed"]?.(embed)) ?? [];
     vectors.forEach((vector, at) => this.#vault?.supplyVector(JSON.stringify(embed[at]), vector));
   }
 

@@ -1,5 +1,6 @@
 // `thread.fetch`: prepare, send and record, behind the signature of `fetch`.
 import { KedgeError } from "./errors.js";
+import { type Answer, retried } from "./retry.js";
 import { isRefusal, listKey, type Turns } from "./turns.js";
 import type { Format, Trace } from "./types.js";
 
@@ -68,19 +69,20 @@ function tap(response: Response, body: ReadableStream<Uint8Array>, finish: (text
   return Object.defineProperties(new Response(stream, response), { url: { value: url }, redirected: { value: redirected } });
 }
 
-async function recording(turns: Turns, response: Response, trace: Trace): Promise<Response> {
+async function recording(turns: Turns, response: Response, trace: Trace): Promise<Answer> {
+  const answer: Answer = { response };
   const record = async (text: string, whole: boolean): Promise<void> => {
     try {
-      await turns.record(text, trace.id);
+      answer.stored = { ...(await turns.record(text, trace.id)), text, trace: trace.id };
     } catch (error) {
       if (whole || !(error instanceof KedgeError && error.code === "invalid_response")) turns.driver.report(error);
     }
   };
-  if (!response.ok || !response.body) return response;
-  if (!/^application\/json\b/.test(response.headers.get("content-type") ?? "")) return tap(response, response.body, record);
+  if (!response.ok || !response.body) return answer;
+  if (!/^application\/json\b/.test(response.headers.get("content-type") ?? "")) return { response: tap(response, response.body, record) };
   // If the body fails half-way, the app meets the same failure when it reads its own copy.
   await response.clone().text().then((text) => record(text, true), () => undefined);
-  return response;
+  return answer;
 }
 
 /** The threads that have warned of a call that passed through, by memory. */
@@ -109,19 +111,24 @@ export function threadFetch(turns: Turns): typeof fetch {
     }
 
     const signal = init.signal ?? (isRequest(input) ? input.signal : undefined);
-    signal?.throwIfAborted();
-    let prepared: Awaited<ReturnType<Turns["prepareToSend"]>>;
-    try {
-      prepared = await turns.prepareToSend(body, format);
-    } catch (error) {
-      if (isRefusal(error)) return refusal(error, format);
-      throw error;
-    }
-    const headers = new Headers(init.headers ?? (isRequest(input) ? input.headers : undefined));
-    headers.delete("content-length");
-    const { request, trace } = prepared;
-    if (trace?.dropsBlocks && !headers.get("anthropic-beta")?.includes(DROP_BLOCK_BETA)) headers.append("anthropic-beta", DROP_BLOCK_BETA);
-    const response = await send(input, { ...init, headers, body: request });
-    return trace?.recorded ? recording(turns, response, trace) : response;
+    const ask = async (rejected?: string): Promise<Answer> => {
+      signal?.throwIfAborted();
+      let prepared: Awaited<ReturnType<Turns["prepareToSend"]>>;
+      try {
+        prepared = await turns.prepareToSend(body, format, rejected);
+      } catch (error) {
+        if (isRefusal(error)) return { response: refusal(error, format) };
+        throw error;
+      }
+      const headers = new Headers(init.headers ?? (isRequest(input) ? input.headers : undefined));
+      headers.delete("content-length");
+      // A retry is a new request, and must not be answered with the first one's reply.
+      if (rejected) headers.delete("idempotency-key");
+      const { request, trace } = prepared;
+      if (trace?.dropsBlocks && !headers.get("anthropic-beta")?.includes(DROP_BLOCK_BETA)) headers.append("anthropic-beta", DROP_BLOCK_BETA);
+      const response = await send(input, { ...init, headers, body: request });
+      return trace?.recorded ? recording(turns, response, trace) : { response };
+    };
+    return retried(turns, await ask(), ask);
   };
 }

@@ -1,11 +1,13 @@
 // The public entry of `kedge`.
 export type { AddOptions } from "./add.js";
+export type { Attachment, AttachmentOptions } from "./attachments.js";
 export { KedgeError } from "./errors.js";
 export type { Edge, Fact, FactsOptions, FactStatus, Relation, RememberOptions } from "./facts.js";
 export { anthropicLlm, type ClientLlmOptions, openaiLlm } from "./llm-clients.js";
 export type { Complete, Llm, LlmOptions, LlmTask } from "./llm.js";
 export type { ImportData, Skip } from "./import.js";
 export type { Imported, ImportOptions, ImportProgress } from "./importing.js";
+export type * from "./health.js";
 export { type Memory, openMemory } from "./memory.js";
 export type { Change, Store } from "./store.js";
 export { indexedDbStore } from "./stores/indexeddb.js";

@@ -1,4 +1,5 @@
 import * as check from "./arguments.js";
+import { type Attachment, type AttachmentOptions, attachments } from "./attachments.js";
 import { dated } from "./dated.js";
 import { Exchanges } from "./difference.js";
 import { Driver } from "./driver.js";
@@ -7,6 +8,7 @@ import * as facts from "./facts.js";
 import { Reader } from "./llm.js";
 import type { ImportData } from "./import.js";
 import { type Imported, importInto, type ImportOptions } from "./importing.js";
+import type { Health } from "./health.js";
 import { inBrowser, loadCore } from "./modules.js";
 import { pin } from "./pin.js";
 import { indexedDbStore } from "./stores/indexeddb.js";
@@ -30,7 +32,7 @@ export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory>
   const offset = offsetIn(options.timeZone);
   const store = options.store ?? indexedDbStore(check.text(options.name ?? "default", "name"));
   const [core, embedder] = await Promise.all([loadCore(), options.embedder && checkedEmbedder(options.embedder)]);
-  const driver = new Driver({ core, store, engine: { ...engine, embedder: embedder?.id }, offset, now: options.now, embedder });
+  const driver = new Driver({ core, store, engine: { ...engine, embedder: embedder?.id, embedsImages: embedder?.embedImages !== undefined }, offset, now: options.now, embedder });
   try {
     await driver.call("ready").catch((error: unknown) => replaceVacant(driver, error));
   } catch (error) {
@@ -138,6 +140,21 @@ export class Memory {
   async recall(query: string, options: T.RecallOptions = {}): Promise<T.Hit[]> {
     const args = { ...options, query: check.text(query, "the query"), limit: check.count(options.limit, "limit", 0) };
     return dated<T.Hit, "at">(await this.#driver.call("recall", args), "at");
+  }
+
+  /** Stored images and files that match, best first. */
+  attachments(query: string, options: AttachmentOptions = {}): Promise<Attachment[]> {
+    return attachments(this.#driver, query, options);
+  }
+
+  /** How well answers have kept the rules, in one thread or in the latest hundred. */
+  health(options: { thread?: string } = {}): Promise<Health> {
+    return this.#driver.call("health", options);
+  }
+
+  /** Carries out a command of Anthropic's memory tool, and resolves to the reply for the model. */
+  notes(command: object, { scope }: { scope?: string } = {}): Promise<string> {
+    return this.#driver.call("note", { command, scope });
   }
 
   /** Erases a message, fact, rule or thread, and everything derived from it. */

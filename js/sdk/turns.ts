@@ -18,6 +18,7 @@ interface Reply {
   body?: string;
   keep?: number;
   pieces?: Piece[];
+  marks?: { intent: number; search: number };
 }
 
 export function listKey(format: Format): string {
@@ -63,10 +64,12 @@ export class Turns {
       cutOnShift: this.options.onTopicShift === "cut",
       omit: options.omit ?? [],
       setsHeaders,
+      retryOf: options.retryOf,
     };
   }
 
   async prepare<R extends object>(request: R, options: PrepareOptions): Promise<{ request: R; trace: Trace }> {
+    const start = performance.now();
     if (typeof request !== "object" || request === null || Array.isArray(request)) {
       throw new KedgeError("invalid_request", "the request must be the provider's body, as an object");
     }
@@ -76,8 +79,8 @@ export class Turns {
     const given = (fields as Record<string, unknown>)[key];
     if (!Array.isArray(given)) {
       const payload = sized(json(fields, "invalid_request"));
-      const { body, trace } = await this.driver.call<Reply>("prepare", args, { payload, chat: true });
-      return this.#announce(body === undefined ? fields : (JSON.parse(body) as R), trace);
+      const reply = await this.driver.call<Reply>("prepare", args, { payload, chat: true });
+      return this.#announce(reply.body === undefined ? fields : (JSON.parse(reply.body) as R), reply, start);
     }
     if (given.length > MAX_MESSAGES) throw new KedgeError("too_large", "the request has more than 100,000 messages");
 
@@ -88,24 +91,27 @@ export class Turns {
       args["difference"] = { call: exchange.call, base: exchange.base, reused };
       return this.driver.call<Reply>("prepare", args, { payload, chat: true });
     };
-    const { keep = 0, pieces, trace } = await send(exchange.reused).catch((error: unknown) => {
+    const reply = await send(exchange.reused).catch((error: unknown) => {
       if (error === RESEND) return send(0);
       throw error;
     });
-    if (!pieces) return this.#announce(fields, trace);
+    const { keep = 0, pieces } = reply;
+    if (!pieces) return this.#announce(fields, reply, start);
     this.exchanges.set(name, exchange);
-    return this.#announce({ ...fields, [key]: exchange.finish(keep, pieces, list) }, trace);
+    return this.#announce({ ...fields, [key]: exchange.finish(keep, pieces, list) }, reply, start);
   }
 
-  #announce<R>(request: R, trace: Trace): { request: R; trace: Trace } {
-    this.driver.events.emit("prepare", { thread: this.thread.id, trace });
+  #announce<R>(request: R, { trace, marks }: Reply, start: number): { request: R; trace: Trace } {
+    const intent = Math.max(start, marks?.intent ?? 0);
+    const timing = { start, intent, search: Math.max(intent, marks?.search ?? 0), end: performance.now() };
+    this.driver.events.emit("prepare", { thread: this.thread.id, trace, timing });
     return { request, trace };
   }
 
   /** Prepares a body that is about to be sent. It rejects only for a fault in the request, never in memory. */
-  async prepareToSend(body: string, format: Format): Promise<{ request: string; trace?: Trace }> {
+  async prepareToSend(body: string, format: Format, retryOf?: string): Promise<{ request: string; trace?: Trace }> {
     if (isOwnCall(body)) return { request: body };
-    const [args, payload] = [this.#args(format, {}, true), sized(body)];
+    const [start, args, payload] = [performance.now(), this.#args(format, { retryOf }, true), sized(body)];
     const attempts = [
       async (): Promise<Reply> => {
         let saved = true;
@@ -118,7 +124,7 @@ export class Turns {
     for (const [nth, attempt] of attempts.entries()) {
       try {
         const reply = await attempt();
-        return this.#announce(reply.body ?? body, reply.trace);
+        return this.#announce(reply.body ?? body, reply, start);
       } catch (error) {
         if (isRefusal(error)) throw error;
         if (nth === 0) this.driver.report(error);
@@ -129,7 +135,7 @@ export class Turns {
 
   /** `response` is a JSON body or a whole stream of events. */
   async record(response: string, trace: string | undefined): Promise<Recorded> {
-    const recorded = await this.driver.call<Recorded>("record", { thread: this.thread, trace }, { payload: response });
+    const recorded = await this.driver.call<Recorded>("record", { thread: this.thread, trace }, { payload: response, chat: true });
     this.reader?.notice(this.driver, this.thread);
     return recorded;
   }

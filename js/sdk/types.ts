@@ -1,4 +1,5 @@
 // The plain data that the SDK takes and returns.
+import type { Alert } from "./health.js";
 import type { KedgeError } from "./errors.js";
 import type { Llm } from "./llm.js";
 import type { Store } from "./store.js";
@@ -16,7 +17,12 @@ export interface RedactOptions {
 
 export type Embed = (texts: string[]) => Promise<ArrayLike<number>[]> | ArrayLike<number>[];
 /** Replaces the built-in embedding table. A new `id` re-indexes; without one, Kedge tells embedders apart by a probe. */
-export type Embedder = Embed | { id?: string; embed: Embed };
+export type Embedder = Embed | {
+  id?: string;
+  embed: Embed;
+  /** Takes `data:` URLs, and gives vectors in the space of `embed`'s. */
+  embedImages?: Embed;
+};
 
 export interface MemoryOptions {
   /** One vault per user. It names the IndexedDB database. */
@@ -46,6 +52,8 @@ export interface ThreadOptions {
   scope?: string;
   private?: boolean;
   onTopicShift?: "cut";
+  /** `fetch` asks once more when an answer that is not streamed breaks a rule. */
+  retry?: boolean;
   budget?: number;
   limit?: number;
 }
@@ -58,10 +66,12 @@ export interface PrepareOptions {
   record?: boolean;
   /** The ids of rules, facts and passages that this turn is not to be given, as a preview's trace listed them. */
   omit?: string[];
+  /** The id of an answer to this same request that broke a rule. It leaves the history, and the rule is restated. */
+  retryOf?: string;
 }
 
 export interface Addition {
-  kind: "rule" | "fact" | "passage" | "snapshot" | "stage" | "withdrawal";
+  kind: "rule" | "fact" | "passage" | "snapshot" | "stage" | "withdrawal" | "attachment";
   id: string;
   text: string;
   why: string;
@@ -114,6 +124,8 @@ export interface Check {
   endsWith?: string;
   maxWords?: number;
   format?: "json" | "table" | "bullets" | "numbered";
+  /** The least cosine, between 0 and 1, of the answer with the rule's own text, such as a role. */
+  similarity?: number;
 }
 
 export interface Pinned {
@@ -232,6 +244,9 @@ export interface AuditEvent {
   ids: string[];
 }
 
+/** When `prepare` began, ended each of its first two phases, and ended, on the clock of `performance.now()`. */
+export type Timing = Record<"start" | "intent" | "search" | "end", number>;
+
 export interface Events {
   /** Something failed that no promise rejects for. */
   error: KedgeError;
@@ -239,7 +254,11 @@ export interface Events {
   /** The vault changed, through this object or through sync. */
   change: undefined;
   /** A request was prepared, by `prepare` or by `thread.fetch`. */
-  prepare: { thread: string; trace: Trace };
+  prepare: { thread: string; trace: Trace; timing: Timing };
+  /** An answer was checked. These are numbers of rules. */
+  checked: { thread: string; trace: string; kept: number; broken: number; unchecked: number };
+  retry: { thread: string; trace: string; violations: Violation[] };
+  alert: Alert;
   topicShift: { thread: string; message: string };
   cut: { thread: string; trace: string };
   violation: Violation & { thread: string; trace: string };

@@ -88,6 +88,10 @@ impl Engine {
             "llmTask" => reply(self.llm_task(host, &args.get()?)),
             "llmAnswer" => reply(self.llm_answer(host, args.get()?)),
 
+            "health" => reply(self.health(host, &args.get()?)),
+            "attachments" => reply(self.attachments(host, &args.get()?)),
+            "note" => reply(self.note(host, &args.get()?)),
+
             "forget" => reply(self.forget(host, &args.get::<String>()?)),
             "rollback" => reply(self.rollback(host, args.get()?)),
             "audit" => reply(self.log.audit_trail()),

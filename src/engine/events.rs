@@ -12,4 +12,6 @@ pub enum Event {
     TopicShift { thread: String, message: Id },
     Cut { thread: String, trace: Id },
     Violation { thread: String, trace: Id, rule: Id, text: String, reason: String },
+    Checked { thread: String, trace: Id, kept: usize, broken: usize, unchecked: usize },
+    Alert(Box<super::health::Alert>),
 }

@@ -22,7 +22,7 @@ impl Engine {
         Ok(self.log.record(record)?.entries.iter().find_map(find))
     }
 
-    fn record_of(&self, message: Id) -> Option<u32> {
+    pub(super) fn record_of(&self, message: Id) -> Option<u32> {
         self.log
             .parts()
             .rev()

@@ -36,6 +36,8 @@ pub struct Index {
     pub analyzer: Analyzer,
     pub masking: Id,
     embedder: Option<Id>,
+    /// The embedder takes images too.
+    sees: bool,
     parts: Vec<Option<Indexed>>,
     /// What the app's embedder has made of texts, by their hash, until it is used.
     embedded: FxHashMap<Id, Vec<f32>>,
@@ -60,12 +62,13 @@ fn for_embedder(text: &str) -> &str {
 }
 
 impl Index {
-    pub fn new(masking: Id, embedder: Option<&str>) -> Index {
+    pub fn new(masking: Id, embedder: Option<&str>, sees: bool) -> Index {
         let embedder = embedder.map(|name| Id::of(&[b"embedder", name.as_bytes()]));
         Index {
             analyzer: Analyzer::default(),
             masking,
             embedder,
+            sees,
             parts: vec![],
             embedded: Default::default(),
             kept_up: None,
@@ -82,6 +85,15 @@ impl Index {
             Some(_) => Source::Nowhere,
             None => host.table()?.map_or(Source::Nowhere, Source::Table),
         })
+    }
+
+    pub fn image_embedder(&self) -> Option<Id> {
+        self.embedder.filter(|_| self.sees)
+    }
+
+    /// The embedder's answer to `Halt::Look` for an image.
+    pub fn supplied(&self, url: &str) -> Option<&[f32]> {
+        self.embedded.get(&text_key(url)).map(Vec::as_slice)
     }
 
     /// The embedder's vector for a query, or a halt that asks for it.

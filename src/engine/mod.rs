@@ -4,15 +4,19 @@
 //! call (`call`), supplies whatever the call halted for and makes it again, and writes what `commit` returns.
 
 mod additions;
+mod attachments;
 mod dispatch;
 mod events;
 mod facts;
 mod forget;
+mod health;
 mod history;
 mod index;
 mod llm;
+mod notes;
 mod open;
 mod output;
+mod pictures;
 mod plan;
 mod prepare;
 mod recall;
@@ -26,6 +30,7 @@ mod sync_keys;
 mod threads;
 mod trace;
 mod transfer;
+mod verdicts;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -49,6 +54,8 @@ const THREADS_KEPT: usize = 8;
 pub struct Host<'a> {
     pub now: Millis,
     pub zone: &'a dyn Zone,
+    /// Milliseconds on a fine clock with any origin. It only times phases, and decides nothing.
+    pub stopwatch: fn() -> f64,
     pub exact: Option<ExactCount<'a>>,
     pub table: Option<&'a Table>,
     /// The parts to go ahead without, instead of halting for them, because they failed or are slow to come.

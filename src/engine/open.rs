@@ -54,6 +54,7 @@ pub struct Options {
     pub subjects: Vec<(String, f32)>,
     /// Names the app's embedder, if it has one.
     pub embedder: Option<String>,
+    embeds_images: bool,
 }
 
 /// What the store holds under `KEYRINGS` and `HEAD`.
@@ -129,7 +130,7 @@ impl Engine {
             secrets: options.secrets.clone(),
             sync: None,
             budget: options.budget.unwrap_or(DEFAULT_BUDGET),
-            index: index::Index::new(masking, options.embedder.as_deref()),
+            index: index::Index::new(masking, options.embedder.as_deref(), options.embeds_images),
             epoch: log.epoch,
             log,
             key,

@@ -1,7 +1,9 @@
 //! Decides a request's window: what its newest turn is given, and whether and where to cut.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
+use super::additions::Allowance;
 use super::history::Context;
 use super::trace::Reference;
 use super::{Engine, Host, Pen};
@@ -36,6 +38,17 @@ pub struct Plan<'a> {
     /// The hard constraints of the request's system prompt.
     pub constraints: &'a [String],
     pub has_system: bool,
+    /// The rules broken by the answer that this request replaces.
+    pub rejected: &'a [Id],
+    pub marks: &'a Marks,
+}
+
+/// When a request's phases ended, on the host's stopwatch. They last across halts, so that the wait for an index
+/// or an embedder counts as search.
+#[derive(Default, serde::Serialize)]
+pub struct Marks {
+    intent: Cell<Option<f64>>,
+    search: Cell<Option<f64>>,
 }
 
 pub struct Planned {
@@ -88,6 +101,12 @@ impl Engine {
         scene.document =
             window::in_hand(&scene.path, scene.counter, plan.limits.budget, &|at| layout.holds(at));
 
+        plan.marks.intent.set(plan.marks.intent.get().or_else(|| Some((plan.host.stopwatch)())));
+        let replayed = scene.path[layout.settled..].iter().filter_map(|step| step.turn.as_ref()?.resends());
+        for message in replayed.collect::<Vec<_>>() {
+            self.resent_blocks(scene, message)?;
+        }
+
         let many_new = plan.alignment.placements.iter().filter(|placed| placed.is_new).count() > MANY_NEW;
         let reason = if plan.cut_on_shift && unset.is_some_and(|at| scene.path[at].opens_topic()) {
             Some(Reason::Topic)
@@ -102,6 +121,7 @@ impl Engine {
         }
         let bare = unset.and_then(|at| Some((at, scene.path[at].turn.clone()?)));
         let mut references = self.give(plan, scene, &draft, bare.as_ref())?;
+        plan.marks.search.set(Some((plan.host.stopwatch)()));
         let mut window = scene.render(&draft.layout);
         let over = plan.limits.over_budget(&window) || plan.limits.over_limit(&window);
         if over && may_cut && draft.new_cut.is_none() {
@@ -171,10 +191,14 @@ impl Engine {
         let (omitted, rules): (Vec<_>, Vec<_>) =
             rules.into_iter().partition(|(id, ..)| plan.omit.contains(id));
         let answers = earlier.iter().rev().take_while(|step| !step.starts_turn());
-        let broken: Vec<Id> = answers.flat_map(|answer| answer.broke.iter().copied()).collect();
+        let broken: Vec<Id> =
+            answers.flat_map(|answer| &answer.broke).chain(plan.rejected).copied().collect();
         let listed: Vec<AnchorRule> = rules
             .iter()
-            .map(|(id, text, why)| AnchorRule { id: *id, text, why: *why, broken: broken.contains(id) })
+            .map(|rule @ (id, text, why)| {
+                let broken = broken.contains(id);
+                AnchorRule { id: *id, text, why: *why, broken, hint: self.hint_for(rule, broken, earlier) }
+            })
             .collect();
         let (block, left_out) =
             window::anchor(&listed, &|text| plan.limits.corrected(scene.counter.text(text)));
@@ -217,6 +241,9 @@ impl Engine {
         let quota = (room / 4).max((room / 2).min(SMALL_MEMORY_TOKENS));
         let share = quota.saturating_sub(spent).max((room / 16).max(LEAST_MEMORY_TOKENS)).min(MEMORY_TOKENS);
         let allowance = room.checked_sub(needed).map_or(SMALL_MEMORY_TOKENS, |free| free.min(share));
+
+        // A cut frees half of the room, so that is the most that attachments and the block may take together.
+        let allowance = Allowance { text: allowance, total: room.saturating_sub(needed).min(room / 2) };
 
         let mut turn = Turn::clone(bare);
         let references = self.add_memory(plan, scene, layout, *at, allowance, &mut turn)?;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::history::{Arrival, Context, ThreadName, counterpart};
 use super::output::{self, Piece};
-use super::plan::{Plan, Planned};
+use super::plan::{Marks, Plan, Planned};
 use super::trace::{Trace, additions};
 use super::{Engine, Event, Host, Ink, Pen};
 use crate::base::{Code, Id, Millis, Role, json};
@@ -15,7 +15,7 @@ use crate::log::{Action, Cut, Halt, LeftOut, Module, Op, Progress, Sent, Stored,
 use crate::request::{Body, Counter, Envelope, Format, Message, Reader, Slot};
 use crate::rules;
 use crate::thread::{Alignment, Manner, Placement};
-use crate::window::{self, Edits, Limits, Scene, Step};
+use crate::window::{self, Edits, Limits, Resent, Scene, Step};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,6 +32,8 @@ pub struct Prepare {
     omit: Vec<Id>,
     /// The caller sends the request itself, and so can add a header.
     sets_headers: bool,
+    /// The answer to this same request that is being rejected.
+    retry_of: Option<Id>,
     /// Without it, the request is given and returned whole.
     difference: Option<Difference>,
 }
@@ -71,6 +73,8 @@ pub struct Session {
     /// What an open tool round was sent with. It must be sent again even if the vault has since erased or lost it.
     held_turns: Vec<Rc<Turn>>,
     held_cut: Option<Rc<Cut>>,
+    resent: Vec<Resent>,
+    marks: Marks,
     /// The message that the latest stored request ended on.
     pub latest: Option<Id>,
 }
@@ -81,6 +85,9 @@ impl Engine {
         thread.ink = if args.record { thread.ink } else { Ink::Dry };
         let mut session = self.sessions.shift_remove(&thread.key).unwrap_or_default();
         let reply = self.prepare_in(host, args, &thread, &mut session, request);
+        if matches!(reply, Ok(_) | Err(Halt::Error(_))) {
+            session.marks = Marks::default();
+        }
         self.sessions.insert(thread.key, session);
         reply
     }
@@ -130,6 +137,7 @@ impl Engine {
 
         host.table()?;
         self.load(&[thread.key])?;
+        let rejected = args.retry_of.map(|answer| self.reject(host, thread, answer)).unwrap_or_default();
         let manner = if args.stored_history || envelope.continues { Manner::Next } else { Manner::Whole };
         let (alignment, pen) = self.take_in(host, thread, slots, manner, args.format, &session.frame);
         let mut path = self.steps(host, thread.key, slots, &alignment);
@@ -151,6 +159,7 @@ impl Engine {
             fixed: session.frame.tokens,
             document: None,
             edits: &session.edits,
+            resent: session.resent.clone(),
         };
         let cut = self.standing_cut(thread.key, &mut scene, &session.held_turns, session.held_cut.as_ref());
         let known =
@@ -170,6 +179,8 @@ impl Engine {
             alignment: &alignment,
             cut_on_shift: args.cut_on_shift,
             omit: &args.omit,
+            rejected: &rejected,
+            marks: &session.marks,
             constraints: &session.frame.constraints,
             has_system: !session.frame.system.is_empty(),
         };
@@ -231,7 +242,12 @@ impl Engine {
             ),
             None => output::whole(&body, &session.reader, &pieces, trace.drops_blocks),
         };
-        let reply = format!(r#"{{{list},"trace":{}}}"#, json::write(&trace));
+        let reply =
+            format!(r#"{{{list},"trace":{},"marks":{}}}"#, json::write(&trace), json::write(&session.marks));
+        session.resent = std::mem::take(&mut scene.resent);
+        let replayed =
+            || scene.path[layout.settled..].iter().filter_map(|step| step.turn.as_ref()?.resends());
+        session.resent.retain(|resent| replayed().any(|message| message == resent.message));
         if args.record {
             session.latest = Some(last);
             session.held_turns =
@@ -299,6 +315,7 @@ impl Engine {
                 && let Some(sent) = known.sent.get(pair[0].id).cloned()
             {
                 self.judge(
+                    host,
                     thread,
                     Pen { trace: counterpart(sent.last), ..pen },
                     &sent,

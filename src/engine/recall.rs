@@ -51,24 +51,24 @@ pub struct Quoted {
     pub text: String,
 }
 
-struct Found {
+pub struct Found {
     hit: Hit,
-    stored: Stored,
+    pub stored: Stored,
     thread: Id,
-    role: Role,
+    pub role: Role,
 }
 
 /// A masked query with what the ranker needs to know of it.
-struct Question<'a> {
-    text: String,
+pub struct Question<'a> {
+    pub text: String,
     source: Source<'a>,
-    given: Vec<f32>,
+    pub given: Vec<f32>,
     now: Millis,
     range: Option<(Millis, Millis)>,
 }
 
 impl Question<'_> {
-    fn query(&self, limit: usize) -> Query<'_> {
+    pub fn query(&self, limit: usize) -> Query<'_> {
         let vector = match self.source {
             Source::Nowhere => Vector::None,
             Source::Table(table) => Vector::Table(table),
@@ -80,7 +80,7 @@ impl Question<'_> {
 
 impl Engine {
     /// Brings the indexes up to date and reads a query.
-    fn question<'a>(&mut self, host: &'a Host, text: &str) -> Progress<Question<'a>> {
+    pub(super) fn question<'a>(&mut self, host: &'a Host, text: &str) -> Progress<Question<'a>> {
         let (source, text) = (self.index.source(host)?, self.redactor.mask(text).into_owned());
         self.update_indexes(source)?;
         let given = if matches!(source, Source::Embedder(_)) { self.index.embedding(&text)? } else { vec![] };
@@ -93,7 +93,7 @@ impl Engine {
         })
     }
 
-    fn search(&mut self, query: &Query, allow: &dyn Fn(&Catalog, &DocInfo) -> bool) -> Vec<Hit> {
+    pub(super) fn search(&mut self, query: &Query, allow: &dyn Fn(&Catalog, &DocInfo) -> bool) -> Vec<Hit> {
         let (catalog, (segments, analyzer)) = (&self.log.catalog, self.index.segments());
         recall::search(&segments, analyzer, query, &|doc| {
             doc.role != Role::System && allow(catalog, doc) && catalog.standing.stands(doc.id)
@@ -101,7 +101,7 @@ impl Engine {
     }
 
     /// The messages behind hits, each once.
-    fn read_hits(&mut self, hits: &[Hit]) -> Progress<Vec<Found>> {
+    pub(super) fn read_hits(&mut self, hits: &[Hit]) -> Progress<Vec<Found>> {
         let parts: Vec<_> = self.log.parts().collect();
         let places: Vec<(Id, u32)> = hits.iter().map(|hit| parts[hit.segment].messages[hit.doc]).collect();
         self.log.need(places.iter().map(|(_, record)| *record))?;

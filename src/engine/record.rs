@@ -4,13 +4,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::history::{Arrival, Context, ThreadName, counterpart};
-use super::rules::constraint_id;
-use super::{Engine, Event, Host, Pen};
+use super::history::{Arrival, ThreadName, counterpart};
+use super::verdicts::Violation;
+use super::{Engine, Host, Pen};
 use crate::base::{Code, Id};
-use crate::log::{Answered, Op, Progress, Sent, Verdict};
-use crate::request::{Answer, MAX_BYTES, Message};
-use crate::rules::{self, Check};
+use crate::log::{Op, Progress, Sent};
+use crate::request::{Answer, MAX_BYTES};
 use crate::thread::Manner;
 
 /// A corrected estimate still errs high by this much.
@@ -24,13 +23,6 @@ const DOUBT_TOKENS: f32 = 100.0;
 pub struct Record {
     thread: ThreadName,
     trace: Option<Id>,
-}
-
-#[derive(Serialize)]
-pub struct Violation {
-    rule: Id,
-    text: String,
-    reason: String,
 }
 
 #[derive(Serialize)]
@@ -57,6 +49,13 @@ impl Engine {
             )
         })?;
         let answer = Answer::read(response, sent.format)?;
+        // A check of similarity needs the table, which `prepare` has asked for unless it ran elsewhere.
+        if self
+            .rules_in(&thread)
+            .any(|ruled| ruled.rule.check.as_ref().is_some_and(|check| check.similarity.is_some()))
+        {
+            host.table()?;
+        }
 
         let pen = thread.pen(host, counterpart(sent.last));
         if let Some(billed) = answer.input_tokens.filter(|_| sent.estimate > 0) {
@@ -74,7 +73,7 @@ impl Engine {
             (alignment.retired, alignment.revived) = (vec![id], vec![]);
         }
         self.store(&thread, pen, &arrivals, &alignment, Some(sent.format));
-        Ok(Recorded { id: Some(id), violations: self.judge(&thread, pen, &sent, id, &message) })
+        Ok(Recorded { id: Some(id), violations: self.judge(host, &thread, pen, &sent, id, &message) })
     }
 
     fn correct(&mut self, pen: Pen, sent: &Sent, billed: f32) {
@@ -87,62 +86,5 @@ impl Engine {
         if PLAUSIBLE.contains(&seen) && (ratio / known - 1.0).abs() > 0.01 {
             self.write(pen, Op::Usage { model: sent.model.clone(), ratio });
         }
-    }
-
-    /// The rules that a request was sent with, each with its check if it has one.
-    pub(super) fn checks(&self, key: Id, sent: &Sent) -> Vec<(Id, &str, Option<Check>)> {
-        let given =
-            sent.turn.and_then(|turn| self.thread(key).turns.get(turn)).map_or(&[][..], |turn| &turn.given);
-        let rules = given
-            .iter()
-            .filter_map(|given| self.log.catalog.all_rules().find(|ruled| ruled.rule.id == given.id));
-        let rules = rules.map(|ruled| (ruled.rule.id, ruled.rule.text.as_str(), ruled.rule.check.clone()));
-        let constraints =
-            self.log.catalog.threads.get(&key).into_iter().flat_map(|info| &info.setup.constraints);
-        let all = rules.chain(constraints.map(|text| (constraint_id(text), text.as_str(), None)));
-        all.map(|(id, text, check)| (id, text, check.or_else(|| rules::evident_check(text)))).collect()
-    }
-
-    /// Binds an answer's thinking to the request's prefix, and checks it if it ends its turn.
-    pub(super) fn judge(
-        &mut self,
-        thread: &Context,
-        pen: Pen,
-        sent: &Sent,
-        id: Id,
-        answer: &Message,
-    ) -> Vec<Violation> {
-        let (mut verdicts, mut violations) = (vec![], vec![]);
-        if !answer.calls_tools() && !answer.text.trim().is_empty() && !sent.aside {
-            for (rule, text, check) in self.checks(thread.key, sent) {
-                let Some(check) = check else { continue };
-                let broken = check.broken_by(&answer.text);
-                violations.extend(broken.clone().map(|reason| Violation {
-                    rule,
-                    text: text.to_owned(),
-                    reason,
-                }));
-                verdicts.push(Verdict { rule, broken });
-            }
-        }
-        let answered = Answered {
-            message: id,
-            binding: answer.signature.map(|signature| (signature, sent.prefix)),
-            verdicts,
-        };
-        let known = self.thread(thread.key).answers.get(id);
-        if known
-            .map_or(answered.binding.is_some() || !answered.verdicts.is_empty(), |known| **known != answered)
-        {
-            self.write(pen, Op::Answer(Rc::new(answered)));
-            self.events.extend(violations.iter().map(|Violation { rule, text, reason }| Event::Violation {
-                thread: thread.name.to_owned(),
-                trace: pen.trace,
-                rule: *rule,
-                text: text.clone(),
-                reason: reason.clone(),
-            }));
-        }
-        violations
     }
 }

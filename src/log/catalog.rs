@@ -9,6 +9,7 @@ use super::tombstones::Tombstones;
 use super::{Entry, Op, Process, Rule, Setup, Sifted};
 use crate::base::{Id, Millis, Order, Stamp};
 use crate::facts::Ledger;
+use crate::notes;
 
 #[derive(Default)]
 pub struct ThreadInfo {
@@ -79,6 +80,8 @@ pub struct Catalog {
     rules: BTreeMap<Stamp, Ruled>,
     /// For each lifted rule, the messages that lifted it and their traces.
     lifts: FxHashMap<Id, Vec<[Id; 2]>>,
+    /// The memory tool's edits with their traces, oldest first.
+    notes: Vec<(Stamp, Id, Rc<notes::Change>)>,
     applied: FxHashSet<Stamp>,
     traces: FxHashSet<Id>,
 }
@@ -122,6 +125,10 @@ impl Catalog {
                 }
                 self.facts.apply(stamp, trace, change);
             }
+            Op::Note(change) => self.notes.insert(
+                self.notes.partition_point(|(known, ..)| *known < stamp),
+                (stamp, trace, change.clone()),
+            ),
             Op::Forget(tombstone) => self.standing.tombstones.add(stamp, tombstone),
             Op::Rollback { trace, messages } => {
                 self.standing.rolled_back.extend(messages.iter().chain([trace]))
@@ -176,6 +183,11 @@ impl Catalog {
 
     pub fn has_lifted(&self, message: Id) -> bool {
         self.lifts.values().flatten().any(|[source, _]| *source == message)
+    }
+
+    /// The memory tool's edits that stand, oldest first.
+    pub fn notes(&self) -> impl Iterator<Item = &notes::Change> {
+        self.notes.iter().filter(|(_, trace, _)| self.standing.stands(*trace)).map(|(.., change)| &**change)
     }
 
     pub fn scope_of(&self, thread: Id) -> Option<&str> {

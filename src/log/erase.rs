@@ -11,6 +11,8 @@ use crate::vault::deflate;
 
 /// The cache of what `threads()` shows.
 pub const OUTLINES: &str = "outlines";
+/// The cache of the vectors of images.
+pub const PICTURES: &str = "pictures";
 /// Recovery looks for records this many at a time, and makes a part of each such run.
 const PROBE: u32 = 256;
 
@@ -55,6 +57,12 @@ impl Log {
             .into_iter()
             .filter_map(|entry| self.catalog.survivor(entry))
             .collect();
+        if forgets
+            .iter()
+            .any(|entry| matches!(&entry.op, Op::Forget(tombstone) if !tombstone.blobs.is_empty()))
+        {
+            self.shelf.delete(PICTURES);
+        }
         self.shelf.delete(OUTLINES);
         self.unfold();
         Ok(())

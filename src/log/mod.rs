@@ -18,7 +18,7 @@ mod turn;
 
 pub use audit::{Action, AuditEvent};
 pub use catalog::{Catalog, Ruled, ThreadInfo};
-pub use erase::OUTLINES;
+pub use erase::{OUTLINES, PICTURES};
 pub use journal::{Log, Record};
 pub use op::{Entry, Op, Process, Reach, Rule, Setup, Stored};
 pub use part::Part;

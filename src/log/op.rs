@@ -53,6 +53,8 @@ pub enum Op {
         source: Id,
     },
     Fact(facts::Change),
+    /// An edit to a file of the memory tool.
+    Note(Rc<crate::notes::Change>),
     Forget(Rc<Tombstone>),
     /// What `trace` did no longer counts, and the messages that it stored are not recalled.
     Rollback {
@@ -101,6 +103,7 @@ impl Op {
                 .filter(|v| v.broken.is_some())
                 .flat_map(|v| [v.rule, answer.message])
                 .collect(),
+            Op::Note(change) => vec![change.file],
             Op::Rule(rule) => [Some(rule.id), rule.source].into_iter().flatten().collect(),
             Op::Fact(change) => {
                 [change.fact(), change.source().map(|source| source.0)].into_iter().flatten().collect()

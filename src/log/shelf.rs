@@ -36,6 +36,8 @@ pub enum Halt {
     Load(Module),
     /// The app's embedder must embed these texts.
     Embed(Vec<String>),
+    /// The app's embedder must embed these images, which are `data:` URLs.
+    Look(Vec<String>),
     /// The request left out messages that the engine no longer has.
     Resend(()),
 }

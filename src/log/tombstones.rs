@@ -123,7 +123,9 @@ impl Tombstones {
             }))),
             Op::Reading(reading) if self.taints(&reading.sources) => Sifted::Gone,
             Op::Answer(answer) => self.blank_reasons(answer),
-            Op::Rule(_) | Op::Fact(_) if entry.op.sources().into_iter().any(|id| self.has(id)) => {
+            Op::Rule(_) | Op::Fact(_) | Op::Note(_)
+                if entry.op.sources().into_iter().any(|id| self.has(id)) =>
+            {
                 Sifted::Gone
             }
             Op::Fact(change) if change.source().is_some_and(|source| self.is_struck(source)) => {

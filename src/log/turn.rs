@@ -24,6 +24,7 @@ pub enum Why {
     Fact,
     Referred,
     Related,
+    Attached,
 }
 
 impl Why {
@@ -40,6 +41,7 @@ impl Why {
             Why::LastTime => ("snapshot", "the message refers to an earlier chat"),
             Why::Fact => ("fact", "it bears on the message"),
             Why::Referred => ("passage", "the message refers to it"),
+            Why::Attached => ("attachment", "the message asks about it"),
             Why::Related => ("passage", "it matches the message"),
         }
     }

@@ -26,6 +26,8 @@ pub enum Mark {
 pub struct Edit {
     pub opening: Option<Rc<str>>,
     pub memory: Option<Rc<str>>,
+    /// The blocks of attachments that `memory` announces.
+    pub resent: Option<Rc<Vec<Value>>>,
     /// Goes after `memory` and before `anchor`.
     pub mark: Option<Mark>,
     pub anchor: Option<Rc<str>>,
@@ -69,7 +71,7 @@ impl Edit {
 
     fn add_to(&self, content: &mut Value, format: Format) {
         let added = [&self.opening, &self.memory, &self.anchor].map(Option::as_deref);
-        let as_blocks = self.blocks || self.mark.is_some();
+        let as_blocks = self.blocks || self.mark.is_some() || self.resent.is_some();
         if added == [None; 3] && !as_blocks {
             return;
         }
@@ -90,6 +92,7 @@ impl Edit {
         let Value::Array(blocks) = content else { return };
         blocks.splice(0..0, added[0].map(block));
         blocks.extend(added[1].map(block));
+        blocks.extend(self.resent.iter().flat_map(|resent| resent.iter().cloned()));
         if let (Some(mark), Some(Value::Object(last))) = (self.mark, blocks.last_mut()) {
             let (key, value) = match (format, mark) {
                 (Format::Anthropic, Mark::FiveMinutes) => ("cache_control", json!({ "type": "ephemeral" })),
@@ -123,7 +126,8 @@ fn holds_imitation(value: &Value) -> bool {
     }
 }
 
-fn escape_strings(value: &mut Value) {
+/// Escapes imitated markers in every string of `value`.
+pub fn escape_strings(value: &mut Value) {
     match value {
         Value::String(text) => *text = escape(text).into_owned(),
         Value::Array(items) => items.iter_mut().for_each(escape_strings),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::media::{RESENT, remove_resent};
 use super::message::role_of;
 use super::parts::{self, MARK_KEYS};
 use super::{Body, Envelope, Format, MAX_BYTES, MAX_MESSAGES, Markers, Message};
@@ -113,6 +114,12 @@ pub fn remove_own_blocks(item: &mut Value, markers: &Markers) -> bool {
         return false;
     }
     let mut clean = item.clone();
+    if let Some(blocks) = clean.get_mut("content").and_then(Value::as_array_mut) {
+        let announces = |block: &Value| {
+            block["text"].as_str().is_some_and(|text| text.contains(RESENT) && markers.remove(text).is_some())
+        };
+        blocks.iter().position(announces).into_iter().for_each(|at| remove_resent(blocks, at));
+    }
     parts::each_text(&mut clean, &mut |text| {
         if let Some(own) = markers.remove(text) {
             *text = own;

@@ -27,6 +27,9 @@ pub struct Check {
     pub max_words: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<Format>,
+    /// The least cosine between the answer and the rule's own text. The engine tests it, with the embedding table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub similarity: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,12 +104,16 @@ impl Check {
         let fault = match self.pattern.as_ref().map(Pattern::regex) {
             Some(Err(error)) => format!("check.pattern cannot be used: {error}"),
             _ if self.is_empty() => {
-                "check needs one of forbid, require, pattern, endsWith, maxWords and format".into()
+                "check needs one of forbid, require, pattern, endsWith, maxWords, format and similarity"
+                    .into()
             }
             _ if blank(&self.forbid) || blank(&self.require) || blank(self.ends_with.as_slice()) => {
                 "check.forbid, check.require and check.endsWith cannot hold an empty string".into()
             }
             _ if self.max_words == Some(0) => "check.maxWords must be at least 1".into(),
+            _ if self.similarity.is_some_and(|least| least <= 0.0 || least >= 1.0) => {
+                "check.similarity must be between 0 and 1".into()
+            }
             _ => return Ok(()),
         };
         Err(Code::InvalidArgument.because(fault))

@@ -44,7 +44,14 @@ impl Vault {
         let without: Vec<Module> = serde_json::from_str(without).unwrap_or_default();
         host::with_parts(|table, exact| {
             self.engine.call(
-                &Host { now: now as i64, zone: &self.zone, exact, table, without: &without },
+                &Host {
+                    now: now as i64,
+                    zone: &self.zone,
+                    stopwatch: host::stopwatch,
+                    exact,
+                    table,
+                    without: &without,
+                },
                 method,
                 args,
                 payload,

@@ -16,6 +16,12 @@ thread_local! {
     static COUNT: OnceCell<Function> = const { OnceCell::new() };
 }
 
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    pub fn stopwatch() -> f64;
+}
+
 /// `{ code, message }`, from which the SDK makes a `KedgeError`.
 pub fn thrown(error: Error) -> JsValue {
     serde_wasm_bindgen::to_value(&error).unwrap_or_else(JsValue::from)

@@ -1,6 +1,7 @@
 //! The anchor: the rules in force, restated at the end of the newest user message.
 
 use super::Block;
+use super::hint::is_chinese;
 use crate::base::Id;
 use crate::log::{LeftOut, Why};
 use crate::rules;
@@ -10,6 +11,11 @@ use crate::rules;
 const AIM_TOKENS: u32 = 120;
 /// The markers and the heading.
 const FRAME_TOKENS: u32 = 32;
+/// The headings, in English and Chinese. The first does not mention the slip, which makes a model repeat it.
+const BROKEN: [&str; 2] = ["You must follow this rule in your answer:", "本次回答必须遵守这条规则："];
+const STANDING: [&str; 2] = ["Follow these rules in your answer:", "回答时请遵守以下规则："];
+const ASKED: [&str; 2] =
+    ["The user also asked, where the above allows:", "在不违反上述规则的前提下，用户还要求："];
 
 pub struct AnchorRule<'a> {
     pub id: Id,
@@ -18,6 +24,8 @@ pub struct AnchorRule<'a> {
     pub why: Why,
     /// The last answer broke it.
     pub broken: bool,
+    /// Goes after its text, to spell its check out.
+    pub hint: String,
 }
 
 /// The block for `all`, which lists the operator's rules before the user's, and what it leaves out.
@@ -40,7 +48,8 @@ pub fn anchor(all: &[AnchorRule], count: &dyn Fn(&str) -> u32) -> (Block, Vec<Le
     }
 
     let optional = |rule: &AnchorRule| rule.why == Why::Constraint && !rule.broken;
-    let cost = |rule: &AnchorRule| count(rule.text) + 2;
+    let cost =
+        |rule: &AnchorRule| count(rule.text) + if rule.hint.is_empty() { 0 } else { count(&rule.hint) } + 2;
     let (mut spent, before) = (None, kept.len());
     let required = kept.clone();
     kept.retain(|rule| {
@@ -62,21 +71,18 @@ pub fn anchor(all: &[AnchorRule], count: &dyn Fn(&str) -> u32) -> (Block, Vec<Le
         left_out.push(LeftOut { kind: "rule".into(), id: None, why });
     }
 
+    let chinese = usize::from(kept.iter().all(|rule| is_chinese(rule.text)));
     let has_operator = kept.iter().any(|rule| rule.why != Why::Said);
-    let mut section = |heading: &str, why: Option<Why>, belongs: &dyn Fn(&AnchorRule) -> bool| {
+    let mut section = |heading: [&str; 2], why: Option<Why>, belongs: &dyn Fn(&AnchorRule) -> bool| {
         for (nth, rule) in kept.iter().filter(|rule| belongs(rule)).enumerate() {
             if nth == 0 {
-                block.line(heading);
+                block.line(heading[chinese]);
             }
-            block.give(why.unwrap_or(rule.why), rule.id, ["- ", rule.text, ""]);
+            block.give(why.unwrap_or(rule.why), rule.id, ["- ", rule.text, &rule.hint]);
         }
     };
-    section("Your last answer broke this. You must follow it now:", Some(Why::Broken), &|rule| rule.broken);
-    section("Follow these rules in your answer:", None, &|rule| {
-        !rule.broken && (rule.why != Why::Said || !has_operator)
-    });
-    section("The user also asked, where the above allows:", None, &|rule| {
-        !rule.broken && rule.why == Why::Said && has_operator
-    });
+    section(BROKEN, Some(Why::Broken), &|rule| rule.broken);
+    section(STANDING, None, &|rule| !rule.broken && (rule.why != Why::Said || !has_operator));
+    section(ASKED, None, &|rule| !rule.broken && rule.why == Why::Said && has_operator);
     (block, left_out)
 }

@@ -7,12 +7,16 @@ mod anchor;
 mod block;
 mod cut;
 mod document;
+mod hint;
 mod path;
 mod render;
+mod resent;
 
 pub use anchor::{AnchorRule, anchor};
 pub use block::Block;
 pub use cut::Limits;
 pub use document::in_hand;
+pub use hint::hint;
 pub use path::{Step, repair};
 pub use render::{Edits, Layout, Out, Scene, Window};
+pub use resent::Resent;

@@ -104,6 +104,8 @@ pub struct Scene<'a> {
     /// The step that holds the document in hand.
     pub document: Option<usize>,
     pub edits: &'a Edits,
+    /// The attachments that the window's turns send again.
+    pub resent: Vec<super::Resent>,
 }
 
 impl Scene<'_> {
@@ -245,6 +247,7 @@ impl Scene<'_> {
             }
             if let Some(turn) = step.turn.as_ref().filter(|_| at >= layout.settled) {
                 edit.memory = turn.memory.clone();
+                edit.resent = turn.resends().and_then(|message| self.resent(message));
                 edit.anchor = turn.anchor.clone().filter(|_| Some(at) == newest || self.keeps_anchor(at));
                 edit.blocks = turn.blocks;
             }

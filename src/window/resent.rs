@@ -1,0 +1,31 @@
+//! Attachments that a turn sends again. The turn names their message, and their bytes stay where they are stored.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::Scene;
+use crate::base::Id;
+use crate::log::{Turn, Why};
+use crate::request::Format;
+
+#[derive(Clone)]
+pub struct Resent {
+    pub message: Id,
+    pub format: Format,
+    pub blocks: Rc<Vec<Value>>,
+}
+
+impl Turn {
+    /// The message whose attachments it sends again.
+    pub fn resends(&self) -> Option<Id> {
+        self.given.iter().find(|given| given.why == Why::Attached).map(|given| given.id)
+    }
+}
+
+impl Scene<'_> {
+    pub fn resent(&self, message: Id) -> Option<Rc<Vec<Value>>> {
+        let found = self.resent.iter().find(|known| known.message == message && known.format == self.format);
+        found.map(|known| known.blocks.clone())
+    }
+}
