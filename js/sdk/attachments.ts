@@ -26,6 +26,6 @@ export interface Attachment {
 }
 
 export async function attachments(driver: Driver, query: string, options: AttachmentOptions): Promise<Attachment[]> {
-  const args = { ...options, query: text(query, "the query"), limit: count(options.limit ?? 5, "limit", 0) };
+  const args = [text(query, "the query"), count(options.limit ?? 5, "limit", 0), options.thread, options.scope];
   return dated<Attachment, "at">(await driver.call("attachments", args), "at");
 }

@@ -148,13 +148,13 @@ export class Memory {
   }
 
   /** How well answers have kept the rules, in one thread or in the latest hundred. */
-  health(options: { thread?: string } = {}): Promise<Health> {
-    return this.#driver.call("health", options);
+  health({ thread }: { thread?: string } = {}): Promise<Health> {
+    return this.#driver.call("health", thread);
   }
 
   /** Carries out a command of Anthropic's memory tool, and resolves to the reply for the model. */
   notes(command: object, { scope }: { scope?: string } = {}): Promise<string> {
-    return this.#driver.call("note", { command, scope });
+    return this.#driver.call("note", [command, scope]);
   }
 
   /** Erases a message, fact, rule or thread, and everything derived from it. */

@@ -17,7 +17,7 @@ export async function retried(turns: Turns, first: Answer, askAgain: (rejected: 
     // The app that gave up gets no answer, and the rejected one stays out of its history.
     if (/^(Abort|Timeout)Error$/.test((error as Error | undefined)?.name ?? "")) throw error;
   });
-  const isBetter = second?.stored?.id && second.stored.violations.length <= stored.violations.length;
+  const isBetter = second?.stored && !second.stored.blank && second.stored.violations.length <= stored.violations.length;
   void (isBetter ? first : second)?.response.body?.cancel().catch(() => undefined);
   if (isBetter) return second.response;
   await turns.record(stored.text, stored.trace).catch((error: unknown) => turns.driver.report(error));

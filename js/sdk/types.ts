@@ -160,6 +160,8 @@ export interface Recorded {
   /** The answer's id, unless it was empty. */
   id?: string;
   violations: Violation[];
+  /** The answer has neither words nor a tool call, so no rule was checked. */
+  blank?: true;
 }
 
 /** A message in a provider's own shape. */

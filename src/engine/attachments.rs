@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::additions::{InWindow, Line};
@@ -38,13 +38,8 @@ static POINTERS: Phrases = Phrases::new("the|that|those|this|my|our|which|那|�
 const ASKING: &str = "show send sent look see find again remember earlier before uploaded attached shared say says image picture photo file \
                       document attachment 图片 照片 文件 那张 那份 那个 之前 上次 看看 再看 一下 发给 多少 什么";
 
-#[derive(Deserialize)]
-pub struct FindAttachments {
-    query: String,
-    limit: usize,
-    thread: Option<String>,
-    scope: Option<String>,
-}
+/// A query, the most attachments to give, and the thread and scope to keep to.
+pub type Wanted = (String, usize, Option<String>, Option<String>);
 
 #[derive(Serialize)]
 pub struct Attachment {
@@ -161,20 +156,24 @@ impl Engine {
         Ok(holders)
     }
 
-    pub(super) fn attachments(&mut self, host: &Host, args: &FindAttachments) -> Progress<Vec<Attachment>> {
-        if args.query.trim().is_empty() {
+    pub(super) fn attachments(
+        &mut self,
+        host: &Host,
+        (query, limit, thread, scope): &Wanted,
+    ) -> Progress<Vec<Attachment>> {
+        if query.trim().is_empty() {
             return Ok(vec![]);
         }
-        let named = args.thread.as_deref().map(thread_key);
+        let named = thread.as_deref().map(thread_key);
         let allow = |catalog: &Catalog, thread| {
             named.is_none_or(|key| key == thread)
-                && (args.scope.is_none() || args.scope.as_deref() == catalog.scope_of(thread))
+                && (scope.is_none() || scope.as_deref() == catalog.scope_of(thread))
         };
-        let mut holders = self.holders(host, &args.query, &allow)?;
-        holders.truncate(args.limit);
+        let mut holders = self.holders(host, query, &allow)?;
+        holders.truncate(*limit);
         let whole =
             self.with_blobs(&holders.iter().map(|holder| holder.stored.clone()).collect::<Vec<_>>())?;
-        let (mut found, folded) = (vec![], fold(&args.query));
+        let (mut found, folded) = (vec![], fold(query));
         for (holder, message) in holders.iter().zip(&whole) {
             let thread = self
                 .log
@@ -194,7 +193,7 @@ impl Engine {
                 media,
             }));
         }
-        found.truncate(args.limit);
+        found.truncate(*limit);
         let pen = self.pen(host);
         self.audit(
             pen,

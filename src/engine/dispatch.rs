@@ -88,7 +88,7 @@ impl Engine {
             "llmTask" => reply(self.llm_task(host, &args.get()?)),
             "llmAnswer" => reply(self.llm_answer(host, args.get()?)),
 
-            "health" => reply(self.health(host, &args.get()?)),
+            "health" => reply(self.health(host, args.get()?)),
             "attachments" => reply(self.attachments(host, &args.get()?)),
             "note" => reply(self.note(host, &args.get()?)),
 

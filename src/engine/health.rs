@@ -1,6 +1,6 @@
 //! `health` and the alert: reads the verdicts that were stored with answers.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::history::{Context, thread_key};
 use super::rules::constraint_id;
@@ -8,7 +8,7 @@ use super::snapshot::Snapshot;
 use super::verdicts::Violation;
 use super::{Engine, Event, Host, Pen};
 use crate::adherence::{self, ALERT_TURNS, Cause, Count, Judged, RuleTally, Ruling, Tally};
-use crate::base::{Id, Role, Said};
+use crate::base::{Id, Order, Role, Said};
 use crate::facts::Fact;
 use crate::log::{Action, Progress, Reach, Turn};
 use crate::rules;
@@ -18,11 +18,6 @@ const THREADS_READ: usize = 100;
 const WORST: usize = 3;
 /// A user's message longer than this is a pasted document.
 const PASTE_BYTES: usize = 2000;
-
-#[derive(Deserialize)]
-pub struct HealthOf {
-    thread: Option<String>,
-}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -173,13 +168,13 @@ impl Engine {
         }
     }
 
-    pub(super) fn health(&mut self, host: &Host, HealthOf { thread }: &HealthOf) -> Progress<Health> {
+    pub(super) fn health(&mut self, host: &Host, thread: Option<String>) -> Progress<Health> {
         let named = thread.as_deref().map(thread_key);
         let threads =
             self.log.catalog.threads.iter().filter(|(key, _)| named.is_none_or(|named| named == **key));
         let mut by_age: Vec<(u32, Id)> =
             threads.filter_map(|(key, info)| Some((*info.records.last()?, *key))).collect();
-        by_age.sort_unstable();
+        by_age.order();
         let keys: Vec<Id> =
             by_age[by_age.len().saturating_sub(THREADS_READ)..].iter().map(|(_, key)| *key).collect();
         self.load(&keys)?;

@@ -2,25 +2,23 @@
 
 use std::rc::Rc;
 
-use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Engine, Host};
 use crate::base::Id;
 use crate::log::{Action, Op, Progress, Tombstone};
-use crate::notes::{Command, Notes};
-
-#[derive(Deserialize)]
-pub struct Note {
-    scope: Option<String>,
-    command: Command,
-}
+use crate::notes::Notes;
 
 impl Engine {
-    pub(super) fn note(&mut self, host: &Host, Note { scope, command }: &Note) -> Progress<String> {
+    pub(super) fn note(
+        &mut self,
+        host: &Host,
+        (command, scope): &(Value, Option<String>),
+    ) -> Progress<String> {
         let (fresh, pen) = (Id(self.log.random.bytes()), self.pen(host));
         let notes = Notes::replay(self.log.catalog.notes(), scope.as_deref());
         let outcome = notes.run(command, scope.as_deref(), fresh)?;
-        let changed: Vec<Id> = outcome.changes.iter().map(|change| change.file).collect();
+        let changed: Vec<Id> = outcome.changes.iter().map(|change| change.0).collect();
         outcome.changes.into_iter().for_each(|change| self.write(pen, Op::Note(Rc::new(change))));
         if outcome.deleted.is_empty() {
             self.audit(pen, if changed.is_empty() { Action::Read } else { Action::Write }, "note", changed);

@@ -30,6 +30,9 @@ pub struct Recorded {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Id>,
     violations: Vec<Violation>,
+    /// The answer has neither words nor a tool call.
+    #[serde(skip_serializing_if = "crate::base::json::is_default")]
+    blank: bool,
 }
 
 impl Engine {
@@ -62,7 +65,7 @@ impl Engine {
             self.correct(Pen { thread: None, ..pen }, &sent, billed as f32);
         }
         if answer.is_empty() {
-            return Ok(Recorded { id: None, violations: vec![] });
+            return Ok(Recorded { id: None, violations: vec![], blank: true });
         }
         let message = Rc::new(answer.message);
         let arrivals = [Arrival { digest: message.digest(), message: message.clone(), at: host.now }];
@@ -73,7 +76,8 @@ impl Engine {
             (alignment.retired, alignment.revived) = (vec![id], vec![]);
         }
         self.store(&thread, pen, &arrivals, &alignment, Some(sent.format));
-        Ok(Recorded { id: Some(id), violations: self.judge(host, &thread, pen, &sent, id, &message) })
+        let blank = message.text.trim().is_empty() && !message.calls_tools();
+        Ok(Recorded { id: Some(id), blank, violations: self.judge(host, &thread, pen, &sent, id, &message) })
     }
 
     fn correct(&mut self, pen: Pen, sent: &Sent, billed: f32) {

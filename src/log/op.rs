@@ -103,7 +103,7 @@ impl Op {
                 .filter(|v| v.broken.is_some())
                 .flat_map(|v| [v.rule, answer.message])
                 .collect(),
-            Op::Note(change) => vec![change.file],
+            Op::Note(change) => vec![change.0],
             Op::Rule(rule) => [Some(rule.id), rule.source].into_iter().flatten().collect(),
             Op::Fact(change) => {
                 [change.fact(), change.source().map(|source| source.0)].into_iter().flatten().collect()

@@ -2,29 +2,13 @@
 
 use std::fmt::Write;
 
-use serde::Deserialize;
+use serde_json::Value;
 
 use super::path::{self, ROOT};
 use super::{Change, Edit, File, Notes};
 use crate::base::{Code, Error, Id, Result};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
-
-/// A call of `memory_20250818`, as the model wrote it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Command {
-    command: String,
-    path: Option<String>,
-    view_range: Option<Vec<i64>>,
-    file_text: Option<String>,
-    old_str: Option<String>,
-    new_str: Option<String>,
-    insert_line: Option<i64>,
-    insert_text: Option<String>,
-    old_path: Option<String>,
-    new_path: Option<String>,
-}
 
 #[derive(Default)]
 pub struct Outcome {
@@ -42,15 +26,15 @@ fn missing(path: &str) -> Error {
     Code::NotFound.because(format!("The path {path} does not exist. Please provide a valid path."))
 }
 
-fn required<'a>(value: &'a Option<String>, name: &str) -> Result<&'a str> {
-    value.as_deref().ok_or_else(|| invalid(format!("The parameter `{name}` is required")))
+fn required<'a>(command: &'a Value, name: &str) -> Result<&'a str> {
+    command[name].as_str().ok_or_else(|| invalid(format!("The parameter `{name}` must be a string")))
 }
 
 fn changed(file: Id, edit: Edit, text: &str, reply: String) -> Result<Outcome> {
     if text.len() > MAX_FILE_BYTES {
         return Err(Code::TooLarge.because("A memory file may hold at most 1 MiB"));
     }
-    Ok(Outcome { reply, changes: vec![Change { file, edit }], deleted: vec![] })
+    Ok(Outcome { reply, changes: vec![Change(file, edit)], deleted: vec![] })
 }
 
 /// The lines from `first`, counted from 0, up to `end`, each after a line break and its number.
@@ -73,33 +57,27 @@ fn size(bytes: usize) -> String {
 }
 
 impl Notes {
-    /// Carries out a command. `fresh` is the id for a new file.
-    pub fn run(&self, command: &Command, scope: Option<&str>, fresh: Id) -> Result<Outcome> {
-        let path = || path::clean(required(&command.path, "path")?);
-        match command.command.as_str() {
-            "view" => Ok(Outcome {
-                reply: self.view(&path()?, command.view_range.as_deref())?,
-                ..Outcome::default()
-            }),
+    /// Carries out a call of `memory_20250818`, as the model wrote it. `fresh` is the id for a new file.
+    pub fn run(&self, command: &Value, scope: Option<&str>, fresh: Id) -> Result<Outcome> {
+        let path = || path::clean(required(command, "path")?);
+        match required(command, "command")? {
+            "view" => {
+                Ok(Outcome { reply: self.view(&path()?, &command["view_range"])?, ..Outcome::default() })
+            }
             "create" => {
-                let (path, text) = (path()?, required(&command.file_text, "file_text")?);
+                let (path, text) = (path()?, required(command, "file_text")?);
                 self.vacant(&path, "File")?;
                 let reply = format!("File created successfully at: {path}");
-                changed(
-                    fresh,
-                    Edit::Create { scope: scope.map(Into::into), path, text: text.into() },
-                    text,
-                    reply,
-                )
+                changed(fresh, Edit::Create(scope.map(Into::into), path, text.into()), text, reply)
             }
             "str_replace" => {
-                let new = command.new_str.as_deref().unwrap_or_default();
-                replace(self.file(&path()?)?, required(&command.old_str, "old_str")?, new)
+                let new = if command["new_str"].is_null() { "" } else { required(command, "new_str")? };
+                replace(self.file(&path()?)?, required(command, "old_str")?, new)
             }
             "insert" => insert(
                 self.file(&path()?)?,
-                command.insert_line,
-                required(&command.insert_text, "insert_text")?,
+                command["insert_line"].as_i64(),
+                required(command, "insert_text")?,
             ),
             "delete" => {
                 let path = path()?;
@@ -107,8 +85,8 @@ impl Notes {
                 Ok(Outcome { reply: format!("Successfully deleted {path}"), changes: vec![], deleted })
             }
             "rename" => {
-                let from = path::clean(required(&command.old_path, "old_path")?)?;
-                self.rename(&from, &path::clean(required(&command.new_path, "new_path")?)?)
+                let from = path::clean(required(command, "old_path")?)?;
+                self.rename(&from, &path::clean(required(command, "new_path")?)?)
             }
             other => Err(invalid(format!("There is no command `{other}`"))),
         }
@@ -141,10 +119,7 @@ impl Notes {
         if path::holds(from, to) {
             return Err(invalid(format!("Cannot move {from} into itself")));
         }
-        let moved = |file: &&File| Change {
-            file: file.id,
-            edit: Edit::Rename { path: [to, &file.path[from.len()..]].concat() },
-        };
+        let moved = |file: &&File| Change(file.id, Edit::Rename([to, &file.path[from.len()..]].concat()));
         Ok(Outcome {
             reply: format!("Successfully renamed {from} to {to}"),
             changes: files.iter().map(moved).collect(),
@@ -152,15 +127,15 @@ impl Notes {
         })
     }
 
-    fn view(&self, path: &str, range: Option<&[i64]>) -> Result<String> {
+    fn view(&self, path: &str, range: &Value) -> Result<String> {
         let file = match self.file(path) {
             Ok(file) => file,
             Err(_) if path == ROOT || self.under(path).next().is_some() => return Ok(self.listing(path)),
             Err(error) => return Err(error),
         };
         let line = |number: i64| usize::try_from(number).unwrap_or(usize::MAX);
-        let (first, end) = match range {
-            Some(&[first, last]) => (line(first.max(1) - 1), line(last)),
+        let (first, end) = match range[0].as_i64().zip(range[1].as_i64()) {
+            Some((first, last)) => (line(first.max(1) - 1), line(last)),
             _ => (0, usize::MAX),
         };
         Ok(format!("Here's the content of {path} with line numbers:{}", numbered(&file.text, first, end)))
@@ -207,7 +182,7 @@ fn replace(file: &File, old: &str, new: &str) -> Result<Outcome> {
             file.path
         ))),
         [line] => {
-            let edit = Edit::Replace { old: old.into(), new: new.into() };
+            let edit = Edit::Replace(old.into(), new.into());
             let text = edit.applied_to(&file.text);
             let snippet = numbered(&text, line.saturating_sub(3), line + 2);
             let reply = format!(
@@ -226,12 +201,12 @@ fn replace(file: &File, old: &str, new: &str) -> Result<Outcome> {
 }
 
 fn insert(file: &File, line: Option<i64>, text: &str) -> Result<Outcome> {
-    let given = line.ok_or_else(|| invalid("The parameter `insert_line` is required".into()))?;
+    let given = line.ok_or_else(|| invalid("The parameter `insert_line` must be a whole number".into()))?;
     let lines = file.text.split('\n').count();
     let line = usize::try_from(given).ok().filter(|line| *line <= lines).ok_or_else(|| {
         invalid(format!("Invalid `insert_line` parameter: {given}. It should be within the range of lines of the file: [0, {lines}]"))
     })?;
-    let edit = Edit::Insert { line, text: text.into() };
+    let edit = Edit::Insert(line, text.into());
     let text = edit.applied_to(&file.text);
     changed(file.id, edit, &text, format!("The file {} has been edited.", file.path))
 }

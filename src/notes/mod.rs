@@ -6,25 +6,25 @@
 mod command;
 mod path;
 
-pub use command::{Command, Outcome};
+pub use command::Outcome;
 use serde::{Deserialize, Serialize};
 
 use crate::base::Id;
 
+/// An edit to the file with this id, which stays the same through renames. Forgetting the id erases its edits.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Change {
-    /// Stays the same through renames. Forgetting it erases every change to the file.
-    pub file: Id,
-    pub edit: Edit,
-}
+pub struct Change(pub Id, pub Edit);
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Edit {
-    Create { scope: Option<String>, path: String, text: String },
-    Replace { old: String, new: String },
-    Insert { line: usize, text: String },
-    Rename { path: String },
+    /// The scope, the path and the text.
+    Create(Option<String>, String, String),
+    /// The old text and the new.
+    Replace(String, String),
+    /// The line after which the text goes, and the text.
+    Insert(usize, String),
+    Rename(String),
 }
 
 pub struct File {
@@ -43,12 +43,12 @@ impl Notes {
     /// `changes` must be in stamp order.
     pub fn replay<'a>(changes: impl Iterator<Item = &'a Change>, within: Option<&str>) -> Notes {
         let mut notes = Notes::default();
-        for Change { file, edit } in changes {
+        for Change(file, edit) in changes {
             match (edit, notes.files.iter().position(|known| known.id == *file)) {
-                (Edit::Create { scope, path, text }, None) if scope.as_deref() == within => {
+                (Edit::Create(scope, path, text), None) if scope.as_deref() == within => {
                     notes.place(File { id: *file, path: path.clone(), text: text.clone() });
                 }
-                (Edit::Rename { path }, Some(at)) => {
+                (Edit::Rename(path), Some(at)) => {
                     let moved = notes.files.remove(at);
                     notes.place(File { path: path.clone(), ..moved });
                 }
@@ -82,10 +82,10 @@ impl Notes {
 impl Edit {
     fn applied_to(&self, text: &str) -> String {
         match self {
-            Edit::Replace { old, new } if text.contains(old) => text.replacen(old, new, 1),
+            Edit::Replace(old, new) if text.contains(old) => text.replacen(old, new, 1),
             // Another device changed the same words, so both versions stay for the model to settle.
-            Edit::Replace { new, .. } if !text.contains(new) => [text.trim_end_matches('\n'), new].join("\n"),
-            Edit::Insert { line, text: added } => {
+            Edit::Replace(_, new) if !text.contains(new) => [text.trim_end_matches('\n'), new].join("\n"),
+            Edit::Insert(line, added) => {
                 let mut lines: Vec<&str> = text.split('\n').collect();
                 lines.insert(lines.len().min(*line), added.strip_suffix('\n').unwrap_or(added));
                 lines.join("\n")

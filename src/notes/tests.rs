@@ -12,13 +12,9 @@ struct Device {
 impl Device {
     fn run(&mut self, command: Value) -> Result<String> {
         let fresh = Id::of(&[&[self.name, self.log.len() as u8]]);
-        let outcome = Notes::replay(self.log.iter(), None).run(
-            &serde_json::from_value(command).unwrap(),
-            None,
-            fresh,
-        )?;
+        let outcome = Notes::replay(self.log.iter(), None).run(&command, None, fresh)?;
         self.log.extend(outcome.changes);
-        self.log.retain(|change| !outcome.deleted.contains(&change.file));
+        self.log.retain(|change| !outcome.deleted.contains(&change.0));
         Ok(outcome.reply)
     }
 

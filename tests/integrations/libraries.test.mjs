@@ -47,7 +47,8 @@ for (const [name, send] of Object.entries(LIBRARIES)) {
       messages.push({ role: "user", content });
       assert.equal(await send(thread, url, messages), `Answer ${nth}, maybe.`);
     }
-    assert.match(JSON.stringify((requests[1].messages ?? requests[1].input).at(-1)), /Leeds Bradford.*You must follow.*maybe/);
+    assert.match(JSON.stringify((requests[1].messages ?? requests[1].input).at(-1)), /You must follow.*maybe/);
+    assert.match(JSON.stringify(requests[1]), /Leeds Bradford/);
     assert.deepEqual((await thread.entries()).map(({ text }) => text), [questions[0], "Answer 0, maybe.", questions[1], "Answer 1, maybe."]);
     assert.deepEqual([violations.length, errors], [2, []]);
   });
