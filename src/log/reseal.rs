@@ -3,14 +3,14 @@
 use zeroize::Zeroizing;
 
 use super::journal::{record_label, summary_label};
-use super::{Log, OUTLINES, Progress, audit};
+use super::{Log, OUTLINES, PICTURES, Progress, audit};
 use crate::vault::Sealer;
 
 impl Log {
     fn labels(&self) -> Vec<String> {
         let caches = (0..self.parts.len()).flat_map(|part| [summary_label(part), Log::index_label(part)]);
         let kept = (0..self.head.records).map(record_label).chain(self.audit_pages().map(audit::label));
-        kept.chain(caches).chain([OUTLINES.to_owned()]).collect()
+        kept.chain(caches).chain([OUTLINES, PICTURES].map(str::to_owned)).collect()
     }
 
     /// Halts until `reseal` would not.

@@ -46,6 +46,7 @@ impl Tab {
         let engine = self.engine.as_mut().unwrap();
         *engine.file() = file;
         let host = Host {
+            stopwatch: || 0.0,
             now,
             zone: &Utc,
             exact: None,
