@@ -62,7 +62,7 @@ export function ask(parent: ParentNode, words: Words, question: Question, onClos
   const cancel = h("button", { type: "button", class: "button", onclick: () => dialog.close() }, action ? words.cancel : words.close);
   const confirm = action && h("button", { class: `button ${danger ? "danger" : "primary"}` }, action);
   const form = h("form", { onsubmit: submit }, h("h2", { id: "dialog-title" }, title), body, progress, problem, h("div", { class: "buttons end" }, cancel, confirm));
-  const dialog = h("dialog", { "aria-labelledby": "dialog-title", onclose: closed }, form);
+  const dialog: HTMLDialogElement = h("dialog", { "aria-labelledby": "dialog-title", onclose: closed }, form);
   parent.append(dialog);
   dialog.showModal();
 }

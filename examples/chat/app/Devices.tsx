@@ -1,0 +1,111 @@
+// Two devices side by side. Each has a vault of its own, and they meet only through the sync Worker.
+import { type Memory, openMemory, type SyncOptions, type SyncStatus } from "kedge";
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { Chat } from "./Chat.js";
+import { Icon } from "./Icon.js";
+import { type Focus, Inspector } from "./Inspector.js";
+import { messageOf } from "./models.js";
+import { useWords } from "./settings.js";
+
+type Name = "laptop" | "phone";
+
+/** In a real app the user chooses this, and types it once on each device. */
+const PASSPHRASE = "the example chat's two devices";
+const THREAD = "two-devices";
+const RETRY_MS = 3000;
+
+/** They stay open, and in sync, while the user is on other pages. */
+const vaults: Partial<Record<Name, Promise<Memory>>> = {};
+
+async function signIn(): Promise<{ url: string; token?: string }> {
+  return (await fetch("/api/sync")).json() as Promise<{ url: string; token?: string }>;
+}
+
+async function connect(memory: Memory, deviceName: string): Promise<void> {
+  const options: SyncOptions = { url: (await signIn()).url, token: async () => (await signIn()).token ?? "", deviceName };
+  // A failure shows in the account's status, and while the Worker is unreachable Kedge keeps trying.
+  await memory.account.connect(options).catch(() => undefined);
+}
+
+export function Devices(): JSX.Element {
+  const words = useWords();
+  const [hasToken, setHasToken] = useState<boolean>();
+  const [unreachable, setUnreachable] = useState(false);
+
+  // The Worker's secret exists once `npm run worker` has run.
+  useEffect(() => {
+    if (hasToken) return;
+    const look = (): void => void signIn().then(({ token }) => setHasToken(Boolean(token)), () => setHasToken(false));
+    look();
+    const timer = setInterval(look, RETRY_MS);
+    return () => clearInterval(timer);
+  }, [hasToken]);
+
+  return (
+    <div class="devices">
+      <p class="intro">{words.devicesIntro}</p>
+      <div role="status">
+        {(hasToken === false || unreachable) && <p class="banner">{words.startWorker} <code>npm run worker</code></p>}
+      </div>
+      <div class="pair">
+        <Device name="laptop" canSync={hasToken === true} onUnreachable={setUnreachable} />
+        <Device name="phone" canSync={hasToken === true} onUnreachable={setUnreachable} />
+      </div>
+    </div>
+  );
+}
+
+function Device({ name, canSync, onUnreachable }: { name: Name; canSync: boolean; onUnreachable(is: boolean): void }): JSX.Element {
+  const words = useWords();
+  const [memory, setMemory] = useState<Memory>();
+  const [problem, setProblem] = useState<string>();
+  const [status, setStatus] = useState<SyncStatus>({ state: "off", live: false });
+  const [showsMemory, setShowsMemory] = useState(false);
+  const [focus, setFocus] = useState<Focus>();
+  const fail = (error: unknown): void => setProblem(messageOf(error));
+
+  useEffect(() => void (vaults[name] ??= openMemory({ name: `example-${name}`, passphrase: PASSPHRASE })).then(setMemory, fail), [name]);
+  useEffect(() => {
+    if (!memory) return;
+    setStatus(memory.account.status);
+    const stop = memory.on("sync", setStatus);
+    if (canSync && memory.account.status.state === "off") connect(memory, words.devices[name]).catch(fail);
+    return stop;
+  }, [memory, canSync]);
+  useEffect(() => void (status.state !== "syncing" && onUnreachable(status.state === "offline")), [status.state]);
+
+  function toggle(): void {
+    if (status.state !== "off") memory?.account.disconnect();
+    else if (memory) connect(memory, words.devices[name]).catch(fail);
+  }
+  function explain(message: string): void {
+    setFocus({ thread: THREAD, message });
+    setShowsMemory(true);
+  }
+
+  const failure = problem ?? (status.state === "failed" ? status.error?.message : undefined);
+  return (
+    <section class="device" aria-label={words.devices[name]}>
+      <div class="device-bar">
+        <Icon name={name} />
+        <div>
+          <h2>{words.devices[name]}</h2>
+          <p class={`state ${status.state}`}>{words.syncStates[status.state]}</p>
+        </div>
+        <label class="switch">
+          <input type="checkbox" role="switch" checked={status.state !== "off"} disabled={!memory || !canSync} onChange={toggle} />
+          {words.online}
+        </label>
+        <button type="button" class="button" aria-pressed={showsMemory} onClick={() => (setFocus(undefined), setShowsMemory(!showsMemory))}>{words.memory}</button>
+      </div>
+      {failure && <p class="problem" role="alert">{failure}</p>}
+      {memory && showsMemory && <Inspector memory={memory} name={`example-${name}`} focus={focus} />}
+      {memory && (
+        <div class="screen" hidden={showsMemory}>
+          <Chat memory={memory} thread={THREAD} onExplain={explain} welcome={() => <p class="hint">{words.deviceHints[name]}</p>} />
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,91 @@
+// One turn, and beside it what was sent, cut and recalled.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Turn } from "./conversation.js";
+import { Dialog } from "./Dialog.js";
+import { Icon } from "./Icon.js";
+import { Markdown } from "./Markdown.js";
+import { type Receipt, requests } from "./receipts.js";
+import { useWords } from "./settings.js";
+
+interface Props {
+  turn: Turn;
+  underWay: boolean;
+  onRetry?: () => void;
+  onExplain?: (message: string) => void;
+}
+
+export function TurnView({ turn, underWay, onRetry, onExplain }: Props): JSX.Element {
+  const words = useWords();
+  const { id, question, answer, given, receipt } = turn;
+  return (
+    <li class="turn">
+      {given?.cut && <p class="cut"><Icon name="cut" />{words.cutHere(receipt?.dropped)}</p>}
+      <div class="exchange">
+        {question && <p class="question" dir="auto">{question}</p>}
+        {answer && (
+          <div class="answer">
+            {receipt && <p class="author">{words.authors[receipt.author] ?? receipt.author}</p>}
+            <Markdown text={answer} />
+          </div>
+        )}
+        {!answer && underWay && <p class="author waiting">{words.waiting}</p>}
+        {!answer && !underWay && (
+          <p class="author">{words.noAnswer} {onRetry && <button type="button" class="link" onClick={onRetry}>{words.retry}</button>}</p>
+        )}
+      </div>
+      {given && <Sent given={given} receipt={receipt} onExplain={id && onExplain ? () => onExplain(id) : undefined} />}
+    </li>
+  );
+}
+
+function TokenBar({ tokens, exact, budget, memory, rules, kept, dropped }: Receipt): JSX.Element {
+  const words = useWords();
+  const width = (part: number): { width: string } => ({ width: `${(100 * part) / Math.max(budget, tokens)}%` });
+  return (
+    <>
+      <p class="figures">
+        <span><strong>{exact ? "" : "≈"}{tokens.toLocaleString("en")}</strong> / {words.tokens(budget)}</span>
+      </p>
+      <div class="bar" role="img" aria-label={words.barLabel(tokens, memory, rules)} title={words.barLabel(tokens, memory, rules)}>
+        <span class="history" style={width(tokens - memory - rules)} />
+        {memory > 0 && <span class="memory" style={width(memory)} />}
+        {rules > 0 && <span class="rules" style={width(rules)} />}
+      </div>
+      <p class="part history">{words.messagesSent(kept)}{dropped > 0 && <> · <span class="dropped">{words.messagesCut(dropped)}</span></>}</p>
+    </>
+  );
+}
+
+function Sent({ given, receipt, onExplain }: { given: NonNullable<Turn["given"]>; receipt?: Receipt; onExplain?: () => void }): JSX.Element {
+  const words = useWords();
+  const [showsRequest, setShowsRequest] = useState(false);
+  const [rules, recalled] = [given.added.filter(({ kind }) => kind === "rule"), given.added.filter(({ kind }) => kind !== "rule")];
+  const request = requests.get(given.trace);
+  return (
+    <div class={recalled.length > 0 || given.cut ? "sent notable" : "sent"} role="group" aria-label={words.whatWasSent}>
+      {receipt && <TokenBar {...receipt} />}
+      {recalled.map(({ kind, text }) => (
+        <div class="part memory recalled">
+          <strong>{words.kinds[kind]}</strong>
+          <p dir="auto">{text.replaceAll("\n  > ", " ")}</p>
+        </div>
+      ))}
+      {rules.length > 0 && (
+        <p class="part rules" title={rules.map(({ text }) => text).join("\n")}>
+          {words.rulesRestated(rules.length)}
+          {Boolean(receipt?.broken) && <> · <span class="broken">{words.rulesBroken(receipt?.broken ?? 0)}</span></>}
+        </p>
+      )}
+      <p class="links">
+        {request && <button type="button" class="link" onClick={() => setShowsRequest(true)}>{words.request}</button>}
+        {onExplain && <button type="button" class="link" onClick={onExplain}>{words.why}</button>}
+      </p>
+      {showsRequest && request && (
+        <Dialog title={words.requestTitle} wide onClose={() => setShowsRequest(false)}>
+          <pre class="request" tabIndex={0}>{JSON.stringify(JSON.parse(request), null, 2)}</pre>
+        </Dialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,38 @@
+// What the page notes of each request. The vault keeps what a turn was given, and not its size, so the
+// figures go in localStorage, which gets no text. Whole requests are kept only until the page is closed.
+import { countTokens, type Trace } from "kedge";
+
+export interface Receipt extends Pick<Trace, "tokens" | "exact" | "budget" | "kept" | "dropped"> {
+  /** The parts of `tokens` that are recalled memory and restated rules. */
+  memory: number;
+  rules: number;
+  /** The model's name, "built-in", or "sample" for a scripted answer. */
+  author: string;
+  /** How many rules the answer broke. */
+  broken: number;
+}
+
+const PREFIX = "receipt ";
+
+/** The bodies that were sent, by trace id. */
+export const requests = new Map<string, string>();
+
+export async function receiptFor(trace: Trace, model: string, author: string): Promise<Receipt> {
+  const { tokens, exact, budget, kept, dropped, added, opening } = trace;
+  const count = (isRule: boolean, more = ""): Promise<number> =>
+    countTokens(added.filter(({ kind }) => (kind === "rule") === isRule).map(({ text }) => text).join("\n") + more, { model });
+  return { tokens, exact, budget, kept, dropped, author, broken: 0, memory: await count(false, opening ?? ""), rules: await count(true) };
+}
+
+export function saveReceipt(trace: string, receipt: Receipt): void {
+  localStorage.setItem(PREFIX + trace, JSON.stringify(receipt));
+}
+
+export function loadReceipt(trace: string): Receipt | undefined {
+  return (JSON.parse(localStorage.getItem(PREFIX + trace) ?? "null") as Receipt | null) ?? undefined;
+}
+
+export function clearReceipts(): void {
+  requests.clear();
+  for (const key of Object.keys(localStorage)) if (key.startsWith(PREFIX)) localStorage.removeItem(key);
+}
