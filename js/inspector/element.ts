@@ -207,6 +207,7 @@ export class KedgeInspector extends Base {
     patch(this.#panel, [h("div", { class: "view", key: `${place.view} ${place.thread ?? ""}` }, content)]);
     this.#panel.removeAttribute("aria-busy");
     const target = this.#arriving ? this.#panel.querySelector<HTMLElement>(".target") : null;
+    target?.querySelector("details")?.setAttribute("open", "");
     if (this.#arriving) this.#panel.scrollTop = target ? target.offsetTop - 16 : 0;
     this.#arriving = false;
     if (hadFocus && !this.#root.activeElement) (target ?? this.#panel).focus({ preventScroll: true });

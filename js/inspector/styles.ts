@@ -46,7 +46,7 @@ summary { cursor: pointer; padding: 2px 0; border-radius: 4px; }
 
 .search { grid-area: search; position: relative; margin: 12px 12px 4px; color: var(--muted); }
 .search .icon { position: absolute; inset: 10px auto auto 10px; }
-.search input { padding-inline-start: 36px; border-color: var(--line); color: var(--text); }
+.frame .search input { padding-inline-start: 36px; border-color: var(--line); color: var(--text); }
 .tabs { grid-area: tabs; display: flex; padding: 0 6px; border-bottom: 1px solid var(--line); overflow-x: auto; }
 .tabs button { flex: 1 0 auto; display: grid; justify-items: center; gap: 2px; padding: 8px 2px 6px; border-bottom: 2px solid transparent; color: var(--muted); font-size: 11px; outline-offset: -2px; }
 .tabs button:hover { color: var(--text); }

@@ -20,7 +20,7 @@ export function TurnView({ turn, underWay, onRetry, onExplain }: Props): JSX.Ele
   const { id, question, answer, given, receipt } = turn;
   return (
     <li class="turn">
-      {given?.cut && <p class="cut"><Icon name="cut" />{words.cutHere(receipt?.dropped)}</p>}
+      {given?.cut && receipt?.dropped !== 0 && <p class="cut"><Icon name="cut" />{words.cutHere(receipt?.dropped)}</p>}
       <div class="exchange">
         {question && <p class="question" dir="auto">{question}</p>}
         {answer && (
@@ -39,20 +39,19 @@ export function TurnView({ turn, underWay, onRetry, onExplain }: Props): JSX.Ele
   );
 }
 
-function TokenBar({ tokens, exact, budget, memory, rules, kept, dropped }: Receipt): JSX.Element {
+function TokenBar({ tokens, exact, budget, memory, rules, kept, dropped, summarised }: Receipt): JSX.Element {
   const words = useWords();
   const width = (part: number): { width: string } => ({ width: `${(100 * part) / Math.max(budget, tokens)}%` });
   return (
     <>
-      <p class="figures">
-        <span><strong>{exact ? "" : "≈"}{tokens.toLocaleString("en")}</strong> / {words.tokens(budget)}</span>
-      </p>
+      <p class="figures"><strong>{exact ? "" : "≈"}{tokens.toLocaleString("en")}</strong> / {words.tokens(budget)}</p>
       <div class="bar" role="img" aria-label={words.barLabel(tokens, memory, rules)} title={words.barLabel(tokens, memory, rules)}>
         <span class="history" style={width(tokens - memory - rules)} />
         {memory > 0 && <span class="memory" style={width(memory)} />}
         {rules > 0 && <span class="rules" style={width(rules)} />}
       </div>
       <p class="part history">{words.messagesSent(kept)}{dropped > 0 && <> · <span class="dropped">{words.messagesCut(dropped)}</span></>}</p>
+      {summarised && <p class="part memory">{words.summary}</p>}
     </>
   );
 }
@@ -65,18 +64,18 @@ function Sent({ given, receipt, onExplain }: { given: NonNullable<Turn["given"]>
   return (
     <div class={recalled.length > 0 || given.cut ? "sent notable" : "sent"} role="group" aria-label={words.whatWasSent}>
       {receipt && <TokenBar {...receipt} />}
-      {recalled.map(({ kind, text }) => (
-        <div class="part memory recalled">
-          <strong>{words.kinds[kind]}</strong>
-          <p dir="auto">{text.replaceAll("\n  > ", " ")}</p>
-        </div>
-      ))}
       {rules.length > 0 && (
         <p class="part rules" title={rules.map(({ text }) => text).join("\n")}>
           {words.rulesRestated(rules.length)}
           {Boolean(receipt?.broken) && <> · <span class="broken">{words.rulesBroken(receipt?.broken ?? 0)}</span></>}
         </p>
       )}
+      {recalled.map(({ kind, text }) => (
+        <div class="part memory recalled">
+          <strong>{words.kinds[kind]}</strong>
+          <p dir="auto">{text.replaceAll("\n  > ", " ")}</p>
+        </div>
+      ))}
       <p class="links">
         {request && <button type="button" class="link" onClick={() => setShowsRequest(true)}>{words.request}</button>}
         {onExplain && <button type="button" class="link" onClick={onExplain}>{words.why}</button>}

@@ -12,7 +12,7 @@ export interface Turn {
   id?: string;
   question: string;
   answer: string;
-  given?: { trace: string; cut: boolean; topicShift: boolean; added: Addition[] };
+  given?: { trace: string; cut: boolean; added: Addition[] };
   receipt?: Receipt;
 }
 

@@ -6,6 +6,8 @@ export interface Receipt extends Pick<Trace, "tokens" | "exact" | "budget" | "ke
   /** The parts of `tokens` that are recalled memory and restated rules. */
   memory: number;
   rules: number;
+  /** Whether a summary of what was cut opens the request. */
+  summarised: boolean;
   /** The model's name, "built-in", or "sample" for a scripted answer. */
   author: string;
   /** How many rules the answer broke. */
@@ -21,7 +23,8 @@ export async function receiptFor(trace: Trace, model: string, author: string): P
   const { tokens, exact, budget, kept, dropped, added, opening } = trace;
   const count = (isRule: boolean, more = ""): Promise<number> =>
     countTokens(added.filter(({ kind }) => (kind === "rule") === isRule).map(({ text }) => text).join("\n") + more, { model });
-  return { tokens, exact, budget, kept, dropped, author, broken: 0, memory: await count(false, opening ?? ""), rules: await count(true) };
+  const [memory, rules] = [await count(false, opening ?? ""), await count(true)];
+  return { tokens, exact, budget, kept, dropped, memory, rules, summarised: opening !== null, author, broken: 0 };
 }
 
 export function saveReceipt(trace: string, receipt: Receipt): void {

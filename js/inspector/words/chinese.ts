@@ -7,10 +7,10 @@ const quoted = (words: string[]): string => words.map((word) => `“${word}”`)
 const REMEDIES: Record<string, string> = {
   conflict: "它与另一条规则冲突。请删除或改写其中一条。",
   not_restated: "违反时它没有被重申。把它固定下来，每一轮就都会重申。",
-  never_followed: "模型从未遵守过它。请写得更具体，或换一个更强的模型。",
-  imitation: "模型在模仿自己之前违规的回答。请重新生成那条回答，或开始新对话。",
-  interruption: "违反多发生在裁剪、换话题、长文档或工具调用之后。请在这些时候多加留意。",
-  occasional: "只是偶尔违反，没有明显规律。下一轮会着重重申。",
+  never_followed: "还没有回答遵守过它。请加上示例重新措辞，或看看检查是否过严。",
+  imitation: "模型在重复自己之前的失误。开启自动重试，可以让失误不进入历史。",
+  interruption: "违反多发生在裁剪、换话题、长文档或工具调用之后。可以开启自动重试。",
+  occasional: "只是偶尔违反，没有明显规律。可以开启自动重试，或改写规则。",
 };
 
 export const chinese: Wording = {

@@ -1,0 +1,71 @@
+/* global memory, heard */
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { startWorker } from "../../scripts/lib/worker.mjs";
+import { assertAccessible } from "../support/axe.mjs";
+import { openInspector } from "./page.mjs";
+
+const worker = await startWorker();
+after(() => worker.stop());
+
+async function startConnecting({ page, dialog, show, press }, token, name) {
+  await page.locator("kedge-inspector").evaluate((element, url) => element.setAttribute("sync-url", url), worker.url);
+  await show("sync");
+  await press("Set up sync");
+  await dialog.getByLabel("Enrolment token or pairing code").fill(token);
+  await dialog.getByLabel("Name of this device").fill(name);
+}
+
+test("one device enrols, pairs a second, removes it, and deletes the account", async (t) => {
+  const [laptop, phone] = [await openInspector(t), await openInspector(t)];
+  await laptop.page.evaluate(() => memory.pin("Use metric units"));
+  await startConnecting(laptop, "not the token", "Laptop");
+  await laptop.press("Connect");
+  await laptop.dialog.getByRole("alert").filter({ hasText: /\w/ }).waitFor();
+  await laptop.dialog.getByLabel("Enrolment token or pairing code").fill(worker.vars.ENROLL_TOKEN);
+  await laptop.confirm();
+  await laptop.sees("Up to date");
+  assert.deepEqual(await laptop.page.evaluate(() => heard), [["connect", { url: worker.url }]]);
+
+  await laptop.press("Add a device");
+  const code = await laptop.dialog.getByLabel("Pairing code").inputValue();
+  await assertAccessible(laptop.page, "the pairing code");
+  await startConnecting(phone, code, "Phone");
+  await phone.confirm();
+  await phone.show("rules");
+  await phone.sees("Use metric units");
+
+  await laptop.confirm();
+  await laptop.sees("Phone");
+  await assertAccessible(laptop.page, "the devices");
+  await laptop.press("Remove: Phone");
+  await laptop.confirm();
+  await phone.page.evaluate(() => memory.sync().catch(() => undefined));
+  await phone.show("sync");
+  await phone.sees("This device was removed");
+
+  await laptop.show("data");
+  await laptop.press("Delete everything");
+  await laptop.dialog.getByLabel("server’s copy").check();
+  await laptop.dialog.getByLabel("cannot be undone").check();
+  await laptop.confirm();
+  assert.deepEqual(await laptop.vault(async (memory) => [memory.account.status.state, await memory.rules()]), ["off", []]);
+});
+
+test("with an account, the first device is asked to choose a passphrase and the second to give it", async (t) => {
+  const [laptop, phone] = [await openInspector(t), await openInspector(t, { passphrase: "another passphrase" })];
+  await laptop.page.evaluate(() => memory.pin("Use metric units"));
+  await startConnecting(laptop, worker.token("ana"), "Laptop");
+  await laptop.press("Connect");
+  await laptop.dialog.getByLabel(/^Passphrase/).fill("a long passphrase");
+  await laptop.confirm();
+
+  await startConnecting(phone, worker.token("ana"), "Phone");
+  await phone.press("Connect");
+  await phone.dialog.getByLabel("passphrase of your other devices").fill("a long passphrase");
+  await phone.confirm();
+  await phone.press("Turn off");
+  await phone.sees("Sync is off");
+  assert.deepEqual((await phone.page.evaluate(() => heard)).map(([name]) => name), ["connect", "disconnect"]);
+  assert.equal(await phone.vault(async (memory) => (await memory.rules())[0].text), "Use metric units");
+});
