@@ -113,7 +113,8 @@ export class KedgeInspector extends Base {
   }
 
   #drawSoon(): void {
-    this.#due ??= setTimeout(() => {
+    if (this.#due !== undefined) return;
+    this.#due = setTimeout(() => {
       this.#due = undefined;
       void this.#draw();
     }, SETTLE_MS);

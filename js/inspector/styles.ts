@@ -52,6 +52,7 @@ summary { cursor: pointer; padding: 2px 0; border-radius: 4px; }
 .tabs button:hover { color: var(--text); }
 .tabs [aria-selected="true"], .tabs [aria-selected="true"]:hover { border-color: var(--accent); color: var(--accent); }
 .panel { grid-area: panel; position: relative; overflow-y: auto; outline-offset: -2px; scrollbar-width: thin; }
+.panel[aria-busy] .view { opacity: .5; transition: opacity .2s .5s; }
 .view, section { display: grid; grid-template-columns: minmax(0, 1fr); gap: 12px; }
 .view { max-width: 800px; margin: 0 auto; padding: 16px 12px 32px; }
 section { gap: 8px; margin-top: 4px; }

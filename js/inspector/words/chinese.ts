@@ -77,8 +77,8 @@ export const chinese: Wording = {
   given: (counts) => `附加了 ${counts.join("、")}`,
   givenNothing: "这一轮没有附加内容",
   leftOut: (kind) => `未附加${kind}`,
-  kinds: { rule: "规则", fact: "事实", passage: "片段", snapshot: "快照", stage: "阶段", withdrawal: "撤回", history: "历史", toolResult: "工具结果" },
-  counted: { rule: count("条规则"), fact: count("条事实"), passage: count("个片段"), snapshot: count("份快照"), stage: count("个阶段"), withdrawal: count("项撤回") },
+  kinds: { rule: "规则", fact: "事实", passage: "片段", snapshot: "快照", stage: "阶段", withdrawal: "撤回", attachment: "附件", history: "历史", toolResult: "工具结果" },
+  counted: { rule: count("条规则"), fact: count("条事实"), passage: count("个片段"), snapshot: count("份快照"), stage: count("个阶段"), withdrawal: count("项撤回"), attachment: count("个附件") },
   reasons: {
     "it is pinned": "它已被固定",
     "the user set it in chat": "你在对话中定下了它",

@@ -67,8 +67,8 @@ export const english = {
   given: (counts: string[]) => `Given ${counts.join(", ")}`,
   givenNothing: "Nothing was added to this turn",
   leftOut: (kind: string) => `${kind} left out`,
-  kinds: { rule: "Rule", fact: "Fact", passage: "Passage", snapshot: "Snapshot", stage: "Stage", withdrawal: "Withdrawal", history: "History", toolResult: "Tool result" },
-  counted: { rule: count("rule"), fact: count("fact"), passage: count("passage"), snapshot: count("snapshot"), stage: count("stage"), withdrawal: count("withdrawal") },
+  kinds: { rule: "Rule", fact: "Fact", passage: "Passage", snapshot: "Snapshot", stage: "Stage", withdrawal: "Withdrawal", attachment: "Attachment", history: "History", toolResult: "Tool result" },
+  counted: { rule: count("rule"), fact: count("fact"), passage: count("passage"), snapshot: count("snapshot"), stage: count("stage"), withdrawal: count("withdrawal"), attachment: count("attachment") },
   /** The core gives its reasons in English. */
   reasons: {} as Record<string, string>,
 
