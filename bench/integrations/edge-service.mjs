@@ -1,7 +1,7 @@
-// node bench/edge-service.mjs: the latency of POST /inject-context under workerd, with 10,000 stored messages.
+// node bench/integrations/edge-service.mjs: the latency of POST /inject-context under workerd, with 10,000 stored messages.
 import { join } from "node:path";
-import { root } from "../scripts/lib/run.mjs";
-import { startWorker } from "../scripts/lib/worker.mjs";
+import { root } from "../../scripts/lib/run.mjs";
+import { startWorker } from "../../scripts/lib/worker.mjs";
 
 const [THREADS, PER_THREAD, WARM_UP, TIMED, CHAT_TURNS] = [100, 100, 20, 300, 40];
 const WORDS = `invoice garden flight doctor budget recipe meeting contract laptop holiday school insurance kitchen train report
@@ -36,6 +36,7 @@ try {
   }
   /** @type {{ role: string, content: string }[]} */
   let messages = [];
+  /** @type {number[]} */
   const times = [];
   let recalled = 0;
   for (let turn = 0; turn < WARM_UP + TIMED; turn++) {
