@@ -1,10 +1,9 @@
 // node bench/import.mjs <data folder> [megabytes]: imports a ChatGPT export, 500 MB by default, in Chromium.
 // The export holds LongMemEval's conversations, repeated under new ids. Memory is read from /proc, so: Linux.
-import { createReadStream, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { createGunzip } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { chatgpt } from "../tests/import/exports.mjs";
 import { launchChromium, serve } from "../tests/support/browser.mjs";
 import { scratchFolder } from "../tests/support/scratch.mjs";
@@ -12,10 +11,10 @@ import { scratchFolder } from "../tests/support/scratch.mjs";
 const [data, megabytes = "500"] = process.argv.slice(2);
 if (!data) throw new Error("Give the folder that holds recall/longmemeval_s.jsonl.gz");
 
-async function* exportText() {
+function* exportText() {
+  const lines = String(gunzipSync(readFileSync(join(data, "recall/longmemeval_s.jsonl.gz")))).trim().split("\n");
   for (let [bytes, id] = [0, 0]; ; ) {
-    const input = createReadStream(join(data, "recall/longmemeval_s.jsonl.gz")).pipe(createGunzip());
-    for await (const line of createInterface({ input })) {
+    for (const line of lines) {
       for (const session of JSON.parse(line).haystack_sessions.filter((turns) => turns.length > 0)) {
         const chat = chatgpt(`c${id}`, id / 50, session.map((turn) => turn.content));
         const text = (id++ ? "," : "[") + JSON.stringify(chat);
