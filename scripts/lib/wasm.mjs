@@ -4,11 +4,11 @@
 import { cpSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fingerprint, stamp, stampOf } from "./fingerprint.mjs";
-import { Failure, root, run, runPackage } from "./run.mjs";
+import { Failure, root, run } from "./run.mjs";
 import { cache, needRust, needWasmBindgen, TARGET } from "./toolchain.mjs";
 
 export const MODULES = ["core", "openai", "import"];
-const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs"];
+const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs", "scripts/lib/shrink.mjs"];
 /**
  * The Rust that the small modules can reach, so that work on the core does not rebuild them.
  * @type {Record<string, string[]>}
@@ -19,9 +19,6 @@ const OWN_SOURCES = {
   worker: ["src/base", "src/edge", "src/sync/identity.rs", "src/sync/server", "src/sync/wire.rs"],
 };
 const KEPT_BUILDS = 16;
-// What rustc turns on by default for the target, and the SIMD of .cargo/config.toml.
-const WASM_FEATURES =
-  "bulk-memory multivalue mutable-globals nontrapping-float-to-int reference-types sign-ext simd".split(" ");
 
 /**
  * Compiles the crate with one feature.
@@ -53,10 +50,7 @@ function bind(wasm, folder, optimise) {
   run("wasm-bindgen", [wasm, ...style, "--out-dir", folder, "--out-name", "kedge"]);
   // These types describe the raw exports, but importing the file in workerd gives a compiled module.
   rmSync(join(folder, "kedge_bg.wasm.d.ts"));
-  if (!optimise) return;
-  const file = join(folder, "kedge_bg.wasm");
-  const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
-  runPackage("binaryen/bin/wasm-opt", [file, "-Os", "--strip-debug", "--strip-producers", ...features, "-o", file]);
+  if (optimise) run(process.execPath, ["scripts/lib/shrink.mjs", join(folder, "kedge_bg.wasm")]);
 }
 
 /** @param {string} shelf */

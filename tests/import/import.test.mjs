@@ -31,7 +31,7 @@ for (const [provider, make] of Object.entries({ chatgpt, claude })) {
       const { title, updatedAt } = threads.find((thread) => thread.id === `${provider}:c${n}`);
       assert.deepEqual([title, +updatedAt], [`Chat c${n}`, START + n * DAY + 60_000]);
     }
-    const [hit] = await memory.recall("Question 40", { limit: 1 });
+    const [hit] = await memory.recall("Question 40", { limit: 1, role: "user" });
     assert.deepEqual([hit.thread, +hit.at], [`${provider}:c40`, START + 40 * DAY]);
 
     const first = await contents(memory);
