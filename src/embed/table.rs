@@ -71,9 +71,10 @@ impl Table {
     /// The meaning of `text` at unit length, or zeros if the table knows none of its terms.
     pub fn embed(&self, text: &str) -> Vec<f32> {
         let mut keys = Vec::new();
-        text::each_key(text, |term| keys.extend((term.kind != Kind::Stop).then_some(term.key)));
+        text::each_key(text, |term| keys.extend((term.kind != Kind::Stop).then_some(u64::from(term.key))));
         keys.sort_unstable();
-        let rows = keys.chunk_by(|a, b| a == b).filter_map(|run| Some((self.row(run[0])?, run.len() as f32)));
+        let rows =
+            keys.chunk_by(|a, b| a == b).filter_map(|run| Some((self.row(run[0] as u32)?, run.len() as f32)));
         let sum = Table::sum(rows.map(|(row, count)| (row, count.sqrt())));
         let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
         sum.iter().map(|value| value / length).collect()

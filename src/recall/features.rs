@@ -17,7 +17,7 @@ mod matches;
 
 use matches::Matches;
 
-pub const FEATURES: usize = 60;
+pub const FEATURES: usize = 65;
 pub type Features = [f32; FEATURES];
 
 #[derive(Clone, Copy)]
@@ -31,11 +31,11 @@ pub(super) struct Channels<'a> {
 /// The highest value of each score on the shortlist, against which the others are measured.
 #[derive(Default)]
 struct Best {
-    rough: f32,
     lexical: f32,
     cosine: f32,
     thread_bm25: [f32; 2],
-    thread_mean: f32,
+    user_cosine: f32,
+    thread_mean: [f32; 2],
 }
 
 /// One of the two best messages by their own words. The others are compared with it, which finds the
@@ -56,14 +56,15 @@ struct Describer<'a> {
 
 impl<'a> Channels<'a> {
     pub fn describe(self, shortlist: &[Located<'a>]) -> Vec<Candidate> {
-        let mut best = Best { rough: 1e-6, lexical: 1e-6, thread_bm25: [1e-6; 2], ..Best::default() };
+        let mut best = Best { lexical: 1e-6, thread_bm25: [1e-6; 2], ..Best::default() };
         for doc in shortlist {
-            best.rough = best.rough.max(self.rough(doc.number));
             best.lexical = best.lexical.max(self.lexical.docs[doc.number]);
             best.cosine = best.cosine.max(self.semantic.docs[doc.number]);
             best.thread_bm25 =
                 [0, 1].map(|i| best.thread_bm25[i].max(self.lexical.threads[doc.thread].bm25[i]));
-            best.thread_mean = best.thread_mean.max(self.semantic.threads[doc.thread].mean);
+            let meaning = self.semantic.threads[doc.thread];
+            best.user_cosine = best.user_cosine.max(meaning.best[1]);
+            best.thread_mean = [0, 1].map(|i| best.thread_mean[i].max(meaning.mean[i]));
         }
         let mode = self.semantic.mode;
         let probe = |doc: Located| Probe::of_packed(doc.vector().filter(|_| mode != Mode::Lexical)?.1);
@@ -99,9 +100,8 @@ impl Describer<'_> {
             (self.own(doc), self.context(doc), self.thread(doc), self.lead(doc));
         let Channels { question, lexical, .. } = self.channels;
         let (rough, at) = (self.channels.rough(doc.number), doc.detail().at);
-        let in_context = doc.segment.threads[doc.brief().thread as usize].docs > 1 && thread[3] > 0.5;
-        let matched =
-            lexical.docs[doc.number] > 0.0 || rough >= 0.15 || rule::is_within(question.query.range, at);
+        let in_context = doc.segment.threads[doc.brief().thread as usize].docs[0] > 1 && thread[3] > 0.5;
+        let matched = lexical.docs[doc.number] > 0.0 || rough >= 0.15 || rule::is_within(question.range, at);
         if !(matched || in_context || lead[0] > 0.3) {
             return None;
         }
@@ -113,17 +113,11 @@ impl Describer<'_> {
             head.copy_from_slice(group);
             rest = tail;
         }
-        let found =
-            rule::Match { places: self.matches.places(Some(doc)), at, strength: rough / self.best.rough };
-        Some(Candidate {
-            segment: doc.part,
-            doc: doc.doc,
-            features,
-            ruled: rule::puts_first(question, &found),
-        })
+        let allowance = rule::allowance(question, self.matches.places(Some(doc)), at);
+        Some(Candidate { segment: doc.part, doc: doc.doc, features, allowance })
     }
 
-    fn own(&self, doc: Located) -> [f32; 17] {
+    fn own(&self, doc: Located) -> [f32; 19] {
         let Channels { lexical, semantic, .. } = self.channels;
         let (bm25, cosine) = (lexical.docs[doc.number], semantic.docs[doc.number]);
         let found = self.matches.own(doc, semantic);
@@ -144,6 +138,8 @@ impl Describer<'_> {
             flag(self.matches.is_spoken(doc)),
             cosine,
             cosine - self.best.cosine,
+            cosine / self.best.cosine.max(0.1),
+            soft(found.substance, 1.0),
             semantic.compare(self.plain.as_ref(), doc),
         ]
     }
@@ -172,7 +168,7 @@ impl Describer<'_> {
         ]
     }
 
-    fn thread(&self, doc: Located) -> [f32; 9] {
+    fn thread(&self, doc: Located) -> [f32; 11] {
         let (words, meaning) =
             (self.channels.lexical.threads[doc.thread], self.channels.semantic.threads[doc.thread]);
         [
@@ -182,9 +178,11 @@ impl Describer<'_> {
             (words.best / self.best.lexical).min(1.0),
             meaning.best[0] - self.best.cosine,
             meaning.best[1],
-            meaning.mean - self.best.thread_mean,
+            meaning.best[1] - self.best.user_cosine,
+            meaning.mean[1] - self.best.thread_mean[1],
+            meaning.mean[0] - self.best.thread_mean[0],
             flag(doc.before().is_none()),
-            soft(doc.segment.threads[doc.brief().thread as usize].docs as f32 - 1.0, 1.0),
+            soft(doc.segment.threads[doc.brief().thread as usize].docs[0] as f32 - 1.0, 1.0),
         ]
     }
 
@@ -222,11 +220,12 @@ impl Describer<'_> {
         ]
     }
 
-    fn time(&self, doc: Located) -> [f32; 3] {
-        let (query, at) = (self.channels.question.query, doc.detail().at);
+    fn time(&self, doc: Located) -> [f32; 4] {
+        let (question, at) = (self.channels.question, doc.detail().at);
         let (first, last) = self.channels.corpus.span;
-        let age = days_between(at, last.min(query.now.max(first)));
-        [flag(rule::is_within(query.range, at)), rule::nearness(query.range, at), 1.0 - soft(age, 30.0)]
+        let age = days_between(at, last.min(question.query.now.max(first)));
+        let nearness = rule::nearness(question.range, at);
+        [flag(rule::is_within(question.range, at)), nearness, nearness.powi(4), 1.0 - soft(age, 30.0)]
     }
 
     /// The same for every message of a search. They tell how easily a match comes by chance.

@@ -61,8 +61,8 @@ pub struct Candidate {
     pub segment: usize,
     pub doc: usize,
     pub features: Features,
-    /// Whether the rule channel puts it first.
-    pub ruled: bool,
+    /// The rule channel puts it first if it trails the ranker's best by less than this.
+    pub allowance: f32,
 }
 
 /// The allowed messages that may answer `query`, not yet ranked. Training reads these.

@@ -9,8 +9,10 @@ use super::{Hit, Query, Vector};
 use crate::text;
 
 /// How many hits [`choose`] looks at. Some may turn out to repeat each other.
-pub const CANDIDATES: usize = 6;
-const PASSAGES: usize = 3;
+pub const CANDIDATES: usize = 8;
+const PASSAGES: usize = 5;
+/// One of this many best hits must pass the threshold, or nothing is added.
+const JUDGED: usize = 3;
 /// The longest passage in bytes: about 150 English words, or 300 Chinese characters.
 const LONGEST: usize = 900;
 /// How much of a message is searched for its best passage.
@@ -35,11 +37,11 @@ fn is_wanted(hit: &Hit, best: &Hit) -> bool {
 /// The first hits, whose text [`choose`] needs. It is empty when nothing is relevant.
 pub fn worth_reading(hits: &[Hit]) -> &[Hit] {
     let hits = &hits[..hits.len().min(CANDIDATES)];
-    let Some(best) = hits.iter().take(PASSAGES).find(|hit| hit.relevance > 0.0) else { return &[] };
+    let Some(best) = hits.iter().take(JUDGED).find(|hit| hit.relevance > 0.0) else { return &[] };
     &hits[..hits.iter().rposition(|hit| is_wanted(hit, best)).map_or(0, |last| last + 1)]
 }
 
-/// The passages worth adding to a request, best first: three at most, and none when nothing is relevant.
+/// The passages worth adding to a request, best first: five at most, and none when nothing is relevant.
 pub fn choose(analyzer: &mut Analyzer, query: &Query, candidates: &[(Hit, &str)]) -> Vec<Passage> {
     let Some((best, _)) = candidates.iter().find(|(hit, _)| hit.relevance > 0.0) else { return Vec::new() };
     let mut passages: Vec<Passage> = Vec::new();

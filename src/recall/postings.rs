@@ -99,13 +99,13 @@ impl Postings {
             Postings::Stored(bytes) => return out.extend_from_slice(bytes),
             Postings::Open(lists) => lists,
         };
-        let mut keys: Vec<u32> = lists.keys().copied().collect();
+        let mut keys: Vec<u64> = lists.keys().map(|key| u64::from(*key)).collect();
         keys.sort_unstable();
         let bits = (keys.len() / 8).max(1).ilog2().min(24) as u8;
         out.push(bits);
         let starts = out.len();
         out.resize(starts + (4 << bits), 0);
-        let (first_list, mut keys) = (out.len(), keys.into_iter().peekable());
+        let (first_list, mut keys) = (out.len(), keys.into_iter().map(|key| key as u32).peekable());
         for index in 0..1 << bits {
             let start = (out.len() - first_list) as u32;
             out[starts + 4 * index..][..4].copy_from_slice(&start.to_le_bytes());

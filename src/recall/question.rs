@@ -7,6 +7,7 @@ use super::analyzer::{Analyzer, Counted, speaker_key};
 use super::corpus::{Corpus, Posting};
 use super::segment::{MIN_COVERAGE, coverage};
 use super::{Query, Vector, top};
+use crate::base::Millis;
 use crate::embed::{Row, Table};
 use crate::text::{self, Kind, cue};
 
@@ -22,7 +23,7 @@ const COMMON: usize = 4_000;
 static FRAMING: LazyLock<Vec<u32>> = LazyLock::new(|| {
     let mut keys = Vec::new();
     let words = "remind remember recall previous conversation chat discuss talk mention tell say earlier ask \
-        wonder know think back kind type 记得 记 提到 提 说 说过 聊 聊过 聊天 讨论 讨 论 之前 上次 告诉 告 诉 问题 问";
+        wonder know think continue explain help sure great good sound try again back kind type 记得 记 提到 提 说 说过 聊 聊过 聊天 讨论 讨 论 之前 上次 告诉 告 诉 问题 问 继续 谢谢 好";
     text::each_key(words, |term| keys.push(term.key));
     keys
 });
@@ -44,6 +45,8 @@ pub(super) struct Sought<'a> {
 
 pub(super) struct Question<'a> {
     pub query: &'a Query<'a>,
+    /// The time asked about, unless it is yet to come.
+    pub range: Option<(Millis, Millis)>,
     /// The table, if it knows the query's language.
     pub table: Option<&'a Table>,
     /// In the order of the text.
@@ -133,6 +136,7 @@ impl<'a> Question<'a> {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         Question {
             query,
+            range: query.range.filter(|(start, _)| *start <= query.now),
             table,
             total_weight: terms.iter().map(|term| term.weight).sum::<f32>().max(1e-6),
             terms,

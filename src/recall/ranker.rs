@@ -55,11 +55,13 @@ pub(super) fn log_odds(hit: &Hit) -> f32 {
 pub(super) fn rank(mode: Mode, candidates: &[Candidate], limit: usize) -> Vec<Hit> {
     let networks: &[Network] = NETWORKS.as_chunks().0.as_chunks().0;
     let (order, judge) = (&networks[2 * mode as usize], &networks[2 * mode as usize + 1]);
-    let score = |candidate: &Candidate| {
-        let share = 1.0 / (1.0 + (-run(order, &candidate.features) / SPREAD).exp());
-        share.min(0.999_99) + f32::from(u8::from(candidate.ruled))
+    let odds: Vec<f32> = candidates.iter().map(|candidate| run(order, &candidate.features)).collect();
+    let best = odds.iter().copied().fold(f32::MIN, f32::max);
+    let score = |(candidate, odds): (&Candidate, f32)| {
+        let share = 1.0 / (1.0 + (-odds / SPREAD).exp());
+        share.min(0.999_99) + f32::from(u8::from(best - odds < candidate.allowance))
     };
-    let scores: Vec<f32> = candidates.iter().map(score).collect();
+    let scores: Vec<f32> = candidates.iter().zip(odds).map(score).collect();
     let hit = |i: usize| {
         let Candidate { segment, doc, ref features, .. } = candidates[i];
         Hit { segment, doc, score: scores[i], relevance: run(judge, features) }

@@ -7,15 +7,6 @@ use crate::text::Kind;
 
 const DAY: f32 = 86_400_000.0;
 
-/// What one message has in common with the query.
-pub(super) struct Match<'a> {
-    /// For each term of the query, the places where the message holds it.
-    pub places: &'a [u8],
-    pub at: Millis,
-    /// Its lexical and semantic evidence, as a share of the best message's.
-    pub strength: f32,
-}
-
 pub(super) fn is_exact(term: &Sought) -> bool {
     matches!(term.kind, Kind::Identifier | Kind::Quantity)
 }
@@ -35,20 +26,27 @@ pub(super) fn is_within(range: Option<(Millis, Millis)>, at: Millis) -> bool {
 
 /// Whether the query asks about a time and nothing else, as "what did we discuss yesterday?" does.
 pub(super) fn asks_only_when(question: &Question) -> bool {
-    question.query.range.is_some()
-        && question.terms.iter().all(|term| term.prior < 0.9 || term.postings.is_empty())
+    question.range.is_some() && question.terms.iter().all(|term| term.prior < 0.9 || term.postings.is_empty())
 }
 
-/// A code decides alone. Quantities, names and dates recur by chance, so the message must also be a fair
-/// match for the rest of the query.
-pub(super) fn puts_first(question: &Question, found: &Match) -> bool {
+/// How far, in log-odds, a message may trail the ranker's best and still be put first; 0 if no rule applies.
+/// A code decides alone. Quantities, dates and names recur by chance, so the message must also be a fair match
+/// for the rest of the query. `places` tells, for each term of the query, where the message holds it.
+pub(super) fn allowance(question: &Question, places: &[u8], at: Millis) -> f32 {
     let holds = |wanted: fn(&Sought) -> bool| {
-        let mut terms = question.terms.iter().zip(found.places).filter(|(term, _)| wanted(term)).peekable();
+        let mut terms = question.terms.iter().zip(places).filter(|(term, _)| wanted(term)).peekable();
         terms.peek().is_some() && terms.all(|(_, places)| *places != 0)
     };
-    let within = is_within(question.query.range, found.at);
-    holds(|term| term.kind == Kind::Identifier && !term.postings.is_empty())
-        || holds(|term| term.kind == Kind::Quantity) && found.strength > 0.6
-        || holds(|term| term.is_name && (1..=3).contains(&term.postings.len())) && found.strength > 0.75
-        || within && (found.strength > 0.75 || asks_only_when(question))
+    let within = is_within(question.range, at);
+    if holds(|term| term.kind == Kind::Identifier && !term.postings.is_empty())
+        || within && asks_only_when(question)
+    {
+        f32::INFINITY
+    } else if holds(|term| term.kind == Kind::Quantity) {
+        3.0
+    } else if within || holds(|term| term.is_name && (1..=3).contains(&term.postings.len())) {
+        1.0
+    } else {
+        0.0
+    }
 }

@@ -54,7 +54,8 @@ pub(super) struct Detail {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Thread {
     pub id: Id,
-    pub docs: u32,
+    /// Its messages, and the user's.
+    pub docs: [u32; 2],
     /// Terms in all its messages, and in the user's.
     pub length: [f32; 2],
     last: usize,
@@ -164,10 +165,12 @@ impl Segment {
     fn list(&mut self, brief: Brief, detail: Detail) {
         let n = self.len();
         let thread = &mut self.threads[brief.thread as usize];
-        thread.docs += 1;
+
         thread.last = n;
-        thread.length[0] += f32::from(brief.length);
-        thread.length[1] += if brief.role == Role::User { f32::from(brief.length) } else { 0.0 };
+        for i in 0..=usize::from(brief.role == Role::User) {
+            thread.docs[i] += 1;
+            thread.length[i] += f32::from(brief.length);
+        }
         if detail.before > 0 {
             self.details[n - usize::from(detail.before)].after = detail.before;
         }

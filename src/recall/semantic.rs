@@ -15,7 +15,8 @@ const STAND_IN: f32 = 0.6;
 pub(super) struct ThreadScore {
     /// The cosine of its best message, and of the user's best.
     pub best: [f32; 2],
-    pub mean: f32,
+    /// The mean cosine of its messages, and of the user's.
+    pub mean: [f32; 2],
 }
 
 pub(super) struct Semantic {
@@ -80,16 +81,19 @@ impl Semantic {
                     (*cosine - floor) * stretch
                 };
                 let thread = &mut threads[brief.thread as usize];
-                thread.mean += *cosine;
+                thread.mean[0] += *cosine;
                 if *cosine > thread.best[0] {
                     thread.best[0] = *cosine;
                 }
-                if *cosine > thread.best[1] && brief.role == Role::User {
-                    thread.best[1] = *cosine;
+                if brief.role == Role::User {
+                    thread.mean[1] += *cosine;
+                    if *cosine > thread.best[1] {
+                        thread.best[1] = *cosine;
+                    }
                 }
             }
             for (score, thread) in threads.iter_mut().zip(&part.segment.threads) {
-                score.mean /= thread.docs.max(1) as f32;
+                score.mean = [0, 1].map(|i| score.mean[i] / thread.docs[i].max(1) as f32);
             }
         }
     }

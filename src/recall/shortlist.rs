@@ -11,7 +11,7 @@ const POOL: usize = 48;
 /// How many of the best bring their neighbours in the thread, and how many those stored beside them.
 const WITH_NEIGHBOURS: usize = 12;
 const WITH_SURROUNDINGS: usize = 3;
-const SURROUNDINGS: usize = 4;
+const SURROUNDINGS: usize = 6;
 /// Below this cosine a message that shares no term with the query is not a match.
 const MIN_COSINE: f32 = 0.15;
 
@@ -48,7 +48,7 @@ pub(super) fn shortlist<'a>(channels: &Channels<'a>, allow: &dyn Fn(&DocInfo) ->
 
 fn best(channels: &Channels, allow: &dyn Fn(&DocInfo) -> bool) -> Vec<usize> {
     let Channels { corpus, question, lexical, semantic } = *channels;
-    let (count, range) = (question.query.limit.max(POOL).min(corpus.docs), question.query.range);
+    let (count, range) = (question.query.limit.max(POOL).min(corpus.docs), question.range);
     let mut bonus = vec![0_u8; corpus.docs];
     for term in question.terms.iter().filter(|term| rule::is_exact(term)) {
         term.postings.iter().for_each(|posting| bonus[posting.doc as usize] = 1);
@@ -63,11 +63,12 @@ fn best(channels: &Channels, allow: &dyn Fn(&DocInfo) -> bool) -> Vec<usize> {
     for part in corpus.parts.iter().rev() {
         for (doc, brief) in part.segment.briefs.iter().enumerate().rev() {
             let number = part.first_doc + doc;
-            let within = range.is_some() && rule::is_within(range, part.segment.details[doc].at);
-            let own = channels.rough(number) + f32::from(bonus[number]) + if within { dated } else { 0.0 };
+            let nearness =
+                if range.is_some() { rule::nearness(range, part.segment.details[doc].at) } else { 0.0 };
+            let own = channels.rough(number) + f32::from(bonus[number]) + dated * nearness;
             let score = if brief.role == Role::User { own * 1.15 } else { own };
             if score > bar
-                && (within || lexical.docs[number] > 0.0 || semantic.docs[number] >= MIN_COSINE)
+                && (nearness == 1.0 || lexical.docs[number] > 0.0 || semantic.docs[number] >= MIN_COSINE)
                 && allow(&part.segment.doc(doc))
             {
                 kept.push((score, number));

@@ -1,7 +1,7 @@
 //! The terms of scripts written without spaces: each character and each pair of neighbours, so that any
 //! part of a phrase finds it and no dictionary is needed. Traditional characters become Simplified.
 
-use unicode_normalization::UnicodeNormalization;
+use super::normal::{Form, normalize};
 
 use super::piece::Emit;
 use super::{Kind, cue};
@@ -10,7 +10,8 @@ use super::{Kind, cue};
 /// `scripts/train/recall/simplified.py` makes it from OpenCC's character table (Apache-2.0).
 const SIMPLIFIED: &[u8] = include_bytes!("simplified.bin");
 
-fn simplify(c: char) -> char {
+/// The Simplified form of a Traditional character, and any other character as it is.
+pub fn simplify(c: char) -> char {
     let (from, to) = SIMPLIFIED.as_chunks::<2>().0.split_at(SIMPLIFIED.len() / 4);
     let found = from.binary_search_by_key(&(c as u32), |code| u16::from_le_bytes(*code).into());
     found.ok().and_then(|i| char::from_u32(u16::from_le_bytes(to[i]).into())).unwrap_or(c)
@@ -76,9 +77,11 @@ pub(super) fn terms(run: &str, emit: Emit) {
         let stop = is_particle(c) || is_weak(c) || c < '\u{2E80}';
         emit(c.encode_utf8(&mut [0; 4]), if stop { Kind::Stop } else { Kind::Char }, cues(c));
     };
-    if run.chars().all(|c| matches!(c, '\u{4E00}'..='\u{9FFF}')) {
+    // Common Han characters, Hangul syllables and plain kana are normal already.
+    if run.chars().all(|c| matches!(c, '\u{4E00}'..='\u{9FFF}' | '가'..='힣' | 'ぁ'..='ゖ' | 'ァ'..='ー'))
+    {
         run.chars().for_each(&mut take);
     } else {
-        run.nfkc().for_each(&mut take);
+        normalize(run, Form::Nfkc).chars().for_each(&mut take);
     }
 }

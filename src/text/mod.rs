@@ -6,11 +6,13 @@
 mod chinese;
 mod english;
 mod keys;
+mod normal;
 mod piece;
 mod sentence;
 mod units;
 mod word;
 
+pub use chinese::simplify;
 pub use keys::{Term, each_key};
 pub use piece::is_unspaced;
 pub use sentence::{clip, sentences};

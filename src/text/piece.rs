@@ -1,8 +1,6 @@
 //! Cuts text into words, quantities and runs of unspaced script. Every indexed byte passes through here,
 //! so ASCII is handled without decoding.
 
-use unicode_normalization::char::canonical_combining_class;
-
 use super::{Kind, chinese, cue, units, word};
 
 /// Receives a term, its kind and its cues.
@@ -141,8 +139,14 @@ fn continuation(text: &str, start: usize, at: usize) -> usize {
 }
 
 fn is_letter(c: char) -> bool {
-    !matches!(c, '\u{2000}'..='\u{206F}' | '\u{3000}'..='\u{303F}' | '，' | '！' | '？' | '：')
-        && (c.is_alphanumeric() || canonical_combining_class(c) != 0)
+    match c {
+        '\u{2000}'..='\u{206F}' | '\u{3000}'..='\u{303F}' | '，' | '！' | '？' | '：' | '।' | '॥' => {
+            false
+        }
+        // Combining accents and the scripts of India have marks that Unicode does not call alphabetic.
+        '\u{300}'..='\u{36F}' | '\u{900}'..='\u{DFF}' => true,
+        _ => c.is_alphanumeric(),
+    }
 }
 
 #[inline(always)]

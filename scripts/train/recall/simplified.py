@@ -14,7 +14,9 @@ def main() -> None:
     pairs |= {ord(old): ord(new) for old, new in ("妳你", "裡里", "著着", "帳账", "帐账")}
     pairs = {old: pairs.get(new, new) for old, new in pairs.items()}
     kept = sorted((old, new) for old, new in pairs.items() if old != new and max(old, new) <= 0xFFFF)
-    TARGET.write_bytes(struct.pack(f"<{2 * len(kept)}H", *(old for old, _ in kept), *(new for _, new in kept)))
+    TARGET.write_bytes(
+        struct.pack(f"<{2 * len(kept)}H", *(old for old, _ in kept), *(new for _, new in kept))
+    )
 
 
 if __name__ == "__main__":

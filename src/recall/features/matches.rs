@@ -2,7 +2,7 @@
 
 use crate::embed::packed::Probe;
 use crate::recall::corpus::{Corpus, Located, Posting};
-use crate::recall::question::Question;
+use crate::recall::question::{Question, Sought};
 use crate::recall::rule;
 use crate::recall::semantic::Semantic;
 use crate::text::Kind;
@@ -22,7 +22,7 @@ pub(super) struct Matches<'a> {
     shares: Vec<(f32, f32, Option<Probe>)>,
 }
 
-/// How one message matches by itself. All but the last two are shares of the query's weight.
+/// How one message matches by itself. All but the last three are shares of the query's weight.
 #[derive(Default)]
 pub(super) struct Own {
     pub coverage: f32,
@@ -40,6 +40,8 @@ pub(super) struct Own {
     pub names: f32,
     pub rarest: f32,
     pub weight: f32,
+    /// The weight of the terms it holds, by the table's measure too.
+    pub substance: f32,
 }
 
 impl<'a> Matches<'a> {
@@ -116,6 +118,7 @@ impl<'a> Matches<'a> {
                 own.coverage += share;
                 own.salient += salient;
                 own.weight += term.weight;
+                own.substance += salience(term);
                 own.rarest = own.rarest.max(term.weight);
                 own.exact += if rule::is_exact(term) { *share } else { 0.0 };
                 own.names += if term.is_name { *share } else { 0.0 };
@@ -144,12 +147,12 @@ fn listed(rows: &[u32], postings: &[Posting], mut visit: impl FnMut(usize, &Post
     }
 }
 
+fn salience(term: &Sought) -> f32 {
+    term.weight * term.row.map_or(if term.kind == Kind::Pair { 0.4 } else { 1.0 }, |row| row.weight())
+}
+
 fn shares(question: &Question) -> Vec<(f32, f32, Option<Probe>)> {
-    let salience: Vec<f32> = (question.terms.iter())
-        .map(|term| {
-            term.weight * term.row.map_or(if term.kind == Kind::Pair { 0.4 } else { 1.0 }, |row| row.weight())
-        })
-        .collect();
+    let salience: Vec<f32> = question.terms.iter().map(salience).collect();
     let total = salience.iter().sum::<f32>().max(1e-6);
     let mut shares: Vec<_> = question
         .terms
