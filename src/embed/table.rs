@@ -121,3 +121,32 @@ impl<'a> Row<'a> {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: &[u8] = include_bytes!("../../assets/embeddings.bin");
+
+    #[test]
+    fn related_texts_are_closer_than_unrelated_ones() {
+        let table = Table::parse(FILE.to_vec()).unwrap();
+        let cosine =
+            |a: &str, b: &str| table.embed(a).iter().zip(table.embed(b)).map(|(a, b)| a * b).sum::<f32>();
+        for (text, near, far) in
+            [("my puppy is ill", "a vet for dogs", "tax return"), ("去醫院看病", "医生开了药", "篮球比赛")]
+        {
+            assert!((cosine(text, text) - 1.0).abs() < 1e-4);
+            assert!(cosine(text, near) > cosine(text, far) + 0.2, "{text}");
+        }
+        assert!(table.embed("of the zxqvj").iter().all(|value| *value == 0.0));
+    }
+
+    #[test]
+    fn the_file_is_within_six_megabytes_and_is_refused_if_cut_short() {
+        assert!(FILE.len() <= 6_000_000);
+        for length in [0, 15, FILE.len() - 1] {
+            assert_eq!(Table::parse(FILE[..length].to_vec()).err().unwrap().code, Code::Damaged);
+        }
+    }
+}

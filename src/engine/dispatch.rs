@@ -63,7 +63,9 @@ impl Engine {
 
             "prepare" => self.prepare(host, &args.get()?, payload),
             "record" => reply(self.record(host, &args.get()?, payload)),
-            "add" => reply(self.add(host, args.get()?)),
+            "add" => {
+                reply(self.index.await_table(host, &self.log).and_then(|()| self.add(host, args.get()?)))
+            }
             "addMany" => reply(self.add_many(host, args.get()?)),
             "messages" => self.messages(host, &args.get()?),
             "entries" => self.entries(host, &args.get()?),

@@ -270,6 +270,7 @@ impl Engine {
     /// Several `add` calls in one commit, as an import makes them. Returns how many messages each added.
     pub(super) fn add_many(&mut self, host: &Host, adds: Vec<Add>) -> Progress<Vec<usize>> {
         // Read first, so that no halt comes after a write.
+        self.index.await_table(host, &self.log)?;
         self.load(&adds.iter().map(|add| thread_key(&add.thread.id)).collect::<Vec<_>>())?;
         adds.into_iter().map(|add| Ok(self.add(host, add)?.new)).collect()
     }

@@ -43,6 +43,8 @@ pub struct Index {
     embedded: FxHashMap<Id, Vec<f32>>,
     /// The number of parts, and of messages in the last, at the latest upkeep.
     kept_up: Option<(usize, usize)>,
+    /// Whether bulk history has waited for the table, which it does once.
+    awaited_table: bool,
 }
 
 /// Where vectors come from in this call.
@@ -72,6 +74,7 @@ impl Index {
             parts: vec![],
             embedded: Default::default(),
             kept_up: None,
+            awaited_table: false,
         }
     }
 
@@ -109,6 +112,18 @@ impl Index {
 
     fn extent(log: &Log) -> (usize, usize) {
         (log.parts().count(), log.parts().next_back().map_or(0, |part| part.messages.len()))
+    }
+
+    /// Halts bulk history for the table once a part has closed. A loop of adds may never leave the table time
+    /// to load, and every record would be read again to index it.
+    pub fn await_table(&mut self, host: &Host, log: &Log) -> Progress<()> {
+        if self.embedder.is_none()
+            && log.parts().nth(1).is_some()
+            && !std::mem::replace(&mut self.awaited_table, true)
+        {
+            host.table()?;
+        }
+        Ok(())
     }
 
     /// A part that has just closed is indexed while its records are still in memory.

@@ -15,7 +15,7 @@ use crate::vault::{Sealer, deflate, inflate};
 /// A record closes at about this much JSON: large enough to compress, small enough to open for one hit.
 const RECORD_BYTES: usize = 24 << 10;
 /// How much JSON the decoded records in memory may stand for.
-const CACHE_BYTES: usize = 6 << 20;
+const CACHE_BYTES: usize = 16 << 20;
 /// The open part's summary is stored once this many records would have to be read without it.
 const UNSAVED_RECORDS: u32 = 48;
 

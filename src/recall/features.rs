@@ -6,7 +6,7 @@ use super::analyzer::ASKS;
 use super::corpus::{Corpus, Located};
 use super::lexical::Lexical;
 use super::question::Question;
-use super::semantic::Semantic;
+use super::semantic::{MIN_COSINE, Semantic};
 use super::{Candidate, Mode, rule};
 use crate::base::{Millis, Role};
 use crate::embed::Table;
@@ -55,6 +55,7 @@ struct Describer<'a> {
 }
 
 impl<'a> Channels<'a> {
+    #[inline(never)]
     pub fn describe(self, shortlist: &[Located<'a>]) -> Vec<Candidate> {
         let mut best = Best { lexical: 1e-6, thread_bm25: [1e-6; 2], ..Best::default() };
         for doc in shortlist {
@@ -98,10 +99,12 @@ impl Describer<'_> {
     fn candidate(&self, doc: Located) -> Option<Candidate> {
         let (own, context, thread, lead) =
             (self.own(doc), self.context(doc), self.thread(doc), self.lead(doc));
-        let Channels { question, lexical, .. } = self.channels;
-        let (rough, at) = (self.channels.rough(doc.number), doc.detail().at);
+        let Channels { question, lexical, semantic, .. } = self.channels;
+        let at = doc.detail().at;
         let in_context = doc.segment.threads[doc.brief().thread as usize].docs[0] > 1 && thread[3] > 0.5;
-        let matched = lexical.docs[doc.number] > 0.0 || rough >= 0.15 || rule::is_within(question.range, at);
+        let matched = lexical.docs[doc.number] > 0.0
+            || semantic.docs[doc.number] >= MIN_COSINE
+            || rule::is_within(question.range, at);
         if !(matched || in_context || lead[0] > 0.3) {
             return None;
         }

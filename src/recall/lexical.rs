@@ -27,6 +27,7 @@ fn saturate(count: f32, relative_length: f32) -> f32 {
 }
 
 impl Lexical {
+    #[inline(never)]
     pub fn run(question: &Question, corpus: &Corpus) -> Lexical {
         let mut docs = vec![0.0_f32; corpus.docs];
         let mut threads = vec![ThreadScore::default(); corpus.threads];

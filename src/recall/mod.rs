@@ -66,6 +66,8 @@ pub struct Candidate {
 }
 
 /// The allowed messages that may answer `query`, not yet ranked. Training reads these.
+///
+/// The stages are kept from being inlined: a browser optimises WebAssembly a function at a time, small ones soonest.
 pub fn candidates(
     segments: &[&Segment],
     analyzer: &mut Analyzer,
@@ -75,10 +77,12 @@ pub fn candidates(
     let corpus = corpus::Corpus::new(segments);
     let question = question::Question::read(analyzer, query, &corpus);
     let lexical = lexical::Lexical::run(&question, &corpus);
-    let semantic = semantic::Semantic::run(&question, &corpus, &lexical);
+    let mut semantic = semantic::Semantic::run(&question, &corpus, &lexical);
+    let shortlist = shortlist::shortlist(&corpus, &question, [&lexical.docs, &semantic.docs], allow);
+    semantic.gather(&shortlist);
     let channels =
         features::Channels { corpus: &corpus, question: &question, lexical: &lexical, semantic: &semantic };
-    (semantic.mode, channels.describe(&shortlist::shortlist(&channels, allow)))
+    (semantic.mode, channels.describe(&shortlist))
 }
 
 /// The best `query.limit` messages among those that `allow` accepts, best first.

@@ -2,7 +2,8 @@
 //!
 //! A list is a run of (varint gap to the previous message, byte of places). Stored, the lists are spread
 //! over buckets by the high bits of their keys, so that they are searched where they lie: a byte for the
-//! number of bucket bits, a `u32` start for each bucket, then (`u32` key, varint size, list) in key order.
+//! number of bucket bits, a `u32` start for each bucket, and the buckets. A bucket is a varint count, its
+//! `u32` keys, their lists' varint sizes, and the lists, so that a lookup reads one or two cache lines.
 
 use rustc_hash::FxHashMap;
 
@@ -53,25 +54,57 @@ fn bucket(key: u32, bits: u8) -> usize {
     (u64::from(key) << bits >> 32) as usize
 }
 
-/// The stored lists from the bucket of `key` on.
-fn stored_from(bytes: &[u8], key: u32) -> Option<impl Iterator<Item = (u32, &[u8])>> {
-    let (&bits, rest) = bytes.split_first().filter(|(bits, _)| **bits <= 24)?;
-    let (starts, lists) = rest.split_at_checked(4 << bits)?;
-    let start = u32::from_le_bytes(starts.as_chunks().0[bucket(key, bits)]);
-    let mut reader = Reader(lists.get(start as usize..)?);
-    Some(std::iter::from_fn(move || {
-        let (key, size) = (u32::from_le_bytes(reader.array()?), reader.varint()?);
-        Some((key, reader.take(size as usize)?))
-    }))
+/// The number of bucket bits, the start of each bucket, and the buckets.
+fn split(stored: &[u8]) -> Option<(u8, &[[u8; 4]], &[u8])> {
+    let (&bits, rest) = stored.split_first().filter(|(bits, _)| **bits <= 24)?;
+    let (starts, buckets) = rest.split_at_checked(4 << bits)?;
+    Some((bits, starts.as_chunks().0, buckets))
+}
+
+/// The keys of the bucket at `start`, and what follows them.
+#[inline]
+fn open_bucket(buckets: &[u8], start: [u8; 4]) -> Option<(&[[u8; 4]], Reader<'_>)> {
+    let mut reader = Reader(buckets.get(u32::from_le_bytes(start) as usize..)?);
+    let count = reader.varint()? as usize;
+    Some((reader.take(count.checked_mul(4)?)?.as_chunks().0, reader))
+}
+
+/// List `nth` of a bucket of `count`, given what follows its keys.
+fn nth_list(mut reader: Reader<'_>, nth: usize, count: usize) -> Option<&[u8]> {
+    let (mut start, mut length) = (0_usize, 0);
+    for i in 0..count {
+        let size = reader.varint()? as usize;
+        if i <= nth {
+            (start, length) = (start.checked_add(length)?, size);
+        }
+    }
+    reader.0.get(start..)?.get(..length)
+}
+
+fn find(stored: &[u8], key: u32) -> Option<&[u8]> {
+    let (bits, starts, buckets) = split(stored)?;
+    let (keys, rest) = open_bucket(buckets, starts[bucket(key, bits)])?;
+    nth_list(rest, keys.iter().position(|stored| u32::from_le_bytes(*stored) == key)?, keys.len())
+}
+
+fn thaw(stored: &[u8]) -> FxHashMap<u32, List> {
+    let mut lists = FxHashMap::default();
+    let Some((_, starts, buckets)) = split(stored) else { return lists };
+    for (keys, rest) in starts.iter().filter_map(|start| open_bucket(buckets, *start)) {
+        for (nth, key) in keys.iter().enumerate() {
+            let list = nth_list(rest, nth, keys.len()).unwrap_or_default();
+            let last = Entries { reader: Reader(list), doc: 0 }.last().map_or(0, |(doc, _)| doc);
+            lists.insert(u32::from_le_bytes(*key), List { last, bytes: list.to_vec() });
+        }
+    }
+    lists
 }
 
 impl Postings {
     pub fn list(&self, key: u32) -> Entries<'_> {
         let bytes = match self {
             Postings::Open(lists) => lists.get(&key).map(|list| &list.bytes[..]),
-            Postings::Stored(bytes) => stored_from(bytes, key)
-                .and_then(|mut lists| lists.find(|(stored, _)| *stored >= key))
-                .and_then(|(stored, list)| (stored == key).then_some(list)),
+            Postings::Stored(bytes) => find(bytes, key),
         };
         Entries { reader: Reader(bytes.unwrap_or_default()), doc: 0 }
     }
@@ -79,11 +112,7 @@ impl Postings {
     /// Files `doc`, which comes after every earlier one, under each key.
     pub fn add(&mut self, doc: u32, terms: impl Iterator<Item = (u32, u8)>) {
         if let Postings::Stored(bytes) = self {
-            let lists = stored_from(bytes, 0).into_iter().flatten().map(|(key, list)| {
-                let last = Entries { reader: Reader(list), doc: 0 }.last().map_or(0, |(doc, _)| doc);
-                (key, List { last, bytes: list.to_vec() })
-            });
-            *self = Postings::Open(lists.collect());
+            *self = Postings::Open(thaw(bytes));
         }
         let Postings::Open(lists) = self else { return };
         for (key, places) in terms {
@@ -105,16 +134,19 @@ impl Postings {
         out.push(bits);
         let starts = out.len();
         out.resize(starts + (4 << bits), 0);
-        let (first_list, mut keys) = (out.len(), keys.into_iter().map(|key| key as u32).peekable());
+        let (first_bucket, mut rest) = (out.len(), &keys[..]);
+        let mut held: Vec<&[u8]> = Vec::new();
         for index in 0..1 << bits {
-            let start = (out.len() - first_list) as u32;
+            let start = (out.len() - first_bucket) as u32;
             out[starts + 4 * index..][..4].copy_from_slice(&start.to_le_bytes());
-            while let Some(key) = keys.next_if(|key| bucket(*key, bits) == index) {
-                let list = &lists[&key].bytes;
+            let count = rest.iter().take_while(|key| bucket(**key as u32, bits) == index).count();
+            write_varint(out, count as u32);
+            for key in rest.split_off(..count).unwrap_or_default().iter().map(|key| *key as u32) {
                 out.extend_from_slice(&key.to_le_bytes());
-                write_varint(out, list.len() as u32);
-                out.extend_from_slice(list);
+                held.push(&lists[&key].bytes);
             }
+            held.iter().for_each(|list| write_varint(out, list.len() as u32));
+            held.drain(..).for_each(|list| out.extend_from_slice(list));
         }
     }
 }

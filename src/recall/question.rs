@@ -14,7 +14,7 @@ use crate::text::{self, Kind, cue};
 /// A long query is searched by its rarest terms.
 const MAX_TERMS: usize = 48;
 /// Terms that are also searched by their neighbours in the embedding table.
-const EXPANDED_TERMS: usize = 10;
+const EXPANDED_TERMS: usize = 6;
 const MIN_SIMILARITY: f32 = 0.45;
 /// A term in over a fifth of the messages, and in more than this many, says too little to be worth its list.
 const COMMON: usize = 4_000;
@@ -23,7 +23,7 @@ const COMMON: usize = 4_000;
 static FRAMING: LazyLock<Vec<u32>> = LazyLock::new(|| {
     let mut keys = Vec::new();
     let words = "remind remember recall previous conversation chat discuss talk mention tell say earlier ask \
-        wonder know think continue explain help sure great good sound try again back kind type 记得 记 提到 提 说 说过 聊 聊过 聊天 讨论 讨 论 之前 上次 告诉 告 诉 问题 问 继续 谢谢 好";
+        wonder happen summarize summarise recap  know think continue explain help sure great good sound try again back kind type 记得 记 提到 提 说 说过 聊 聊过 聊天 讨论 讨 论 之前 上次 告诉 告 诉 问题 问 继续 谢谢 好";
     text::each_key(words, |term| keys.push(term.key));
     keys
 });
@@ -31,8 +31,8 @@ static FRAMING: LazyLock<Vec<u32>> = LazyLock::new(|| {
 pub(super) struct Sought<'a> {
     pub kind: Kind,
     pub postings: Vec<Posting>,
-    /// Postings of terms close in meaning, each with its similarity.
-    pub similar: Vec<(f32, Vec<Posting>)>,
+    /// The keys of terms close in meaning, each with its similarity.
+    pub similar: Vec<(u32, f32)>,
     pub row: Option<Row<'a>>,
     /// How much the term matters before the vault is considered.
     pub prior: f32,
@@ -52,8 +52,8 @@ pub(super) struct Question<'a> {
     /// In the order of the text.
     pub terms: Vec<Sought<'a>>,
     pub total_weight: f32,
-    /// Messages that open with the name of a speaker whom the query names.
-    pub spoken: Vec<Vec<Posting>>,
+    /// The keys that messages would be filed under, if spoken by someone whom the query names.
+    pub speakers: Vec<u32>,
     pub cues: u8,
     /// It asks what the assistant said.
     pub asks_assistant: bool,
@@ -89,6 +89,7 @@ pub(super) fn rarity(holders: usize, all: usize) -> f32 {
 }
 
 impl<'a> Question<'a> {
+    #[inline(never)]
     pub fn read(analyzer: &mut Analyzer, query: &'a Query<'a>, corpus: &Corpus) -> Question<'a> {
         let text = ends(query.text);
         let names = names(&text);
@@ -98,8 +99,9 @@ impl<'a> Question<'a> {
             _ => None,
         };
         let common = COMMON.max(corpus.docs / 5);
+        let uncased = !text.bytes().skip(1).any(|byte| byte.is_ascii_uppercase() && byte != b'I');
         let mut terms = Vec::new();
-        let mut spoken = Vec::new();
+        let mut speakers = Vec::new();
         let mut keys = Vec::new();
         for counted in select(reading.terms, query, corpus, common) {
             let (key, kind) = (counted.term.key, counted.term.kind);
@@ -109,8 +111,9 @@ impl<'a> Question<'a> {
             let straddles = kind == Kind::Pair && postings.is_empty() && row.is_none();
             let prior = prior(counted, query) * if straddles { 0.2 } else { 1.0 };
             let rarity = rarity(postings.len(), corpus.docs);
-            if !postings.is_empty() && matches!(kind, Kind::Word | Kind::Pair) {
-                spoken.extend(Some(corpus.postings(speaker_key(key))).filter(|list| !list.is_empty()));
+            let capital = counted.term.cues & cue::CAPITAL != 0;
+            if !postings.is_empty() && (kind == Kind::Pair || capital || uncased) {
+                speakers.push(speaker_key(key));
             }
             let (weight, is_name) = (prior * rarity, names.contains(&key));
             terms.push(Sought { kind, postings, similar: Vec::new(), row, prior, rarity, weight, is_name });
@@ -120,17 +123,10 @@ impl<'a> Question<'a> {
         for i in
             top(terms.iter().map(|term| if expandable(term) { term.weight } else { 0.0 }), EXPANDED_TERMS)
         {
-            let term = &mut terms[i];
-            for (key, similarity) in
-                term.row.filter(|_| expandable(term)).iter().flat_map(|row| row.neighbours())
-            {
-                if similarity >= MIN_SIMILARITY && !keys.contains(&key) {
-                    let postings = corpus.postings(key);
-                    // A near word that is far more common than the term is weaker evidence.
-                    let discount = (rarity(postings.len(), corpus.docs) / term.rarity).min(1.0);
-                    term.similar.push((similarity * discount, postings));
-                }
-            }
+            let near = terms[i].row.filter(|_| expandable(&terms[i])).into_iter().flat_map(Row::neighbours);
+            terms[i].similar = near
+                .filter(|(key, similarity)| *similarity >= MIN_SIMILARITY && !keys.contains(key))
+                .collect();
         }
         let lower = text.to_ascii_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
@@ -140,7 +136,7 @@ impl<'a> Question<'a> {
             table,
             total_weight: terms.iter().map(|term| term.weight).sum::<f32>().max(1e-6),
             terms,
-            spoken,
+            speakers,
             cues: reading.cues,
             asks_assistant: says(&[
                 "did you",
@@ -178,7 +174,7 @@ fn names(text: &str) -> Vec<u32> {
 
 /// The terms worth searching for, in their order in the text.
 fn select<'t>(terms: &'t [Counted], query: &Query, corpus: &Corpus, common: usize) -> Vec<&'t Counted> {
-    if terms.len() <= MAX_TERMS && corpus.docs <= COMMON {
+    if terms.len() <= MAX_TERMS && corpus.docs <= 4 * COMMON {
         return terms.iter().collect();
     }
     let holders: Vec<usize> = terms.iter().map(|counted| corpus.estimate(counted.term.key)).collect();

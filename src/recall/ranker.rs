@@ -45,6 +45,7 @@ fn run(network: &Network, features: &Features) -> f32 {
 
 /// The ordering network's output is divided by this before it is squeezed between 0 and 1.
 const SPREAD: f32 = 4.0;
+const SURE: f32 = 2.0;
 
 /// The ordering network's output for a hit: the log of its odds of being the answer, up to a constant.
 pub(super) fn log_odds(hit: &Hit) -> f32 {
@@ -63,8 +64,10 @@ pub(super) fn rank(mode: Mode, candidates: &[Candidate], limit: usize) -> Vec<Hi
     };
     let scores: Vec<f32> = candidates.iter().zip(odds).map(score).collect();
     let hit = |i: usize| {
-        let Candidate { segment, doc, ref features, .. } = candidates[i];
-        Hit { segment, doc, score: scores[i], relevance: run(judge, features) }
+        let Candidate { segment, doc, ref features, allowance } = candidates[i];
+        // What the rule channel is sure of needs no second opinion.
+        let least = if allowance.is_infinite() { SURE } else { f32::MIN };
+        Hit { segment, doc, score: scores[i], relevance: run(judge, features).max(least) }
     };
     top(scores.iter().copied(), limit).into_iter().map(hit).collect()
 }

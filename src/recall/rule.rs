@@ -26,7 +26,13 @@ pub(super) fn is_within(range: Option<(Millis, Millis)>, at: Millis) -> bool {
 
 /// Whether the query asks about a time and nothing else, as "what did we discuss yesterday?" does.
 pub(super) fn asks_only_when(question: &Question) -> bool {
-    question.range.is_some() && question.terms.iter().all(|term| term.prior < 0.9 || term.postings.is_empty())
+    let subject = |term: &Sought| term.prior > 0.9 && (term.kind == Kind::Word || !term.postings.is_empty());
+    question.range.is_some() && !question.terms.iter().any(subject)
+}
+
+/// A code that is all over the vault, as "JavaScript" may be, picks nothing out.
+fn is_telling(term: &Sought) -> bool {
+    !term.postings.is_empty() && (term.postings.len() <= 3 || term.rarity > 0.6)
 }
 
 /// How far, in log-odds, a message may trail the ranker's best and still be put first; 0 if no rule applies.
@@ -38,9 +44,7 @@ pub(super) fn allowance(question: &Question, places: &[u8], at: Millis) -> f32 {
         terms.peek().is_some() && terms.all(|(_, places)| *places != 0)
     };
     let within = is_within(question.range, at);
-    if holds(|term| term.kind == Kind::Identifier && !term.postings.is_empty())
-        || within && asks_only_when(question)
-    {
+    if holds(|term| term.kind == Kind::Identifier && is_telling(term)) || within && asks_only_when(question) {
         f32::INFINITY
     } else if holds(|term| term.kind == Kind::Quantity) {
         3.0

@@ -9,7 +9,7 @@ use super::analyzer::{Analyzer, Counted, speaker_keys};
 use super::bytes::{Reader, write_varint};
 use super::postings::Postings;
 use crate::base::{Code, Id, Millis, Result, Role};
-use crate::embed::{Table, packed};
+use crate::embed::{Sketch, Table, WIDTH, packed};
 use crate::text::Kind;
 
 const VERSION: u8 = 1;
@@ -58,7 +58,8 @@ pub(super) struct Thread {
     pub docs: [u32; 2],
     /// Terms in all its messages, and in the user's.
     pub length: [f32; 2],
-    last: usize,
+    pub first: usize,
+    pub last: usize,
 }
 
 #[derive(Default)]
@@ -73,6 +74,8 @@ pub struct Segment {
     pub(super) vector_size: usize,
     /// A scale and a packed vector for each message. A scale of 0 marks a message without one.
     pub(super) vectors: Vec<u8>,
+    /// One for each message, if the vectors have the table's width. They are not stored.
+    pub(super) sketches: Vec<Sketch>,
 }
 
 /// The share of `terms` that `table` knows. Codes, numbers and pairs of characters are not expected in it.
@@ -159,6 +162,14 @@ impl Segment {
             self.vectors[start..start + 4].copy_from_slice(&scale.to_le_bytes());
         }
         self.vectors.resize(start + stride, 0);
+        self.sketch();
+    }
+
+    fn sketch(&mut self) {
+        if self.vector_size == packed::size(WIDTH) {
+            let rows = self.vectors.chunks_exact(4 + self.vector_size).skip(self.sketches.len());
+            self.sketches.extend(rows.map(|row| Sketch::of(&row[4..])));
+        }
     }
 
     #[inline]
@@ -166,7 +177,7 @@ impl Segment {
         let n = self.len();
         let thread = &mut self.threads[brief.thread as usize];
 
-        thread.last = n;
+        (thread.first, thread.last) = (if thread.docs[0] == 0 { n } else { thread.first }, n);
         for i in 0..=usize::from(brief.role == Role::User) {
             thread.docs[i] += 1;
             thread.length[i] += f32::from(brief.length);
@@ -195,6 +206,7 @@ impl Segment {
         bytes.shrink_to_fit();
         self.postings = Postings::Stored(bytes);
         self.vectors.shrink_to_fit();
+        self.sketches.shrink_to_fit();
     }
 
     pub fn encode(&self) -> Vec<u8> {
@@ -253,6 +265,7 @@ impl Segment {
         if segment.vector_size > 0 {
             segment.vectors = reader.take(docs.checked_mul(4 + segment.vector_size)?)?.to_vec();
         }
+        segment.sketch();
         segment.postings = Postings::Stored(reader.0.to_vec());
         Some(segment)
     }

@@ -1,100 +1,116 @@
-//! The semantic channel: the cosine between the query and every message, by one scan of the packed vectors.
+//! The semantic channel: the cosine between the query and every message. In a large vault it is guessed
+//! from sketches, and worked out only where the guess is promising.
 
-use super::corpus::{Corpus, Located};
+use super::corpus::{Corpus, Located, Part};
 use super::lexical::Lexical;
 use super::question::Question;
 use super::{Mode, Vector};
 use crate::base::Role;
-use crate::embed::Table;
 use crate::embed::packed::Probe;
+use crate::embed::{Guesser, Table};
 
+/// Below this cosine a message that shares no term with the query is not a match.
+pub(super) const MIN_COSINE: f32 = 0.15;
 /// A message without a vector, stored before the table had loaded, gets this share of its lexical score.
 const STAND_IN: f32 = 0.6;
+/// Up to this many messages, every cosine is worked out.
+const SMALL_VAULT: usize = 2_000;
+/// In a larger vault, a guess this high is.
+const PROMISING: f32 = 0.2;
+/// So is every cosine of a shortlisted thread of up to this many.
+const SMALL_THREAD: u32 = 48;
 
+/// Each pair is for all of a thread's messages, and for the user's.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ThreadScore {
-    /// The cosine of its best message, and of the user's best.
     pub best: [f32; 2],
-    /// The mean cosine of its messages, and of the user's.
     pub mean: [f32; 2],
+    known: bool,
 }
 
 pub(super) struct Semantic {
     pub mode: Mode,
     /// All zero in the lexical mode.
     pub docs: Vec<f32>,
+    /// Only the threads given to `gather` have a score.
     pub threads: Vec<ThreadScore>,
+    probe: Option<Probe>,
+    guesser: Option<Guesser>,
     /// The cosine of unrelated texts. It is 0 for the table, but up to 0.8 for some embedders.
     floor: f32,
 }
 
 impl Semantic {
     pub fn run(question: &Question, corpus: &Corpus, lexical: &Lexical) -> Semantic {
-        let (mode, probe) = match (question.query.vector, question.table) {
-            (Vector::Given(vector), _) => (Mode::Given, Probe::new(vector)),
+        let (mode, probe, guesser) = match (question.query.vector, question.table) {
+            (Vector::Given(vector), _) => (Mode::Given, Probe::new(vector), None),
             // Terms that are everywhere in this vault, such as its owner's name, count for less.
             (_, Some(_)) => {
-                let rows = question.terms.iter().filter_map(|term| Some((term.row?, term.weight.sqrt())));
-                (Mode::Table, Probe::new(&Table::sum(rows)))
+                let vector = Table::sum(
+                    question.terms.iter().filter_map(|term| Some((term.row?, term.weight.sqrt()))),
+                );
+                (Mode::Table, Probe::new(&vector), (corpus.docs > SMALL_VAULT).then(|| Guesser::new(&vector)))
             }
-            _ => (Mode::Lexical, None),
+            _ => (Mode::Lexical, None, None),
         };
-        let threads = vec![ThreadScore::default(); corpus.threads];
-        let mut semantic =
-            Semantic { mode: Mode::Lexical, docs: vec![0.0; corpus.docs], threads, floor: 0.0 };
-        if let Some(probe) =
-            probe.filter(|probe| corpus.parts.iter().any(|p| p.segment.vector_size == probe.size()))
-        {
-            semantic.mode = mode;
-            semantic.scan(&probe, corpus);
-            if mode == Mode::Given {
-                semantic.floor = floor(&semantic.docs);
-            }
-            semantic.gather(corpus, lexical);
+        let probe =
+            probe.filter(|probe| corpus.parts.iter().any(|part| part.segment.vector_size == probe.size()));
+        let (docs, threads) = (vec![0.0; corpus.docs], vec![ThreadScore::default(); corpus.threads]);
+        let mode = if probe.is_some() { mode } else { Mode::Lexical };
+        let mut semantic = Semantic { mode, docs, threads, probe, guesser, floor: 0.0 };
+        corpus.parts.iter().for_each(|part| semantic.scan(part, lexical));
+        if mode == Mode::Given {
+            let floor = floor(&semantic.docs);
+            semantic.docs.iter_mut().for_each(|cosine| *cosine = (*cosine - floor) / (1.0 - floor));
+            semantic.floor = floor;
         }
         semantic
     }
 
-    /// Leaves NaN for a message without a comparable vector.
-    fn scan(&mut self, probe: &Probe, corpus: &Corpus) {
-        for part in &corpus.parts {
-            let cosines = &mut self.docs[part.first_doc..][..part.segment.len()];
-            let comparable = part.segment.vector_size == probe.size();
-            for (doc, cosine) in cosines.iter_mut().enumerate() {
-                *cosine = match part.segment.vector(doc) {
-                    Some((scale, row)) if comparable => probe.dot(row) * scale,
-                    _ => f32::NAN,
-                };
-            }
+    #[inline(never)]
+    fn scan(&mut self, part: &Part, lexical: &Lexical) {
+        let (Some(probe), segment) = (&self.probe, part.segment) else { return };
+        let (cosines, words) =
+            (&mut self.docs[part.first_doc..][..segment.len()], &lexical.docs[part.first_doc..]);
+        let exact = |doc: usize| match segment.vector(doc) {
+            Some((scale, row)) if row.len() == probe.size() => probe.dot(row) * scale,
+            _ => STAND_IN * words[doc],
+        };
+        let Some(guesser) = self.guesser.as_ref().filter(|_| segment.sketches.len() == cosines.len()) else {
+            return cosines.iter_mut().enumerate().for_each(|(doc, cosine)| *cosine = exact(doc));
+        };
+        for (doc, (cosine, sketch)) in cosines.iter_mut().zip(&segment.sketches).enumerate() {
+            let guess = guesser.cosine(sketch);
+            *cosine =
+                if guess + 0.5 * words[doc] >= PROMISING { exact(doc) } else { guess.min(0.9 * MIN_COSINE) };
         }
     }
 
-    fn gather(&mut self, corpus: &Corpus, lexical: &Lexical) {
-        let (floor, stretch) = (self.floor, 1.0 / (1.0 - self.floor));
-        for part in &corpus.parts {
-            let threads = &mut self.threads[part.first_thread..];
-            for (number, brief) in (part.first_doc..).zip(&part.segment.briefs) {
-                let cosine = &mut self.docs[number];
-                *cosine = if cosine.is_nan() {
-                    STAND_IN * lexical.docs[number]
-                } else {
-                    (*cosine - floor) * stretch
-                };
-                let thread = &mut threads[brief.thread as usize];
-                thread.mean[0] += *cosine;
-                if *cosine > thread.best[0] {
-                    thread.best[0] = *cosine;
+    /// Scores the threads of the shortlisted messages.
+    #[inline(never)]
+    pub fn gather(&mut self, shortlist: &[Located]) {
+        for &listed in shortlist.iter().filter(|_| self.mode != Mode::Lexical) {
+            if self.threads[listed.thread].known {
+                continue;
+            }
+            let (local, first_doc) = (listed.brief().thread, listed.number - listed.doc);
+            let thread = listed.segment.threads[local as usize];
+            let mut score = ThreadScore { known: true, ..ThreadScore::default() };
+            for (doc, brief) in (thread.first..).zip(&listed.segment.briefs[thread.first..=thread.last]) {
+                if brief.thread != local {
+                    continue;
                 }
-                if brief.role == Role::User {
-                    thread.mean[1] += *cosine;
-                    if *cosine > thread.best[1] {
-                        thread.best[1] = *cosine;
-                    }
+                let member = Located { number: first_doc + doc, doc, ..listed };
+                if self.guesser.is_some() && thread.docs[0] <= SMALL_THREAD && member.vector().is_some() {
+                    self.docs[member.number] = self.compare(self.probe.as_ref(), member);
+                }
+                let cosine = self.docs[member.number];
+                for i in 0..1 + usize::from(brief.role == Role::User) {
+                    score.mean[i] += cosine / thread.docs[i] as f32;
+                    score.best[i] = if cosine > score.best[i] { cosine } else { score.best[i] };
                 }
             }
-            for (score, thread) in threads.iter_mut().zip(&part.segment.threads) {
-                score.mean = [0, 1].map(|i| score.mean[i] / thread.docs[i].max(1) as f32);
-            }
+            self.threads[listed.thread] = score;
         }
     }
 

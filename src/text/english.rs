@@ -1,6 +1,7 @@
 //! English word lists, and the Snowball stemmer. Every function takes a word in small ASCII letters.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
@@ -67,6 +68,33 @@ static WORDS: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
     words
 });
 
+/// A stem without its text: the word's hash, how many of its letters stay, and a letter to add, or 0.
+type Recipe = (u64, u8, u8);
+const RECIPE_BITS: u32 = 13;
+
+thread_local! {
+    static RECIPES: Box<[Cell<Recipe>]> = vec![Cell::default(); 1 << RECIPE_BITS].into();
+}
+
+fn stem(word: &str) -> Cow<'_, str> {
+    let tag = super::keys::hash(word);
+    RECIPES.with(|recipes| {
+        let slot = &recipes[(tag >> (64 - RECIPE_BITS)) as usize];
+        let (cached, kept, added) = slot.get();
+        match word.get(..kept.into()).filter(|_| cached == tag) {
+            Some(start) if added == 0 => return Cow::Borrowed(start),
+            Some(start) => return Cow::Owned([start, char::from(added).encode_utf8(&mut [0; 4])].concat()),
+            None => {}
+        }
+        let stem = Stemmer::create(Algorithm::English).stem(word);
+        let kept = word.bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
+        if let (Ok(kept), added @ ([] | [_])) = (u8::try_from(kept), &stem.as_bytes()[kept..]) {
+            slot.set((tag, kept, added.first().copied().unwrap_or(0)));
+        }
+        stem
+    })
+}
+
 /// The stem of `word`, or `None` for a stop word, and its cues.
 pub(super) fn read(word: &str) -> (Option<Cow<'_, str>>, u8) {
     let entry = WORDS.get(word).copied().unwrap_or_default();
@@ -74,5 +102,5 @@ pub(super) fn read(word: &str) -> (Option<Cow<'_, str>>, u8) {
         return (None, entry.cues);
     }
     let tense = if word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed") { cue::PAST } else { 0 };
-    (Some(Stemmer::create(Algorithm::English).stem(entry.base.unwrap_or(word))), entry.cues | tense)
+    (Some(stem(entry.base.unwrap_or(word))), entry.cues | tense)
 }

@@ -1,5 +1,7 @@
 //! The terms of one word: folded for case, width and accents, split if it is a code, and stemmed.
 
+use std::borrow::Cow;
+
 use super::normal::{Form, normalize};
 
 use super::piece::Emit;
@@ -9,6 +11,12 @@ use super::{Kind, cue, english};
 const PREFIX: usize = 5;
 
 pub(super) fn terms(word: &str, emit: Emit) {
+    if let [first, rest @ ..] = word.as_bytes()
+        && first.is_ascii_alphabetic()
+        && rest.iter().all(u8::is_ascii_lowercase)
+    {
+        return part(word, emit);
+    }
     let folded;
     let word = if word.is_ascii() {
         word
@@ -106,7 +114,8 @@ fn part(text: &str, emit: Emit) {
     if !text.is_ascii() {
         return emit(&lower(text).take(PREFIX).collect::<String>(), Kind::Word, capital);
     }
-    let word = text.to_ascii_lowercase();
+    let is_lower = !text.bytes().any(|byte| byte.is_ascii_uppercase());
+    let word = if is_lower { Cow::Borrowed(text) } else { Cow::Owned(text.to_ascii_lowercase()) };
     match english::read(&word) {
         (Some(stem), cues) => emit(&stem, Kind::Word, cues | capital),
         (None, cues) => emit(&word, Kind::Stop, cues),

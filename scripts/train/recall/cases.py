@@ -163,6 +163,33 @@ def tiny(cases: list[Case], rng: random.Random) -> Iterator[Case]:
             yield Case(messages, [replace(question, set=name, gold=gold, threads=threads)])
 
 
+def everyday(cases: list[Case], rng: random.Random) -> Iterator[Case]:
+    """Plain remarks and short questions, in vaults of one to a few hundred messages, with and without the answer."""
+    lines = (Path(__file__).parent / "everyday.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    pairs = [line.split("\t") for line in lines]
+    for n, (said, asked) in enumerate(pairs):
+        others = [text for text, _ in pairs if text.isascii() == said.isascii() and text != said]
+        sources = [c for c in cases if c.questions[0].set == ("longmemeval" if said.isascii() else "memdaily")]
+        for size in (0, 1, 2, 2, 4, 10, 25, 200):
+            talk = [message.text for message in rng.choice(sources).messages[:200]]
+            texts = talk if size == 200 else rng.sample(others, size)
+            before, after = (" ".join(rng.sample(talk, rng.choice([1, 3]))) for _ in range(2))
+            answer = rng.choice([said, said, said, f"{rng.choice(others)} {said}", f"{before} {said} {after}"])
+            reply = rng.choice(["", "Noted." if said.isascii() else "好的。"])
+            gap, apart = rng.choice([0, 1000, DAY]), rng.random() < 0.5
+            for name, chosen in (("everyday", [*texts, answer]), ("unrelated everyday", [*texts])):
+                rng.shuffle(chosen)
+                messages = [
+                    Message(i * apart, role, i * gap, words)
+                    for i, text in enumerate(chosen)
+                    for role, words in (("user", text), ("assistant", reply))
+                    if words
+                ]
+                gold = {i for i, message in enumerate(messages) if message.text == answer}
+                threads = {messages[i].thread for i in gold}
+                yield Case(messages, [Question(name, n % FOLDS, len(chosen) * gap, asked, gold, threads)])
+
+
 def add_unrelated(data: Path, cases: list[Case], rng: random.Random) -> None:
     """Asks each vault about things it does not hold, and some of its own questions after an unrelated remark."""
     prompts = list(dict.fromkeys(row["prompt"] for row in load(data / "rules/ifeval_verdicts.jsonl.gz")))
@@ -195,6 +222,6 @@ def add_unrelated(data: Path, cases: list[Case], rng: random.Random) -> None:
 def all_cases(data: Path) -> list[Case]:
     rng = random.Random(0)
     cases = [*longmemeval(data), *locomo(data), *memdaily(data, rng), *prefeval(data, rng)]
-    small = list(tiny(cases, rng))
+    small = [*tiny(cases, rng), *everyday(cases, rng)]
     add_unrelated(data, cases, rng)
     return cases + small

@@ -25,7 +25,8 @@ fn id(number: usize) -> Id {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let table = Table::parse(std::fs::read(std::env::args().nth(1).ok_or("expected the embedding table's path")?)?)?;
+    let table =
+        Table::parse(std::fs::read(std::env::args().nth(1).ok_or("expected the embedding table's path")?)?)?;
     let mut out = BufWriter::new(stdout().lock());
     let mut analyzer = Analyzer::default();
     let mut number = 0_u32;
@@ -41,14 +42,17 @@ fn main() -> Result<(), Box<dyn Error>> {
             // The table's own vector stands in for an app's embedder.
             let given = table.embed(text);
             let range = time_range(text, *now, &Utc);
-            for (asked, vector) in
-                [(Mode::Lexical, Vector::None), (Mode::Table, Vector::Table(&table)), (Mode::Given, Vector::Given(&given))]
-            {
+            for (asked, vector) in [
+                (Mode::Lexical, Vector::None),
+                (Mode::Table, Vector::Table(&table)),
+                (Mode::Given, Vector::Given(&given)),
+            ] {
                 let query = Query { text, vector, now: *now, range, limit: 100 };
                 let (used, found) = candidates(&[&segment], &mut analyzer, &query, &|_| true);
                 for candidate in found {
-                    let head = [number, asked as u32, used as u32, candidate.doc as u32].map(|value| value as f32);
-for value in head.iter().chain([&candidate.allowance]).chain(&candidate.features) {
+                    let head =
+                        [number, asked as u32, used as u32, candidate.doc as u32].map(|value| value as f32);
+                    for value in head.iter().chain([&candidate.allowance]).chain(&candidate.features) {
                         out.write_all(&value.to_le_bytes())?;
                     }
                 }

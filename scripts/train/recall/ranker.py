@@ -28,6 +28,7 @@ ORDER_SETS = {
     "memdaily mixed": 1,
     "prefeval": 0.7,
     "wordy": 0.5,
+    "everyday": 0.7,
 }
 # The judge sees how well a message matches, but not who said it, how or when: those would only tell it
 # which set a question came from.
@@ -115,8 +116,8 @@ def fit_judge(searches: list[Search], order: Network) -> Network:
     features, labels, sets = [], [], []
     for search in searches:
         name = search.question.set
-        for i in search.order(order)[:3] if len(search.gold) else []:
-            if search.gold[i] or name.startswith("unrelated") or name == "tiny":
+        for i in search.order(order)[:3]:
+            if search.gold[i] or name.startswith("unrelated") or name in ("tiny", "everyday"):
                 features.append(search.features[i])
                 labels.append(search.gold[i])
                 sets.append((name, search.gold[i]))
@@ -145,7 +146,7 @@ def fit(searches: list[list[Search]], mode: int, without: int | None) -> tuple[N
 def measure(search: Search, order: Network, judge: Network) -> dict[str, float]:
     ranked, question = search.order(order), search.question
     first = ranked[:3]
-    added = bool((judge(search.features[first]) > 0).any())
+    added = bool((judge(search.features[first]) > 0).any() or np.isinf(search.allowance).any())
     if not question.threads:
         return {"added": added}
     threads = list(dict.fromkeys(search.threads[ranked]))

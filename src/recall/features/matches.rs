@@ -1,8 +1,8 @@
 //! Which of the query's terms each shortlisted message and its neighbours hold, and where.
 
 use crate::embed::packed::Probe;
-use crate::recall::corpus::{Corpus, Located, Posting};
-use crate::recall::question::{Question, Sought};
+use crate::recall::corpus::{Corpus, Located};
+use crate::recall::question::{Question, Sought, rarity};
 use crate::recall::rule;
 use crate::recall::semantic::Semantic;
 use crate::text::Kind;
@@ -45,6 +45,7 @@ pub(super) struct Own {
 }
 
 impl<'a> Matches<'a> {
+    #[inline(never)]
     pub fn collect(question: &'a Question<'a>, corpus: &Corpus, shortlist: &[Located]) -> Matches<'a> {
         let mut rows = vec![0_u32; corpus.docs];
         let mut count = 1;
@@ -62,16 +63,27 @@ impl<'a> Matches<'a> {
         let width = question.terms.len();
         let (mut places, mut similar) = (vec![0; count * width], vec![0.0_f32; count * width]);
         for (column, term) in question.terms.iter().enumerate() {
-            listed(&rows, &term.postings, |row, posting| places[row * width + column] = posting.places);
-            for (similarity, postings) in &term.similar {
-                listed(&rows, postings, |row, _| {
-                    let cell = &mut similar[row * width + column];
-                    *cell = cell.max(*similarity);
-                });
+            for posting in &term.postings {
+                match rows[posting.doc as usize] {
+                    0 => {}
+                    row => places[row as usize * width + column] = posting.places,
+                }
+            }
+            for &(key, similarity) in &term.similar {
+                let (holders, listed) = holders(corpus, &rows, key);
+                // A near word that is far more common than the term is weaker evidence.
+                let similarity = similarity * (rarity(holders, corpus.docs) / term.rarity).min(1.0);
+                for cell in listed.into_iter().map(|row| row * width + column) {
+                    similar[cell] = similar[cell].max(similarity);
+                }
             }
         }
         let mut spoken = vec![false; count];
-        question.spoken.iter().for_each(|postings| listed(&rows, postings, |row, _| spoken[row] = true));
+        question
+            .speakers
+            .iter()
+            .flat_map(|key| holders(corpus, &rows, *key).1)
+            .for_each(|row| spoken[row] = true);
         Matches { question, rows, places, similar, spoken, shares: shares(question) }
     }
 
@@ -136,15 +148,19 @@ impl<'a> Matches<'a> {
     }
 }
 
-/// Visits the postings of the messages that have a row.
-#[inline]
-fn listed(rows: &[u32], postings: &[Posting], mut visit: impl FnMut(usize, &Posting)) {
-    for posting in postings {
-        match rows[posting.doc as usize] {
-            0 => {}
-            row => visit(row as usize, posting),
+/// How many messages hold `key`, and the rows of those that have one.
+fn holders(corpus: &Corpus, rows: &[u32], key: u32) -> (usize, Vec<usize>) {
+    let (mut count, mut listed) = (0, Vec::new());
+    for part in &corpus.parts {
+        let rows = &rows[part.first_doc..][..part.segment.len()];
+        for (doc, _) in part.segment.postings.list(key) {
+            count += 1;
+            if let Some(&row @ 1..) = rows.get(doc as usize) {
+                listed.push(row as usize);
+            }
         }
     }
+    (count, listed)
 }
 
 fn salience(term: &Sought) -> f32 {
