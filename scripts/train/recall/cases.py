@@ -1,5 +1,5 @@
-"""The vaults and questions that the ranker is fitted on: the public sets as they are scored, and vaults made from
-them that are tiny, or that hold nothing about the question."""
+"""The vaults and questions that the ranker is fitted on: the public sets as they are scored, and vaults made
+from them that are tiny, or that hold nothing about the question."""
 
 import random
 import re
@@ -33,7 +33,7 @@ class Message(NamedTuple):
 
 @dataclass
 class Question:
-    set: str
+    source: str
     fold: int
     at: int
     text: str
@@ -114,11 +114,11 @@ def memdaily(data: Path, rng: random.Random) -> Iterator[Case]:
             mixed = [message._replace(at=times[message.thread]) for message in filler] + own
             mixed.sort(key=lambda message: message.at)
             moved = {i for i, message in enumerate(mixed) if message.thread in question.threads}
-            yield Case(mixed, [replace(question, set="memdaily mixed", gold=moved)])
+            yield Case(mixed, [replace(question, source="memdaily mixed", gold=moved)])
 
 
 def prefeval(data: Path, rng: random.Random) -> Iterator[Case]:
-    """A preference among sixty on other subjects, and a request that it bears on but seldom shares words with."""
+    """A preference among sixty others, and a request that it bears on but seldom shares words with."""
     rows = load(data / "rules/prefeval_explicit.json.gz")
     for n, row in enumerate(rows):
         others = [other for other in rows if other["topic"].split("_")[0] != row["topic"].split("_")[0]]
@@ -131,17 +131,21 @@ def prefeval(data: Path, rng: random.Random) -> Iterator[Case]:
 
 def tiny(cases: list[Case], rng: random.Random) -> Iterator[Case]:
     """One to eight messages from other vaults, with the answer and without it."""
-    asked = [(case, q) for case in cases for q in case.questions if len(q.gold) == 1 and "mixed" not in q.set]
+    asked = [
+        (case, q) for case in cases for q in case.questions if len(q.gold) == 1 and "mixed" not in q.source
+    ]
     strangers = {
         zh: [
-            c for c in cases if (c.questions[0].set == "memdaily") == zh and "mixed" not in c.questions[0].set
+            c
+            for c in cases
+            if (c.questions[0].source == "memdaily") == zh and "mixed" not in c.questions[0].source
         ]
         for zh in (False, True)
     }
     for case, question in asked:
-        chinese = question.set == "memdaily"
+        chinese = question.source == "memdaily"
         others = [c for c in rng.sample(strangers[chinese], 12) if c is not case]
-        if question.set == "prefeval":
+        if question.source == "prefeval":
             others = [case] * 8
         pool = [
             rng.choice(
@@ -160,21 +164,25 @@ def tiny(cases: list[Case], rng: random.Random) -> Iterator[Case]:
             ]
             gold = {i for i, message in enumerate(chosen) if message is answer}
             threads = {messages[i].thread for i in gold}
-            yield Case(messages, [replace(question, set=name, gold=gold, threads=threads)])
+            yield Case(messages, [replace(question, source=name, gold=gold, threads=threads)])
 
 
 def everyday(cases: list[Case], rng: random.Random) -> Iterator[Case]:
-    """Plain remarks and short questions, in vaults of one to a few hundred messages, with and without the answer."""
+    """Plain remarks and short questions, in vaults of many sizes, with and without the answer."""
     lines = (Path(__file__).parent / "everyday.tsv").read_text(encoding="utf-8").splitlines()[1:]
     pairs = [line.split("\t") for line in lines]
     for n, (said, asked) in enumerate(pairs):
         others = [text for text, _ in pairs if text.isascii() == said.isascii() and text != said]
-        sources = [c for c in cases if c.questions[0].set == ("longmemeval" if said.isascii() else "memdaily")]
+        sources = [
+            c for c in cases if c.questions[0].source == ("longmemeval" if said.isascii() else "memdaily")
+        ]
         for size in (0, 1, 2, 2, 4, 10, 25, 200):
             talk = [message.text for message in rng.choice(sources).messages[:200]]
             texts = talk if size == 200 else rng.sample(others, size)
             before, after = (" ".join(rng.sample(talk, rng.choice([1, 3]))) for _ in range(2))
-            answer = rng.choice([said, said, said, f"{rng.choice(others)} {said}", f"{before} {said} {after}"])
+            answer = rng.choice(
+                [said, said, said, f"{rng.choice(others)} {said}", f"{before} {said} {after}"]
+            )
             reply = rng.choice(["", "Noted." if said.isascii() else "好的。"])
             gap, apart = rng.choice([0, 1000, DAY]), rng.random() < 0.5
             for name, chosen in (("everyday", [*texts, answer]), ("unrelated everyday", [*texts])):
@@ -191,7 +199,7 @@ def everyday(cases: list[Case], rng: random.Random) -> Iterator[Case]:
 
 
 def add_unrelated(data: Path, cases: list[Case], rng: random.Random) -> None:
-    """Asks each vault about things it does not hold, and some of its own questions after an unrelated remark."""
+    """Asks each vault about what it lacks, and some of its own questions after an unrelated remark."""
     prompts = list(dict.fromkeys(row["prompt"] for row in load(data / "rules/ifeval_verdicts.jsonl.gz")))
     english = [prompt for prompt in prompts if prompt.isascii()]
     chinese = [turns[0] for turns in load(data / "topics/crosswoz_zh.json.gz")]
@@ -200,7 +208,7 @@ def add_unrelated(data: Path, cases: list[Case], rng: random.Random) -> None:
     ] * 2
     texts: dict[str, list[str]] = {}
     for question in (question for case in cases for question in case.questions):
-        texts.setdefault(question.set, []).append(question.text)
+        texts.setdefault(question.source, []).append(question.text)
     for case in cases:
         first = case.questions[0]
         extra = {
@@ -209,13 +217,15 @@ def add_unrelated(data: Path, cases: list[Case], rng: random.Random) -> None:
             "longmemeval": [("other", rng.choice(english)), ("other", rng.choice(texts["locomo"]))],
             "memdaily": [("chinese", rng.choice(chinese))],
             "prefeval": [("other", rng.choice(english + texts["locomo"]))],
-        }.get(first.set, [])
-        if first.set == "locomo" or first.set == "longmemeval" or rng.random() < 0.1:
-            talk = CHINESE_SMALL_TALK if "memdaily" in first.set else SMALL_TALK
-            extra += [("small talk", text) for text in rng.sample(talk, 12 if first.set == "locomo" else 1)]
-        for question in case.questions[::4] if first.set in ("locomo", "longmemeval") else []:
+        }.get(first.source, [])
+        if first.source == "locomo" or first.source == "longmemeval" or rng.random() < 0.1:
+            talk = CHINESE_SMALL_TALK if "memdaily" in first.source else SMALL_TALK
+            extra += [
+                ("small talk", text) for text in rng.sample(talk, 12 if first.source == "locomo" else 1)
+            ]
+        for question in case.questions[::4] if first.source in ("locomo", "longmemeval") else []:
             remark = rng.choice(english).split(". ")[0][:160]
-            case.questions.append(replace(question, set="wordy", text=f"{remark}. {question.text}"))
+            case.questions.append(replace(question, source="wordy", text=f"{remark}. {question.text}"))
         case.questions += [Question(f"unrelated {name}", first.fold, first.at, text) for name, text in extra]
 
 

@@ -29,8 +29,8 @@ class Network:
     def fit(
         self, batch: Callable[[], tuple[Array, Callable[[Array], Array]]], steps: int, decay: float
     ) -> None:
-        """Adam. `batch` gives features, and the slope of the loss as a function of their scores. The linear unit
-        is held back less than the others, so that what all sets agree on is learned first."""
+        """Adam. `batch` gives features, and the slope of the loss as a function of their scores.
+        The linear unit is held back less, so that what all sets agree on is learned first."""
         first, second = np.zeros_like(self.weights), np.zeros_like(self.weights)
         penalty = np.array([decay / 4] + [decay] * (UNITS - 1), np.float32)
         for step in range(1, steps + 1):

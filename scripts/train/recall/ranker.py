@@ -72,8 +72,8 @@ def run(tool: str, cases: list[Case]) -> list[list[Search]]:
 
 
 def odds_by_set(searches: list[Search], shares: dict[str, float]) -> NDArray[np.float64]:
-    sizes = Counter(search.question.set for search in searches)
-    odds = np.array([shares[search.question.set] / sizes[search.question.set] for search in searches])
+    sizes = Counter(search.question.source for search in searches)
+    odds = np.array([shares[search.question.source] / sizes[search.question.source] for search in searches])
     return odds / odds.sum()
 
 
@@ -94,7 +94,7 @@ def order_slope(search: Search, scores: Array) -> Array:
 
 
 def fit_order(searches: list[Search]) -> Network:
-    searches = [search for search in searches if search.question.set in ORDER_SETS and search.gold.any()]
+    searches = [search for search in searches if search.question.source in ORDER_SETS and search.gold.any()]
     network = Network(np.vstack([s.features for s in searches[::5]]), np.ones(FEATURES, np.float32), seed=0)
     odds = odds_by_set(searches, ORDER_SETS)
 
@@ -112,10 +112,10 @@ def fit_order(searches: list[Search]) -> Network:
 
 
 def fit_judge(searches: list[Search], order: Network) -> Network:
-    """Gold messages near the top are relevant. The top of an unrelated search is not, nor the rest of a tiny vault."""
+    """Gold messages near the top are relevant; unrelated searches and the rest of a tiny vault are not."""
     features, labels, sets = [], [], []
     for search in searches:
-        name = search.question.set
+        name = search.question.source
         for i in search.order(order)[:3]:
             if search.gold[i] or name.startswith("unrelated") or name in ("tiny", "everyday"):
                 features.append(search.features[i])
@@ -131,7 +131,7 @@ def fit_judge(searches: list[Search], order: Network) -> Network:
         return rows[chosen], lambda scores: (0.5 + np.tanh(scores / 2) / 2 - wanted[chosen]) / len(chosen)
 
     network.fit(batch, steps=600, decay=0.002)
-    unrelated = [search for search in searches if search.question.set == "unrelated ifeval"]
+    unrelated = [search for search in searches if search.question.source == "unrelated ifeval"]
     peaks = [network(s.features[s.order(order)[:3]]).max() if len(s.gold) else -99 for s in unrelated]
     network.shift(-max(float(np.quantile(peaks, 1 - FALSE_ALARMS)), 0))
     return network
@@ -166,7 +166,7 @@ def cross_validate(searches: list[list[Search]], modes: list[int]) -> None:
         for mode in modes:
             for search in (search for search in searches[mode] if search.question.fold == fold):
                 found = measure(search, *networks.get(search.mode, networks[mode]))
-                figures[mode, search.question.set].append(found)
+                figures[mode, search.question.source].append(found)
     for (mode, name), rows in sorted(figures.items()):
         means = "  ".join(f"{key} {100 * np.mean([row[key] for row in rows]):.1f}" for key in rows[0])
         print(f"{MODES[mode]:8}{name:19}{len(rows):5}  {means}")

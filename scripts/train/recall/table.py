@@ -80,7 +80,7 @@ def centred(vectors: Array) -> Array:
 
 
 def bags(found: list[list[str]], entries: list[Entry]) -> csr_array:
-    """A row for each text, holding the square root of each term's count, as src/embed/table.rs weighs them."""
+    """A row for each text: the square root of each term's count, as src/embed/table.rs weighs them."""
     column = {entry.term: i for i, entry in enumerate(entries)}
     cells = np.array(
         [(row, column[term]) for row, text in enumerate(found) for term in text if term in column]
@@ -145,7 +145,7 @@ def fit(texts: csr_array, targets: Array, alone: Array, weights: Array) -> Array
 
 
 def neighbours(table: Array, entries: list[Entry]) -> tuple[Array, Array]:
-    """Each term's nearest terms and their similarity. Common terms are preferred, as likelier to be stored."""
+    """Each term's nearest terms and their similarity. Common terms are likelier to help."""
     table = unit(table)
     common = 0.02 * np.log1p(np.array([min(entry.count, 2000) for entry in entries], np.float32))
     found = []
@@ -185,7 +185,7 @@ def gather(data: Path, tool: str, cache: Path) -> tuple[list[Entry], csr_array, 
     spellings = np.array([entry.spelling for entry in entries])
     is_word = np.array([entry.term[-1] == "w" for entry in entries])
 
-    # The multilingual teacher also reads English, which gives a rotation that puts both languages in one space.
+    # The multilingual teacher also reads English, which gives the rotation between the two spaces.
     common = [entry.spelling for entry in sorted(entries, key=lambda e: -e.count) if entry.term[-1] == "w"]
     shared = [common[:4000], [text for text in english if len(text) < 80][:1500]]
     left, _, right = np.linalg.svd(

@@ -1,4 +1,4 @@
-"""The two transformers that the embedding table learns from, run on a CPU. Their vectors are cached on disk."""
+"""The two transformers that the embedding table learns from, run on a CPU and cached on disk."""
 
 import hashlib
 import json
