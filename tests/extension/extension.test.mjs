@@ -86,7 +86,7 @@ test("the chip shows each addition and can remove it, and the page sees none bef
   assert.doesNotMatch(await page.evaluate(() => document.documentElement.innerText + document.querySelector("textarea").value), /allergic|emoji/);
   assert.deepEqual(await page.evaluate(async () => [document.querySelector("iframe"), await indexedDB.databases(), typeof globalThis.chrome?.runtime]), [null, [], "undefined"]);
   await composerOf(page).click();
-  assert.doesNotMatch(await send(page), /emoji/);
+  assert.doesNotMatch(await send(page), /Kedge rules/);
 });
 
 test("events that the page makes start no recall and get no additions", async (t) => {
@@ -156,7 +156,7 @@ test("a temporary chat, and any chat while paused, is left alone", async (t) => 
   await type(page, "Back on the record");
   await send(page);
   assert.equal((await stored(page, 2))[0], "Back on the record");
-  assert.doesNotMatch(await everything(), /xylophone|zeppelin/);
+  assert.equal(/xylophone|zeppelin/.exec(await everything())?.[0], undefined);
 });
 
 test("when the vault is slow or the markup has changed, the message goes out untouched and the badge says so", async (t) => {

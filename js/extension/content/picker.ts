@@ -50,8 +50,8 @@ export function pick(): void {
   };
   const cancel = button(say("cancel"), end);
   const bar = make("div", {}, prompt, cancel);
-  bar.style.cssText = "position:fixed;z-index:2147483647;top:16px;left:50%;translate:-50%;display:flex;gap:16px;align-items:center;padding:12px 16px;border-radius:12px;background:#0b6e75;color:#fff;font:15px system-ui;box-shadow:0 6px 24px #0005";
-  cancel.style.cssText = "padding:4px 10px;border:1px solid #fff8;border-radius:8px;background:none;color:inherit;font:inherit;cursor:pointer";
+  bar.style.cssText = "position:fixed;z-index:2147483647;pointer-events:none;top:16px;left:50%;translate:-50%;display:flex;gap:16px;align-items:center;padding:12px 16px;border-radius:12px;background:#0b6e75;color:#fff;font:15px system-ui;box-shadow:0 6px 24px #0005";
+  cancel.style.cssText = "pointer-events:auto;padding:4px 10px;border:1px solid #fff8;border-radius:8px;background:none;color:inherit;font:inherit;cursor:pointer";
   outline.style.cssText = "position:fixed;z-index:2147483646;pointer-events:none;outline:2px solid #14b8a6;background:#14b8a622;border-radius:4px";
   host.attachShadow({ mode: "closed" }).append(outline, bar);
   document.documentElement.append(host);

@@ -30,17 +30,23 @@ export class Recorder {
 
   /** While `paused` it records nothing, and only notes which turns to leave out when it records that chat again. */
   constructor(
-    private readonly site: Site,
+    private site: Site,
+    private paused: boolean,
     private readonly report: (health: Health) => void,
-    private readonly paused: boolean,
   ) {
     this.#read();
     this.#observer.observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-is-streaming"] });
     this.#soon();
   }
 
-  stop(): void {
+  /** Takes new settings, and keeps what it knows of the page, such as that its chat is temporary. */
+  adapt(site: Site, paused: boolean): void {
     this.#read();
+    [this.site, this.paused] = [site, paused];
+    this.#soon();
+  }
+
+  stop(): void {
     this.#observer.disconnect();
     clearTimeout(this.#timer);
   }

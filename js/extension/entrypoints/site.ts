@@ -24,11 +24,12 @@ export default defineUnlistedScript(() => {
   };
   const start = async (): Promise<void> => {
     const { site, paused } = await ask("hello");
-    active?.recorder.stop();
+    const known = active?.recorder;
     active?.sender?.stop();
     active = reported = undefined;
-    if (!site) return;
-    const recorder = new Recorder(site, report, paused);
+    if (!site) return known?.stop();
+    known?.adapt(site, paused);
+    const recorder = known ?? new Recorder(site, paused, report);
     active = { recorder, sender: paused ? undefined : new Sender(site, recorder, chip, report) };
     report(recorder.temporary ? "temporary" : "on");
   };
