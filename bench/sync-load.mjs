@@ -23,7 +23,8 @@ const count = (kind) => void (errors[kind] = (errors[kind] ?? 0) + 1);
 
 /**
  * Counts the failures that the SDK retries, too.
- * @type {typeof fetch}
+ * @param {string | URL | Request} url
+ * @param {RequestInit} [init]
  */
 async function counted(url, init) {
   requests++;

@@ -13,7 +13,7 @@ const WRITES = 200;
 const TURNS = 320;
 const MODEL = { model: "claude-sonnet-5-6", max_tokens: 500 };
 
-const data = process.argv[2];
+const [data = ""] = process.argv.slice(2);
 if (!data) throw new Error("Usage: node bench/sync.mjs <data folder>");
 
 /** @typedef {{ role: "user" | "assistant", content: string }[]} Chat */
@@ -129,6 +129,7 @@ async function visibility() {
   const { memory: writer } = await device("visibility");
   await writer.sync();
   const { memory: reader } = await device("visibility");
+  /** @type {number[]} */
   const times = [];
   for (let nth = 0; nth < WRITES; nth++) {
     await Promise.all([rest(writer), rest(reader)]);

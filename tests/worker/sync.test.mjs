@@ -9,7 +9,7 @@ import { findOldestNode } from "../../scripts/lib/toolchain.mjs";
 import { signJwt, startWorker } from "../../scripts/lib/worker.mjs";
 import { device, everything, said, say, storedBytes, syncAll, until } from "./support.mjs";
 
-const worker = await startWorker({ vars: { QUOTA_BYTES: 6_000_000 } });
+const worker = await startWorker({ vars: { QUOTA_BYTES: 2_000_000 } });
 after(() => worker.stop());
 
 const ruleTexts = async (memory) => (await memory.rules()).map(({ text }) => text).sort();
@@ -109,6 +109,20 @@ describe("changes", () => {
     assert.equal(requests, before);
   });
 
+  test("a stream of writes arrives whole and in order, with no call of sync", async (t) => {
+    const writer = await device(t, worker, "fox");
+    const errors = [];
+    writer.on("error", ({ code }) => errors.push(code));
+    const texts = Array.from({ length: 400 }, (_, n) => `message ${n}`);
+    for (const text of texts) {
+      await say(writer, "a", text);
+      await new Promise((resolve) => setImmediate(resolve));
+    }
+    const reader = await device(t, worker, "fox");
+    await until(async () => (await said(reader, "a")).length === texts.length, "the last write arrives");
+    assert.deepEqual([await said(reader, "a"), errors], [texts, []]);
+  });
+
   test("offline writes go out by themselves once the network is back", async (t) => {
     let online = false;
     const flaky = (...args) => (online ? fetch(...args) : Promise.reject(new TypeError("no network")));
@@ -121,7 +135,7 @@ describe("changes", () => {
   });
 
   test("forgetting reaches a device that was away, and frees the quota for a large attachment", async (t) => {
-    const image = () => ({ type: "image", source: { type: "base64", media_type: "image/png", data: randomBytes(3_500_000).toString("base64") } });
+    const image = () => ({ type: "image", source: { type: "base64", media_type: "image/png", data: randomBytes(1_200_000).toString("base64") } });
     const [first, second] = [image(), image()];
     const [here, away] = [await device(t, worker, "gus"), await device(t, worker, "gus")];
     await say(here, "old", "the quokka secret", [first]);

@@ -25,6 +25,9 @@ const POLL_MS = 30_000;
 const SLOW_RETRY_MS = 300_000;
 /** Past this many waiting live messages, one pull is cheaper. */
 const MAX_NOTICES = 32;
+/** Once requests have outrun this pace by a minute's worth, as in an import, writes wait to go together. */
+const PACE_MS = 200;
+const BURST_MS = 60_000;
 
 function backOff(failures: number, least = 500): number {
   return Math.min(least * 2 ** failures, POLL_MS) * (1 + Math.random());
@@ -44,6 +47,9 @@ export class Link {
   #queued: Promise<void> | undefined;
   #wanted = { pull: false, recheck: false, notices: [] as Uint8Array[] };
   #failures = 0;
+  /** When the requests made so far would have ended at the steady pace. */
+  #pacedUntil = 0;
+  #pause: ReturnType<typeof setTimeout> | undefined;
   #socketFailures = 0;
   /** The socket is not tried again before the timer, however often the app writes. */
   #socketRests = false;
@@ -58,7 +64,7 @@ export class Link {
     [this.#driver, this.#onStatus] = [driver, (status) => signal.aborted || onStatus(status)];
     this.#Socket = options.WebSocket === undefined ? globalThis.WebSocket : (options.WebSocket ?? undefined);
     this.session = new Session(driver, options, signal);
-    const unlisten = driver.events.on("change", () => this.#failures > 0 || this.#echoing || this.#wake(false));
+    const unlisten = driver.events.on("change", () => this.#written());
     signal.addEventListener("abort", unlisten);
     globalThis.addEventListener?.("online", () => this.#wake(true), { signal });
     globalThis.document?.addEventListener("visibilitychange", () => document.hidden || this.#wake(true), { signal });
@@ -87,7 +93,18 @@ export class Link {
   stop(): void {
     this.#stopping.abort(new KedgeError("closed", "Sync was stopped"));
     clearTimeout(this.#timer);
+    clearTimeout(this.#pause);
     this.#hangUp();
+  }
+
+  #written(): void {
+    if (this.#failures > 0 || this.#echoing || this.#pause !== undefined) return;
+    if (this.#pacedUntil - performance.now() < BURST_MS - PACE_MS) return this.#wake(false);
+    this.#onStatus({ state: "syncing" });
+    this.#pause = setTimeout(() => {
+      this.#pause = undefined;
+      this.#wake(false);
+    }, PACE_MS);
   }
 
   #wake(pull: boolean): void {
@@ -150,6 +167,8 @@ export class Link {
         input = "pull";
       } else if (step.next === "send") {
         this.#onStatus({ state: "syncing" });
+        const now = performance.now();
+        this.#pacedUntil = Math.min(Math.max(this.#pacedUntil, now) + PACE_MS, now + BURST_MS + PACE_MS);
         try {
           [file.bytes, input] = [await this.session.send("POST", "log", file.bytes), "reply"];
         } catch (error) {
