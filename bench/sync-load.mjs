@@ -46,11 +46,12 @@ async function device(user) {
 }
 
 /**
+ * @param {import("kedge").Memory} memory
  * @param {number} user
  * @returns {Promise<string[]>} what was written
  */
-async function write(user) {
-  const [memory, written] = [await device(user), /** @type {string[]} */ ([])];
+async function write(memory, user) {
+  const written = [];
   for (const end = Date.now() + seconds * 1000; Date.now() < end; await pause(Math.random() * PAUSE_MS)) {
     const content = `Message ${written.length} of user ${user}: ${randomBytes(300).toString("base64")}`;
     const start = performance.now();
@@ -66,7 +67,10 @@ async function write(user) {
 }
 
 try {
-  const written = await Promise.all(Array.from({ length: users }, (_, user) => write(user)));
+  const devices = await Promise.all(Array.from({ length: users }, (_, user) => device(user)));
+  await Promise.all(devices.map((memory) => memory.sync()));
+  requests = 0;
+  const written = await Promise.all(devices.map(write));
   const during = requests;
   let wrong = 0;
   for (const [user, texts] of written.entries()) {
