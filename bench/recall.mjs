@@ -1,0 +1,85 @@
+// Scores recall and additions on the public sets, through the public API with default options.
+//
+//   node bench/recall.mjs <data folder> [longmemeval] [locomo] [memdaily]
+import { memoryStore, openMemory } from "kedge";
+import { locomo, longMemEval, memDaily, unrelatedPrompts } from "./recall-sets.mjs";
+
+/** @typedef {import("./recall-sets.mjs").Vault} Vault */
+/** @typedef {import("./recall-sets.mjs").Message} Message */
+/** @typedef {Record<string, number | boolean>} Scores */
+
+const SETS = { longmemeval: longMemEval, locomo, memdaily: memDaily };
+const [data, ...chosen] = process.argv.slice(2);
+if (!data) throw new Error(`Usage: node bench/recall.mjs <data folder> [${Object.keys(SETS).join("] [")}]`);
+
+/** @param {string} text @returns {string[]} */
+const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** Whether eight words in a row of `source` are in `text`. @param {string} text @param {string} source */
+function quotes(text, source) {
+  const [haystack, all] = [` ${words(text).join(" ")} `, words(source)];
+  const runs = all.slice(0, Math.max(1, all.length - 7)).map((_, start) => all.slice(start, start + 8));
+  return runs.some((run) => haystack.includes(` ${run.join(" ")} `));
+}
+
+/** What Kedge adds to `content` in a new thread. @param {import("kedge").Memory} memory @param {string} content */
+async function additions(memory, content) {
+  const body = { model: "claude-sonnet-4-5", max_tokens: 256, messages: [{ role: "user", content }] };
+  const { request } = await memory.thread("question").prepare(body, { format: "anthropic", record: false });
+  /** @type {string | { text: string }[]} */
+  const sent = request.messages[0]?.content ?? "";
+  return (typeof sent === "string" ? sent : sent.map((block) => block.text).join("\n")).replace(content, "");
+}
+
+/** @param {Vault} vault @param {string[]} unrelated @returns {AsyncGenerator<Scores>} */
+async function* score({ threads, questions }, unrelated) {
+  let now = questions[0]?.at ?? new Date();
+  const memory = await openMemory({ name: "bench", store: memoryStore(), timeZone: "UTC", now: () => now });
+  /** @type {Map<Message | undefined, string>} */
+  const ids = new Map();
+  for (const [n, messages] of threads.entries()) {
+    (await memory.thread(String(n)).add(messages)).forEach((id, i) => ids.set(messages[i], id));
+  }
+  for (const question of questions) {
+    now = question.at;
+    const hits = await memory.recall(question.text, { limit: 200 });
+    const found = [...new Set(hits.map((hit) => Number(hit.thread)))];
+    const top = hits.slice(0, 10).map((hit) => hit.id);
+    const inTop = question.gold.filter((message) => top.includes(ids.get(message) ?? ""));
+    const added = await additions(memory, question.text);
+    yield {
+      "hit@1": question.threads.includes(found[0] ?? -1),
+      "all@5": question.threads.every((thread) => found.slice(0, 5).includes(thread)),
+      ...(question.gold.length > 0 && { "recall@10": inTop.length / question.gold.length }),
+      "gold added": question.gold.some((message) => quotes(added, message.content)),
+      words: added.split(/\s+/).filter(Boolean).length,
+    };
+  }
+  for (const prompt of unrelated) {
+    const added = await additions(memory, prompt);
+    yield { "unrelated added": added !== "" && threads.flat().some((message) => quotes(added, message.content)) };
+  }
+  await memory.close();
+}
+
+const prompts = unrelatedPrompts(data);
+/** @type {Record<string, Record<string, number>>} */
+const table = {};
+for (const [name, read] of Object.entries(SETS).filter(([name]) => chosen.length === 0 || chosen.includes(name))) {
+  /** @type {Record<string, number[]>} */
+  const columns = {};
+  let n = 0;
+  for (const vault of read(data)) {
+    const unrelated = name === "locomo" ? prompts.filter((_, i) => i % 5 === n % 5) : [];
+    for await (const scores of score(vault, unrelated)) {
+      for (const [key, value] of Object.entries(scores)) (columns[key] ??= []).push(Number(value));
+    }
+    n += 1;
+  }
+  const means = Object.entries(columns).map(([key, values]) => {
+    const mean = values.reduce((sum, value) => sum + value) / values.length;
+    return [key, Number((key === "words" ? mean : 100 * mean).toFixed(1))];
+  });
+  table[name] = { questions: columns["hit@1"]?.length, ...Object.fromEntries(means) };
+}
+console.table(table);
