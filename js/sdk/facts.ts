@@ -102,7 +102,7 @@ export async function change(driver: Driver, method: string, args: object): Prom
 
 export async function list(driver: Driver, { scope, status = "active" }: FactsOptions): Promise<Fact[]> {
   oneOf(status, "status", [...STATUSES, "all"]);
-  return (await driver.call<Sent[]>("facts", { scope, status: status === "all" ? null : status })).map(fact);
+  return (await driver.call<Sent[]>("facts", [scope, status === "all" ? null : status])).map(fact);
 }
 
 export async function history(driver: Driver, id: string): Promise<Fact[]> {

@@ -101,9 +101,9 @@ export class Reader {
   /** Does one task, and says whether there was one. */
   async #read(driver: Driver, thread: object, backlog: boolean): Promise<boolean> {
     const roles = this.#roles;
-    const task = await driver.call<Task | null>("llmTask", { thread, roles, backlog });
+    const task = await driver.call<Task | null>("llmTask", [thread, roles, backlog]);
     if (!task) return false;
-    await driver.call("llmAnswer", { thread, roles, about: task.about, answer: await this.#ask(task) });
+    await driver.call("llmAnswer", [thread, roles, task.about, await this.#ask(task)]);
     return true;
   }
 

@@ -103,8 +103,8 @@ export class Memory {
   }
 
   /** Corrects, locks or unlocks a fact by hand. The result has a new id, and the old fact is its history. */
-  async editFact(id: string, edit: { value?: string; locked?: boolean }): Promise<facts.Fact> {
-    return facts.change(this.#driver, "editFact", { ...edit, id: facts.factId(id) });
+  async editFact(id: string, { value, locked }: { value?: string; locked?: boolean } = {}): Promise<facts.Fact> {
+    return facts.change(this.#driver, "editFact", [facts.factId(id), value, locked]);
   }
 
   /** Gives a fact to another scope's threads for as long as it holds. `null` is the threads without a scope. */
@@ -122,8 +122,8 @@ export class Memory {
   }
 
   /** The edges between one scope's facts: all, or those within two hops of the terms that `from` names. */
-  graph(options: { from?: string; scope?: string } = {}): Promise<facts.Edge[]> {
-    return this.#driver.call("graph", options);
+  graph({ from, scope }: { from?: string; scope?: string } = {}): Promise<facts.Edge[]> {
+    return this.#driver.call("graph", [scope, from]);
   }
 
   /** What one scope's threads have been about, weightiest first, each with its stretches, turns and messages. */

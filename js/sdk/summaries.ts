@@ -51,6 +51,6 @@ export async function summaries(driver: Driver, thread: object): Promise<Stretch
 }
 
 export async function themes(driver: Driver, { scope, limit }: { scope?: string; limit?: number }): Promise<Theme[]> {
-  const sent = await driver.call<(Omit<Theme, "stretches"> & { stretches: Sent[] })[]>("themes", { scope, limit: count(limit, "limit", 0) });
+  const sent = await driver.call<(Omit<Theme, "stretches"> & { stretches: Sent[] })[]>("themes", [scope, count(limit, "limit", 0)]);
   return sent.map((theme) => ({ ...theme, stretches: theme.stretches.map(stretch) }));
 }

@@ -87,7 +87,7 @@ impl Engine {
             "graph" => reply(Ok(self.graph(host, &args.get()?))),
             "summaries" => reply(self.summaries(host, &args.get()?)),
             "themes" => reply(self.themes(host, &args.get()?)),
-            "llmTask" => reply(self.llm_task(host, &args.get()?)),
+            "llmTask" => reply(self.llm_task(host, args.get()?)),
             "llmAnswer" => reply(self.llm_answer(host, args.get()?)),
 
             "health" => reply(self.health(host, args.get()?)),

@@ -1,7 +1,5 @@
 //! Facts: set by the app, learned from the user's words, reviewed and corrected, and given to turns.
 
-use serde::Deserialize;
-
 use super::additions::{InWindow, Line};
 use super::history::Context;
 use super::plan::Plan;
@@ -9,26 +7,6 @@ use super::{Engine, Host, Ink, Pen};
 use crate::base::{Code, Id, Millis, Result, Said};
 use crate::facts::{Change, Edge, Fact, Ledger, Remember, Status, View};
 use crate::log::{Action, Op, Progress, Strike, Tombstone, Why};
-
-#[derive(Deserialize)]
-pub struct Listing {
-    scope: Option<String>,
-    /// `None` lists facts of every status.
-    status: Option<Status>,
-}
-
-#[derive(Deserialize)]
-pub struct Correction {
-    id: Id,
-    value: Option<String>,
-    locked: Option<bool>,
-}
-
-#[derive(Deserialize)]
-pub struct Walk {
-    scope: Option<String>,
-    from: Option<String>,
-}
 
 impl Engine {
     pub(super) fn read_facts<T>(
@@ -70,7 +48,7 @@ impl Engine {
     pub(super) fn correct_fact(
         &mut self,
         host: &Host,
-        Correction { id, value, locked }: Correction,
+        (id, value, locked): (Id, Option<String>, Option<bool>),
     ) -> Progress<Option<Fact>> {
         let new = Id(self.log.random.bytes());
         let change = self.read_facts(self.latest(host.now), None, |facts, view| {
@@ -97,8 +75,12 @@ impl Engine {
         self.read_facts(host.now, None, |facts, view| facts.entry(id, view).map(drop))
     }
 
-    /// With a scope, what its threads can be given; without one, the facts of every scope.
-    pub(super) fn facts(&mut self, host: &Host, Listing { scope, status }: &Listing) -> Vec<Fact> {
+    /// With a scope, what its threads can be given; without one, the facts of every scope. No status means any.
+    pub(super) fn facts(
+        &mut self,
+        host: &Host,
+        (scope, status): &(Option<String>, Option<Status>),
+    ) -> Vec<Fact> {
         let facts = self.read_facts(host.now, scope.as_deref(), |facts, view| {
             if scope.is_some() && *status == Some(Status::Active) {
                 return facts.active(view);
@@ -116,7 +98,7 @@ impl Engine {
         Ok(self.listed(host, "history", history))
     }
 
-    pub(super) fn graph(&mut self, host: &Host, Walk { scope, from }: &Walk) -> Vec<Edge> {
+    pub(super) fn graph(&mut self, host: &Host, [scope, from]: &[Option<String>; 2]) -> Vec<Edge> {
         let catalog = &mut self.log.catalog;
         let view = View { now: host.now, scope: scope.as_deref(), stands: &|id| catalog.standing.stands(id) };
         let (edges, pen) = (catalog.facts.edges(from.as_deref(), &view), self.pen(host));

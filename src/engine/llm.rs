@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::history::ThreadName;
@@ -17,14 +17,6 @@ use crate::topics;
 const BATCH: usize = 12;
 const STRETCH: usize = 24;
 
-#[derive(Deserialize)]
-pub struct Ask {
-    thread: ThreadName,
-    roles: Vec<String>,
-    /// Start from the oldest unread message. Otherwise only the latest are read.
-    backlog: bool,
-}
-
 #[derive(Serialize)]
 pub struct Task {
     id: Id,
@@ -35,17 +27,14 @@ pub struct Task {
     about: Reading,
 }
 
-#[derive(Deserialize)]
-pub struct Answer {
-    thread: ThreadName,
-    roles: Vec<String>,
-    about: Reading,
-    answer: String,
-}
-
 impl Engine {
-    pub(super) fn llm_task(&mut self, host: &Host, ask: &Ask) -> Progress<Option<Task>> {
-        let thread = self.context(&ask.thread)?;
+    /// The next task for a thread. With `backlog` it starts from the oldest unread message, else from the latest.
+    pub(super) fn llm_task(
+        &mut self,
+        host: &Host,
+        (thread, roles, backlog): (ThreadName, Vec<String>, bool),
+    ) -> Progress<Option<Task>> {
+        let thread = self.context(&thread)?;
         if thread.ink != Ink::Stored {
             return Ok(None);
         }
@@ -53,10 +42,10 @@ impl Engine {
         let pen = thread.pen(host, self.pen(host).trace);
         let messages: Vec<Said> = self.quotable(thread.key).collect();
         let runs = summary::cover(&messages, &self.readings(thread.key));
-        let from = if ask.backlog { 0 } else { runs.len().saturating_sub(1) };
+        let from = if backlog { 0 } else { runs.len().saturating_sub(1) };
         let Some(nth) = (from..runs.len()).find(|&nth| runs[nth].1.is_none()) else { return Ok(None) };
         let mut new = runs[nth].0.clone();
-        if ask.backlog {
+        if backlog {
             new.end = new.end.min(new.start + BATCH);
         } else if new.len() > BATCH {
             let turn = (new.end - BATCH..new.end).find(|&at| messages[at].role == Role::User);
@@ -73,7 +62,7 @@ impl Engine {
         let ids: Vec<Id> = covered.iter().map(|said| said.id).collect();
         let so_far = before.map(|before| self.redactor.mask(&before.summary)).unwrap_or_default();
         let prompt =
-            self.masked(&messages[new.clone()], |new| summary::prompt(pen.trace, &so_far, new, &ask.roles));
+            self.masked(&messages[new.clone()], |new| summary::prompt(pen.trace, &so_far, new, &roles));
         let sources = self.log.catalog.sources(ids.iter().copied());
         let about = Reading { messages: ids.clone(), new: new.len(), sources, ..Reading::default() };
         self.audit(pen, Action::Read, "llm", ids);
@@ -81,7 +70,7 @@ impl Engine {
             id: pen.trace,
             system: summary::INSTRUCTIONS,
             prompt,
-            schema: summary::schema(&ask.roles),
+            schema: summary::schema(&roles),
             about,
         }))
     }
@@ -89,7 +78,7 @@ impl Engine {
     pub(super) fn llm_answer(
         &mut self,
         host: &Host,
-        Answer { thread, roles, about, answer }: Answer,
+        (thread, roles, about, answer): (ThreadName, Vec<String>, Reading, String),
     ) -> Progress<()> {
         let Notes { summary, line, instruction, role, facts } = Notes::parse(&answer, about.new, &roles)?;
         let thread = self.context(&thread)?;

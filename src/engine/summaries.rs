@@ -1,8 +1,6 @@
 //! The three levels of summary. They are made from masked messages when asked for, and where the app's model
 //! has read a stretch, its notes take the place of the extracted sentences.
 
-use serde::Deserialize;
-
 use super::history::ThreadName;
 use super::{Engine, Host};
 use crate::base::{Id, Said};
@@ -16,12 +14,6 @@ const READ_BYTES: usize = 4 * summary::MESSAGE_CHARS + 1000;
 /// The summary that opens a window reads this many of the latest messages, and the first few.
 const SUMMARISED: usize = 200;
 const FIRST_FEW: usize = 2;
-
-#[derive(Deserialize)]
-pub struct Themes {
-    scope: Option<String>,
-    limit: Option<usize>,
-}
 
 impl Engine {
     /// Runs `read` on the messages as anything derived from them may see them.
@@ -42,7 +34,7 @@ impl Engine {
 
     /// The model's notes on a loaded thread, oldest first.
     pub(super) fn readings(&self, key: Id) -> Vec<&Reading> {
-        self.thread(key).readings.values().map(|reading| &**reading).collect()
+        self.thread(key).readings.iter().map(|(_, reading)| &**reading).collect()
     }
 
     /// The model's notes that reach the end of `messages`, or else those nearest to it.
@@ -104,7 +96,11 @@ impl Engine {
     }
 
     /// The themes of one scope's threads. Like recall, it never reads across scopes.
-    pub(super) fn themes(&mut self, host: &Host, Themes { scope, limit }: &Themes) -> Progress<Vec<Theme>> {
+    pub(super) fn themes(
+        &mut self,
+        host: &Host,
+        (scope, limit): &(Option<String>, Option<usize>),
+    ) -> Progress<Vec<Theme>> {
         let table = host.table()?;
         let threads = self.log.catalog.threads.iter();
         let threads = threads.filter(|(_, info)| info.setup.scope == *scope && !info.records.is_empty());

@@ -43,7 +43,7 @@ static AREAS: [Pattern; 21] = [
          运动|锻炼|健身|跑步|游泳|瑜伽|球|爬山|徒步|骑行|户外",
     ),
     Pattern::new(
-        "travel|traveling|travelling|trip|vacation|holiday|getaway|visit|visiting|itinerary|destination|tour|tourist|sightseeing|attraction|\
+        "travel|traveling|travelling|trip|vacation|holiday|getaway|visit|visiting|itinerary|destination|tour|tourist|abroad|layover|rental|uber|rideshare|sightseeing|attraction|\
          flight|fly|flying|airline|airport|plane|seat|train|bus|ferry|boat|cruise|transport|transportation|transit|taxi|subway|get (around|from|to)|\
          hotel|hostel|resort|accommodation|lodging|airbnb|stay|staying|room|beach|museum|camping|crowd|crowded|height|\
          旅|出差|度假|景点|行程|航班|飞机|机票|高铁|火车|酒店|民宿|住宿|座位|靠窗|出行|去 * 玩",
@@ -54,7 +54,7 @@ static AREAS: [Pattern; 21] = [
     ),
     Pattern::new(
         "learn|learning|learner|study|studying|course|class|classroom|lecture|lesson|education|educational|exam|textbook|tutorial|teach|\
-         school|university|college|degree|memorize|memorization|flashcard|resource|workshop|skill|master|mastering|学|课|考试|教材|专业",
+         school|university|college|degree|memorize|memorization|flashcard|resource|workshop|bootcamp|credential|certification|academic|curriculum|skill|master|mastering|学|课|考试|教材|专业",
     ),
     Pattern::new("&animal|breed|vet|animal|fur|aquarium|reptile|litter|leash|rodent|shelter|动物"),
     Pattern::new("&kin|gift|present for|anniversary|wedding|married|date night|礼物|结婚|纪念日|亲子"),
@@ -74,10 +74,10 @@ static AREAS: [Pattern; 21] = [
     ),
     Pattern::new(
         "beauty|skin|skincare|makeup|cosmetic|moisturizer|serum|lotion|cream|sunscreen|cleanser|shampoo|conditioner|hair|fragrance|perfume|\
-         scent|scented|deodorant|lipstick|mascara|foundation|nail|soap|cruelty|personal care|护肤|化妆|皮肤|香水|洗发|面膜|防晒|口红|敏感肌",
+         scent|scented|deodorant|lipstick|mascara|foundation|nail|soap|cruelty|personal care|balm|anti - aging|wrinkle|concealer|primer|toner|paraben|sulfate|grooming|护肤|化妆|皮肤|香水|洗发|面膜|防晒|口红|敏感肌",
     ),
     Pattern::new(
-        "game|gaming|gamer|rpg|multiplayer|console|playstation|xbox|nintendo|vr|puzzle|shooter|tabletop|esport|游戏|桌游",
+        "game|gaming|gamer|gameplay|rpg|role - playing|multiplayer|console|playstation|xbox|nintendo|vr|puzzle|shooter|tabletop|esport|游戏|桌游",
     ),
     Pattern::new(
         "music|musical|song|album|playlist|band|artist|singer|concert|listen|listening|jazz|rock|pop|rap|hip - hop|metal|classical|lyric|podcast|音乐|歌|乐队|演唱会|爵士|摇滚",

@@ -28,7 +28,7 @@ pub static ADVERB: Pattern = Pattern::new(
      mainly|primarily|personally|genuinely|honestly|completely|strictly|firmly|deeply|highly|greatly|very|\
      quite|pretty|much|so|super|extremely|severely|mildly|slightly|seriously|deathly|terribly|incredibly|\
      utterly|actively|adamantly|vehemently|thoroughly|entirely|fully|consciously|intensely|passionately|\
-     categorically|morally|ethically|happily|always|both|all|kind of|kinda|a bit|a little|somewhat|tend to|\
+     categorically|morally|ethically|happily|always|both|all|kind of|kinda|a bit|a little|easily|somewhat|tend to|\
      现在|目前|如今|一直|一向|向来|从小|平时|平常|通常|一般|其实|已经|最近|刚刚|刚|也|还是|还|都|就|很|挺|蛮|\
      非常|特别|十分|超级|超|比较|真的|真|有点儿|有点|有些|尤其|更加|更|最|可|实在|确实|完全|严重|今年|个人|天生|又|极其|相当",
 );

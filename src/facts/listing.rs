@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::change::{Effect, Kind, Origin, Relation};
 use super::ledger::{Ledger, Record, Status, View};
-use crate::base::{Id, Millis};
+use crate::base::{Id, Millis, Order};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -68,7 +68,7 @@ impl Ledger {
                 && self.record(record.entry.id, view).is_some_and(|newest| std::ptr::eq(newest, *record))
         };
         let mut records: Vec<&Record> = records.filter(is_shown).collect();
-        records.sort_unstable_by_key(|record| record.order());
+        records.order_by_key(|record| record.order());
         records.into_iter().map(|record| self.describe(record, view)).collect()
     }
 

@@ -9,36 +9,47 @@ use super::graph::Terms;
 use super::ledger::{Ledger, Record, View};
 use super::pattern::Pattern;
 use super::words::{Key, Word, is_han, key, words};
-use crate::base::Id;
+use crate::base::{Id, Order};
 use crate::embed::Table;
 use crate::text;
 
 /// The most that a turn is given, and the most of that for facts which are only likely to matter.
 const BUDGET_TOKENS: usize = 700;
-const LIKELY_TOKENS: usize = 480;
+const LIKELY_TOKENS: usize = 600;
 /// While the app has entered no more facts than this in a scope, each turn gets them all.
 const FEW_ENTERED: usize = 24;
 /// Of a longer message, the start and the end say what it is about.
 const QUESTION_BYTES: usize = 2000;
 
+/// Of the sentences that state one fact, each of which may add a detail.
+const MOST_WORDINGS: usize = 3;
+
 const NAMED: f32 = 10.0;
 const THRESHOLD: f32 = 0.42;
 /// Tastes bear on advice even when the link is faint.
-const ADVICE_THRESHOLD: f32 = 0.2;
+const ADVICE_THRESHOLD: f32 = 0.12;
 const DOMAIN_WEIGHT: f32 = 0.3;
 const WORD_WEIGHT: f32 = 0.2;
 
 static ADVICE: Pattern = Pattern::new(
     "recommend|recommendation|suggest|suggestion|advice|tip|idea for|(should|can|could|do) (i|we)|(i|we) should|for (me|us)|help me (find|choose|pick|plan)|\
-     best|good|must -|looking for|what be some|plan (a|my)|recipe|where to|what to|推荐|建议|什么好|(吃|喝|玩|买|看|做) [点|些] (什么|啥)|去哪|怎么选|适合|安排|规划|帮我 (找|选|挑|订)",
+     best|good|must -|looking for|what be (some|effective|innovative)|ways to|your thoughts|plan (a|my)|recipe|where to|what to|推荐|建议|什么好|(吃|喝|玩|买|看|做) [点|些] (什么|啥)|去哪|怎么选|适合|安排|规划|帮我 (找|选|挑|订)",
 );
+/// A text is wanted, in which "the best" or "for me" is no request for advice.
+static WRITING: Pattern = Pattern::new(
+    "(write|rewrite|compose|draft|generate|summarize|summarise|translate|rephrase|proofread|expand|elaborate|complete|come up) (a|me|the|this|my|on|with|#|&count|exactly)|\
+     (create|make|give me|need|want|like) a * &prose|翻译|润色|写一",
+);
+static OPEN_QUESTION: Pattern =
+    Pattern::new("(what|which|where) * be|how (to|can|do)|be there|有什么|有哪些|哪");
 static ABOUT_ME: Pattern = Pattern::new(
     "(know|remember|learned) about me|my (preference|profile|taste)|who be i|do i (like|love|hate|dislike|prefer)|关于我|了解我|记得我|我的 (喜好|偏好)|我 [不] 喜欢 [吃|喝] 什么",
 );
 static FIRST_PERSON: Pattern = Pattern::new("i|my|me|we|our|us|我");
 /// A preference about answers themselves bears on every turn.
-static MANNER: Pattern =
-    Pattern::new("answer|response|reply|explanation|bullet|emoji|jargon|metric|celsius|回答|回复|解释|表情");
+static MANNER: Pattern = Pattern::new(
+    "answer|response|reply|explanation|bullet|emoji|jargon $|metric (unit|system)|celsius|回答|回复|解释|表情",
+);
 
 /// A fact as a model reads it.
 #[derive(Clone, Debug, PartialEq)]
@@ -105,7 +116,10 @@ impl Ledger {
                 Some(attribute) if record.entry.quote.is_none() => bearing(attribute),
                 attribute => attribute.map_or(0, bearing) | domains(&all),
             };
-            let always = record.entry.kind == Kind::Preference && MANNER.within(&words(&record.entry.key));
+            let always = record.entry.kind == Kind::Preference && {
+                let thing = words(&record.entry.key);
+                thing.len() <= 6 && MANNER.within(&thing)
+            };
             index.profiles.push(Profile { domains, always, vector: Vec::new() });
         }
         if let Some(table) = table {
@@ -143,26 +157,41 @@ impl Ledger {
 
         let mut ranked: Vec<(f32, &Record)> =
             scores.into_iter().zip(&self.records).filter(|(score, _)| *score > 0.0).collect();
-        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.order().cmp(&a.1.order())));
-        let (mut lines, mut spent) = (Vec::<Line>::new(), 0);
+        ranked.order_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.order().cmp(&a.1.order())));
+        let (mut lines, mut claims, mut spent) = (Vec::<Line>::new(), Vec::new(), 0);
         for (score, record) in ranked {
             let budget = if score >= 1.0 { BUDGET_TOKENS } else { LIKELY_TOKENS };
             if spent + 8 > budget {
                 break;
             }
             let id = record.entry.id;
+            let rewordings = claims.iter().filter(|claim| **claim == record.slots.claim).count();
             if lines.iter().any(|line| line.fact == id || line.also.contains(&id))
-                || !self.is_in_force(record, view)
+                || rewordings == MOST_WORDINGS
+                || !self.is_sendable(record, view)
             {
                 continue;
             }
             let line = self.line(record, view);
-            if spent + tokens(&line.text) <= budget {
+            if spent + tokens(&line.text) <= budget && lines.iter().all(|other| other.text != line.text) {
+                claims.push(record.slots.claim);
                 spent += tokens(&line.text);
                 lines.push(line);
             }
         }
         lines
+    }
+
+    /// Whether a record is in force, or is an earlier sentence of the user's for one that is.
+    fn is_sendable(&self, record: &Record, view: &View) -> bool {
+        let is_own = record.entry.is_talk() && record.entry.scope.as_deref() == view.scope;
+        let was_corrected =
+            || self.current(&record.slots, true, view).is_some_and(|current| !current.entry.is_talk());
+        self.is_in_force(record, view)
+            || (is_own
+                && self.is_true(record, view)
+                && self.quote(record, view).is_some()
+                && !was_corrected())
     }
 
     /// For each record, by how much it passes the bar for this question.
@@ -174,21 +203,31 @@ impl Ledger {
             places.iter().for_each(|&place| shared[place] += rarity);
         }
         let vector = table.map(|table| table.embed(question)).unwrap_or_default();
-        let (areas, advice, about_me) = (domains(asked), ADVICE.within(asked), ABOUT_ME.within(asked));
-        let personal = advice || FIRST_PERSON.within(asked);
+        let (areas, about_me, writing) = (domains(asked), ABOUT_ME.within(asked), WRITING.within(asked));
+        let first_person = FIRST_PERSON.within(asked);
+        let advice = !writing && ADVICE.within(asked);
+        let taste_bar = match () {
+            _ if advice => ADVICE_THRESHOLD,
+            _ if !writing && (first_person || OPEN_QUESTION.within(asked)) => DOMAIN_WEIGHT - 0.05,
+            _ => THRESHOLD + DOMAIN_WEIGHT,
+        };
+        let personal = advice || first_person;
         let score = |((record, profile), shared): ((&Record, &Profile), f32)| {
             let likeness: f32 = vector.iter().zip(&profile.vector).map(|(a, b)| a * b).sum();
-            let related = if areas & profile.domains != 0 { DOMAIN_WEIGHT } else { 0.0 };
-            let is_taste = record.entry.quote.is_some();
+            let common = (areas & profile.domains).count_ones() as f32;
+            let related = if common > 0.0 { DOMAIN_WEIGHT + 0.05 * (common - 1.0) } else { 0.0 };
             let is_own = record.slots.attribute.is_some() && (personal || asked.len() <= 8) && related > 0.0;
             let bar = match record.entry.kind {
                 _ if record.entry.effect == Effect::Ends => return 0.0,
-                _ if about_me || profile.always => -0.2,
-                _ if is_own || (advice && is_taste) => ADVICE_THRESHOLD,
+                _ if about_me || profile.always => -0.3,
+                _ if is_own => ADVICE_THRESHOLD,
+                Kind::Preference => taste_bar,
+                _ if record.entry.quote.is_some() => taste_bar,
                 Kind::Attribute | Kind::Note if personal => THRESHOLD - WORD_WEIGHT * shared.min(1.5),
                 _ => THRESHOLD + if personal { 0.0 } else { DOMAIN_WEIGHT },
             };
-            (likeness + related + WORD_WEIGHT * shared.min(2.0) - bar).min(0.99)
+            // Squeezed below 1, where the facts that are certain to go begin.
+            (likeness + related + WORD_WEIGHT * shared.min(2.0) - bar) / 4.0
         };
         self.records.iter().zip(&self.index.profiles).zip(shared).map(score).collect()
     }
@@ -201,7 +240,10 @@ impl Ledger {
             (Some(quote), ..) => {
                 format!("The user said: \"{}\"", self.passage(record, quote, &mut line, view))
             }
-            (_, Kind::Preference, _) => format!("The user {value} {key}"),
+            (_, Kind::Preference, _) => match key.split_once(": ") {
+                Some((who, thing)) => format!("The user's {who} {value} {thing}"),
+                None => format!("The user {value} {key}"),
+            },
             (_, Kind::Note, _) => format!("The user asked to remember: \"{value}\""),
             (_, _, Relation::Cites) => format!("{key} cites {value}"),
             (_, Kind::Definition, _) | (_, _, Relation::Defines) => format!("\"{key}\" means {value}"),
@@ -221,7 +263,7 @@ impl Ledger {
     fn passage(&self, record: &Record, quote: &str, line: &mut Line, view: &View) -> String {
         let Some(taught) = &record.entry.taught else { return quote.to_owned() };
         let mut mates: Vec<(&Record, &str)> = (self.under(taught.message))
-            .filter(|mate| self.is_in_force(mate, view))
+            .filter(|mate| self.is_sendable(mate, view))
             .filter_map(|mate| Some((mate, self.quote_for(mate, view)?)))
             .collect();
         let mut quotes: Vec<&str> = mates.iter().map(|(_, quote)| *quote).collect();

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use super::attributes::Attribute;
 use super::change::{Effect, Entry, Kind, Origin, Relation};
-use super::lexicon::{ANIMAL, DIET, KIN};
+use super::lexicon::{ANIMAL, KIN};
 use super::pattern::Pattern;
 use super::words::{Key, Shape, Word, key, words};
 use crate::base::Id;
@@ -36,6 +36,8 @@ static SAME_KIN: [Pattern; 10] = [
 /// People of whom one has many, so that two statements need not be about the same one.
 static ONE_OF_MANY: Pattern =
     Pattern::new("friend|colleague|coworker|cousin|neighbor|neighbour|朋友|同事|同学|邻居");
+static WAY_OF_EATING: Pattern =
+    Pattern::new("vegan|vegetarian|veggie|pescatarian|pescetarian|flexitarian|omnivore|carnivore|素");
 /// Choices in which preferring one side gives up the other.
 static EITHER_OR: [Pattern; 9] = [
     Pattern::new("dark|light|深色|浅色"),
@@ -60,8 +62,24 @@ pub struct Slots {
     pub attribute: Option<Attribute>,
 }
 
+/// The standard hasher would be compiled again for each shape of slot.
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    #[inline(never)]
+    fn write(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.0 = (self.0 ^ u64::from(byte) ^ 0x100).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 fn slot(parts: impl Hash) -> Slot {
-    let mut hasher = std::hash::DefaultHasher::new();
+    let mut hasher = Mixer(0);
     parts.hash(&mut hasher);
     hasher.finish()
 }
@@ -143,7 +161,8 @@ impl Slots {
     fn of_preference(entry: &Entry, scope: Slot) -> Slots {
         let thing = content(&entry.key, &[]);
         let subject = slot((scope, "taste", unordered(&thing)));
-        let claim = slot((subject, slot(&thing), &entry.value));
+        let is_against = matches!(entry.value.as_str(), "dislikes" | "avoids" | "不喜欢" | "避免");
+        let claim = slot((subject, slot(&thing), is_against));
         let mut slots =
             Slots { subject, claim, holds: vec![subject], clears: vec![subject], attribute: None };
         if matches!(entry.value.as_str(), "prefers" | "偏好") {
@@ -174,7 +193,7 @@ impl Slots {
         let value = words(&entry.value);
         let claim = slot((subject, slot(content(&entry.value, &[]))));
         // One has a single way of eating, such as vegan, beside any number of restrictions, such as low salt.
-        let restriction = attribute == Some(Attribute::Diet) && !DIET.within(&value);
+        let restriction = attribute == Some(Attribute::Diet) && !WAY_OF_EATING.within(&value);
         let namesake = attribute == Some(Attribute::Name) && !who.is_empty() && kin.is_none();
         let is_list = attribute.is_some_and(Attribute::is_list)
             || restriction

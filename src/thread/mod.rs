@@ -5,7 +5,6 @@
 
 mod align;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use align::{Alignment, Incoming, Manner, Placement};
@@ -75,7 +74,8 @@ pub struct Thread {
     pub answers: Latest<Rc<Answered>>,
     /// The prefix to which each signature is bound.
     pub bindings: Latest<Id>,
-    pub readings: BTreeMap<Stamp, Rc<Reading>>,
+    /// The model's notes, oldest first.
+    pub readings: Vec<(Stamp, Rc<Reading>)>,
     applied: FxHashSet<Stamp>,
 }
 
@@ -101,7 +101,10 @@ impl Thread {
             Op::Turn(turn) => self.turns.offer(turn.message, stamp, turn.clone()),
             Op::Cut(cut) => self.cuts.offer(cut.at, stamp, cut.clone()),
             Op::Sent(sent) => self.sent.offer(sent.last, stamp, sent.clone()),
-            Op::Reading(reading) => drop(self.readings.insert(stamp, reading.clone())),
+            Op::Reading(reading) => {
+                self.readings
+                    .insert(self.readings.partition_point(|known| known.0 < stamp), (stamp, reading.clone()));
+            }
             Op::Answer(answer) => {
                 answer
                     .binding

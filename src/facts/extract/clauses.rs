@@ -40,6 +40,10 @@ static UNREAL: Pattern = Pattern::new(
     "[even|what|as] (if|unless|whether) (i|we|my|he|she|they|someone|a)|i wish|for (example|instance)|比如|例如|(yesterday|last night) i (dreamt|dreamed)|in my dream|\
      * (said|says|claim|think|thought|asked|told me) (,|:)|[我] (如果|假如|要是|假使|倘若|万一|就算|即使|梦见|梦到)|* (说|问|以为) (,|:)",
 );
+static CONSEQUENCE: Pattern = Pattern::new("so");
+static JOINED: Pattern = Pattern::new("and|but|so");
+static PLAIN_VERB: Pattern =
+    Pattern::new("find (it|them|that|the|those|myself)|make (sure|it)|plan (to|on|my)");
 static PAST: Pattern = Pattern::new("以前|从前|小时候|曾经|当时|那时|过去|back then");
 /// A request or a question opens here.
 pub static ASKING: Pattern = Pattern::new(
@@ -145,7 +149,11 @@ fn clause(words: &[Word], boundary: usize, after: usize) -> Clause {
     if let Some(hedge) = HEDGE.at(words, predicate).filter(|_| subject != Subject::Unnamed) {
         (hedged, predicate) = (true, hedge.end);
     }
-    let asks = ASKING.at(words, start).is_some();
+    // In "I travel a lot, so I need a quiet hotel" the need follows from the person, and is no request.
+    let follows = CONSEQUENCE.within(&words[boundary..start]) && subject == Subject::User;
+    // "I dislike tests and find them dull" has no imperative in it.
+    let goes_on = JOINED.within(&words[boundary..start]) && PLAIN_VERB.at(words, start).is_some();
+    let asks = ASKING.at(words, start).is_some() && !follows && !goes_on;
     let chinese = words.get(start).is_some_and(|word| word.shape == Shape::Han);
     let stop = words.get(boundary).is_some_and(|word| word.key == key(";"));
     let firm = asks || chinese || stop || subject != Subject::Unnamed;

@@ -102,40 +102,42 @@ pub static RULES: [Rule; 84] = [
     rule(
         Stance("dislikes"),
         "(hate|dislike|despise|detest|loathe|abhor|can ~ not ~ (stand|bear|stomach|abide)|used to (love|like|enjoy)|\
-         &not (like|love|enjoy|care (for|about)|fancy|appreciate|believe in|trust|get on with|do well (with|in|on))|\
+         &not (like|love|enjoy|feel ~ (safe|comfortable)|care (for|about)|fancy|appreciate|believe in|trust|get on with|do well (with|in|on))|\
          have never (liked|enjoyed|been (into|a fan of))|[have] ~ (gone off|lost interest in)|\
          be &not (a * fan of|into|keen on|fond of|interested in|comfortable [with|in]|big on|crazy about|willing to|open to|good with)|\
-         (be|[have] grown|get) ~ (sick of|tired of|done with|over|fed up with|bored (by|of|with)|averse to|opposed to|against|uninterested in|\
+         (be|[have] grown|get|feel) ~ (sick of|tired of|done with|over|fed up with|bored (by|of|with)|averse to|opposed to|against|uninterested in|\
          uncomfortable [with|in|around]|put off by|turned off by|terrified of|scared of|afraid of|wary of|skeptical (of|about)|\
          disgusted by|annoyed by|overwhelmed (by|in)|anxious (in|around)|unwilling to)|\
-         (have|[have] developed) (a|no|zero|little) * (aversion|dislike|distaste|disdain|hatred|fear|phobia|objection|opposition|\
+         (have|[have] developed) * (aversion|dislike|distaste|disdain|hatred|fear|phobia|objection|opposition|\
          disinterest|distrust|intolerance) (to|for|of|towards|toward|in|against)|\
          have (no|zero|little) (interest in|patience for|desire (to|for)|tolerance for)|object to|oppose) {+}",
     ),
     rule(
         Stance("dislikes"),
-        "find [it] {%} (boring|dull|tedious|annoying|stressful|overwhelming|distracting|ineffective|unengaging|unappealing|\
+        "(find|consider) [it] {%} (boring|unethical|predictable|cliché|cheesy|tacky|ugly|silly|childish|creepy|depressing|disturbing|offensive|\
+         wasteful|overrated|impractical|inconvenient|confusing|restrictive|a waste|dull|tedious|annoying|stressful|overwhelming|distracting|ineffective|unengaging|unappealing|\
          uninteresting|unpleasant|uncomfortable|unenjoyable|frustrating|exhausting|disgusting|gross|repetitive|pointless|\
          unhelpful|intimidating|off - putting|irritating|draining|monotonous|too _)",
     ),
     rule(Stance("dislikes"), "(find it ~ (hard|difficult|tedious|boring|stressful|challenging|impossible) to|struggle (with|to)|have (trouble|difficulty|a hard time)) {+}").weak(),
     rule(
         Stance("avoids"),
-        "([try to|must|have to|need to|like to] ~ (avoid|stay away from|steer clear of|abstain from|refrain from|boycott|shun)|\
+        "([try to|must|have to|need to|like to|want to|make (it a point|a point|a effort) to] ~ (avoid|stay away from|steer clear of|abstain from|refrain from|boycott|shun)|\
          refuse to|(prefer|choose|try) (not to|to not|to avoid)|be ~ (not allowed|unable) to &habit|\
          [have] ~ (quit|given up|gave up|cut out|sworn off|stopped (eating|drinking|using|buying|wearing|watching|playing))|(never|rarely|seldom|(will|must) (not|never)) ~ &habit|\
          (&not|can ~ not) (eat|drink|consume|tolerate|digest|wear)|can not have) {+}",
     ),
     rule(Stance("avoids"), "(&not|never|can ~ not|[have] ~ (quit|stopped)) {smoke|smoking|drink|drinking|drive|swim|fly|gamble} &end"),
-    rule(Stance("avoids"), "((&not|can ~ not) (&habit|do|want|wish to|afford)|never want|would (never|rather not|prefer not to)|be ~ (avoiding|cutting (out|back on|down on)|trying to (avoid|cut|reduce|limit))) {+}").weak(),
+    rule(Stance("avoids"), "((&not|can ~ not) (&habit|do|want|wish to|afford|accommodate|keep|deal with|relocate|(live|work) (with|without|in|for)|have (space|room) for)|\
+         have ~ had * (bad|negative|terrible|poor) experience with|never want|would (never|rather not|prefer not to)|be ~ (avoiding|cutting (out|back on|down on)|trying to (avoid|cut|reduce|limit))) {+}").weak(),
     rule(
         Stance("prefers"),
         "([do] prefer|favor|favour|have a * preference (for|to|towards)|(learn|work|study|focus) (best|better)|\
          (only|exclusively|solely|always|can only|will only) ~ (&habit|like|enjoy|work (with|in|for)|go (for|to))|\
          insist on|prioritize|prioritise|gravitate (to|towards|toward)|lean (towards|toward)|swear by|thrive (in|on)) {+}",
     ),
-    rule(Stance("prefers"), "(would ~ (rather|prefer)|value|believe in|rely on|require|must have|only want|care ~ about|stick (to|with)|be ~ (committed|loyal|dedicated) to|be only interested in) {+}").weak(),
-    rule(Stance("prefers"), "(need|want) [my] {% (that|with|to be|without) +}").weak(),
+    rule(Stance("prefers"), "(would ~ (rather|prefer)|value|believe in|be a * believer in|rely on|require|must have|only want|care ~ about|stick (to|with)|be ~ (committed|loyal|dedicated) to|be only interested in) {+}").weak(),
+    rule(Stance("prefers"), "(need|want) [my] {% (that|with|to be|without) +}|need {a _ _ [_]} &end").weak(),
     rule(Stance("prefers"), "be ~ [more of] {on a * budget|a * (person|learner|owl|bird|eater|sleeper|minimalist|introvert|extrovert|traveler|traveller)}"),
     rule(
         Stance("likes"),

@@ -5,6 +5,7 @@ mod chinese;
 mod clauses;
 mod definitions;
 mod english;
+mod matching;
 mod possessions;
 mod rule;
 mod sentence;
@@ -22,8 +23,8 @@ use sentence::Sentence;
 /// What the user says after asking for one of these is the plot.
 static FICTION: Pattern = Pattern::new(
     "(write|compose|tell|create|continue|make up|draft|generate) * (story|poem|song|rap|scene|novel|script|dialogue|monologue|diary|fiction|character)|\
-     &prose (where|in which|saying|that say|as if|from the (perspective|point))|first person|\
-     (写|编|讲|创作) % (故事|小说|诗|歌词|剧本|台词|日记)|第一人称|口吻",
+     &prose (where|in which|saying|that say|as if|from the (perspective|point))|\
+     (写|编|讲|创作) % (故事|小说|诗|歌词|剧本|台词|日记)|(用|以) % (第一人称|口吻)",
 );
 /// After one of these the user may be speaking in a part.
 static CASTING: Pattern =
@@ -35,8 +36,9 @@ static REACTION: Pattern = Pattern::new(
 );
 static JOKING: Pattern = Pattern::new("just kidding|only joking|jk|开玩笑|骗你的|才怪");
 /// A sentence that goes on about what the one before named.
-static ELABORATION: Pattern =
-    Pattern::new("it|they|i find (it|them)|the (smell|taste|noise|texture)|even|太|因为");
+static ELABORATION: Pattern = Pattern::new(
+    "(it|they|the (smell|taste|noise|texture)) ~ ((make|give) me|be ~ too|bore|annoy|bother)|i ~ find (it|them)|因为",
+);
 
 pub struct Finding {
     pub key: String,

@@ -57,6 +57,11 @@ static GENERAL: Pattern = Pattern::new(
 );
 static PROPOSAL: Pattern =
     Pattern::new("idea|suggestion|you (mentioned|suggested|gave +)|(through|with|about) it|建议|想法|主意");
+static DEFINITE: Pattern = Pattern::new("the|that (my|all)");
+static IN_THE_TALK: Pattern = Pattern::new(
+    "first|second|third|last|previous|original|other|former|latter|one|option|version|draft|answer|response|tone|title|\
+     wording|way|part|this|that $|these|those|it|you|your",
+);
 static LIGHT_VERB: Pattern = Pattern::new("to|at|on|in|eating|drinking|eat|drink|any|(吃|喝|看|听|玩|用) _");
 static RIVALS: Pattern = Pattern::new("over|than|to|with|that|without|for|in|of|而不是|胜过|的");
 
@@ -217,16 +222,25 @@ fn items(words: &[Word], most: usize) -> Vec<&[Word]> {
     out
 }
 
+/// Whether a stance's object is "the …" of something that may be in the conversation or in the world. In "I
+/// love the layout" it is nearly always the first; in "I dislike the fantasy genre" it can be either.
+pub fn is_definite(words: &[Word]) -> bool {
+    DEFINITE.starts(words) && !GENERAL.starts(phrase(words))
+}
+
 /// The things that a stance is taken towards: each of a short list, else the whole phrase. None if the words
 /// point at something in the conversation ("I love that idea").
 pub fn things(words: &[Word]) -> Vec<&[Word]> {
     let mut phrase = phrase(words);
-    let points = |words: &[Word]| {
-        words
-            .first()
-            .is_none_or(|first| PRONOUN.starts(words) || (first.key == key("the") && !GENERAL.starts(words)))
-    };
-    if points(phrase) || QUESTION.within(words) || PROPOSAL.suffix(phrase).is_some() {
+    if is_definite(words) {
+        let general = phrase.len() > 2 && !IN_THE_TALK.within(phrase) && PROPOSAL.suffix(phrase).is_none();
+        return if general { vec![phrase] } else { Vec::new() };
+    }
+    if phrase.is_empty()
+        || PRONOUN.starts(phrase)
+        || QUESTION.within(words)
+        || PROPOSAL.suffix(phrase).is_some()
+    {
         return Vec::new();
     }
     while phrase.len() > 1 && LIGHT_VERB.starts(phrase) {
