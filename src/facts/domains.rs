@@ -21,8 +21,14 @@ const NEARBY: Domains = 1 << 9;
 const IDENTITY: Domains = 1 << 10;
 const LEISURE: Domains = 1 << 11;
 const BODY_CARE: Domains = 1 << 12;
+/// Games, music, books and film.
+const MEDIA: Domains = 0b1111 << 13;
+/// Clothes, the home and technology.
+const GOODS: Domains = 0b111 << 17;
+const MONEY: Domains = 1 << 20;
+const SHOPPING: Domains = 1 << 21;
 
-static AREAS: [Pattern; 21] = [
+static AREAS: [Pattern; 22] = [
     Pattern::new(
         "food|eat|eating|meal|dish|recipe|cook|cooking|bake|baking|restaurant|dining|dine|cuisine|culinary|snack|breakfast|brunch|lunch|\
          dinner|supper|dessert|cake|cookie|menu|diet|dietary|nutrition|protein|ingredient|drink|beverage|coffee|tea|wine|beer|cocktail|\
@@ -77,7 +83,7 @@ static AREAS: [Pattern; 21] = [
          scent|scented|deodorant|lipstick|mascara|foundation|nail|soap|cruelty|personal care|balm|anti - aging|wrinkle|concealer|primer|toner|paraben|sulfate|grooming|护肤|化妆|皮肤|香水|洗发|面膜|防晒|口红|敏感肌",
     ),
     Pattern::new(
-        "game|gaming|gamer|gameplay|rpg|role - playing|multiplayer|console|playstation|xbox|nintendo|vr|puzzle|shooter|tabletop|esport|游戏|桌游",
+        "game|gaming|gamer|gameplay|rpg|role - playing|multiplayer|console|playstation|xbox|nintendo|vr|puzzle|shooter|tabletop|turn - based|open - world|esport|游戏|桌游",
     ),
     Pattern::new(
         "music|musical|song|album|playlist|band|artist|singer|concert|listen|listening|jazz|rock|pop|rap|hip - hop|metal|classical|lyric|podcast|音乐|歌|乐队|演唱会|爵士|摇滚",
@@ -105,7 +111,21 @@ static AREAS: [Pattern; 21] = [
     Pattern::new(
         "money|budget|invest|investing|investment|saving|stock|loan|debt|credit|finance|financial|afford|cheap|expensive|luxury|price|钱|预算|理财|投资|股票|基金|便宜",
     ),
+    Pattern::new("product|brand|buy|buying|purchase|shop|shopping|item|material|买|品牌|产品|牌子"),
 ];
+
+/// Areas whose tastes often bear on a question in another: a bad knee on a workout, a disliked brand on a sofa.
+const NEIGHBOURS: [(Domains, Domains); 5] = [
+    (FOOD | EXERCISE | BODY_CARE | PETS, HEALTH),
+    (HEALTH, FOOD | EXERCISE | BODY_CARE),
+    (TRAVEL, FOOD | EXERCISE | LEISURE | VEHICLES | MONEY),
+    (LEISURE, EXERCISE | TRAVEL | MEDIA),
+    (BODY_CARE | VEHICLES | GOODS, SHOPPING | MONEY),
+];
+
+pub fn neighbours(areas: Domains) -> Domains {
+    NEIGHBOURS.iter().filter(|(from, _)| areas & from != 0).fold(0, |all, (_, to)| all | to)
+}
 
 pub fn domains(words: &[Word]) -> Domains {
     AREAS.iter().zip(0..).filter(|(area, _)| area.within(words)).fold(0, |all, (_, bit)| all | 1 << bit)

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::{Effect, Kind, Relation};
-use super::domains::{Domains, bearing, domains};
+use super::domains::{Domains, bearing, domains, neighbours};
 use super::graph::Terms;
 use super::ledger::{Ledger, Record, View};
 use super::pattern::Pattern;
@@ -29,6 +29,7 @@ const THRESHOLD: f32 = 0.42;
 /// Tastes bear on advice even when the link is faint.
 const ADVICE_THRESHOLD: f32 = 0.12;
 const DOMAIN_WEIGHT: f32 = 0.3;
+const NEIGHBOUR_WEIGHT: f32 = 0.11;
 const WORD_WEIGHT: f32 = 0.2;
 
 static ADVICE: Pattern = Pattern::new(
@@ -211,11 +212,12 @@ impl Ledger {
             _ if !writing && (first_person || OPEN_QUESTION.within(asked)) => DOMAIN_WEIGHT - 0.05,
             _ => THRESHOLD + DOMAIN_WEIGHT,
         };
-        let personal = advice || first_person;
+        let (personal, nearby) = (advice || first_person, neighbours(areas));
         let score = |((record, profile), shared): ((&Record, &Profile), f32)| {
             let likeness: f32 = vector.iter().zip(&profile.vector).map(|(a, b)| a * b).sum();
             let common = (areas & profile.domains).count_ones() as f32;
             let related = if common > 0.0 { DOMAIN_WEIGHT + 0.05 * (common - 1.0) } else { 0.0 };
+            let near = if advice && common == 0.0 && nearby & profile.domains != 0 { NEIGHBOUR_WEIGHT } else { 0.0 };
             let is_own = record.slots.attribute.is_some() && (personal || asked.len() <= 8) && related > 0.0;
             let bar = match record.entry.kind {
                 _ if record.entry.effect == Effect::Ends => return 0.0,
@@ -227,7 +229,7 @@ impl Ledger {
                 _ => THRESHOLD + if personal { 0.0 } else { DOMAIN_WEIGHT },
             };
             // Squeezed below 1, where the facts that are certain to go begin.
-            (likeness + related + WORD_WEIGHT * shared.min(2.0) - bar) / 4.0
+            (likeness + related + near + WORD_WEIGHT * shared.min(2.0) - bar) / 4.0
         };
         self.records.iter().zip(&self.index.profiles).zip(shared).map(score).collect()
     }
