@@ -48,8 +48,9 @@ static ORDER: Pattern = Pattern::new(
      [请] [帮我] (翻译|把 % (翻译|译成))|dear ^",
 );
 /// Before a quotation: its words are named, not reported.
-static MENTION: Pattern =
-    Pattern::new("with|phrase|word|use|never say|not say|i say|mean|by|for|as|to|用|以|加上|指|是|提到|叫");
+static MENTION: Pattern = Pattern::new(
+    "with|phrase|word|(quote|motto|film|movie|book|song|title) be|use|never say|not say|i say|mean|by|for|as|to|用|以|加上|指|是|提到|叫",
+);
 static SPEAKER: Pattern = Pattern::new("i|my|me|we|you|your|always|never|from now|我|你|以后|,|.|!|?");
 
 /// The byte ranges of the sentences in which the user speaks for themselves, in order.

@@ -280,11 +280,12 @@ impl<'a> Matcher<'a> {
         lengths.into_iter().any(|length| self.sequence(rest, at + length, then))
     }
 
+    /// Takes as many adverbs as it can. One with a capital is part of a name, as in "Simply Red".
     fn adverbs(&mut self, rest: &[Node], at: usize, most: usize, then: Then<'_, 'a>) -> bool {
-        self.sequence(rest, at, then)
-            || (most > 0
-                && self
-                    .choice(lexicon::ADVERB.choice(), at, &mut |m, at| m.adverbs(rest, at, most - 1, then)))
+        let may_skip = most > 0 && self.words.get(at).is_some_and(|word| word.shape != Shape::Capital);
+        (may_skip
+            && self.choice(lexicon::ADVERB.choice(), at, &mut |m, at| m.adverbs(rest, at, most - 1, then)))
+            || self.sequence(rest, at, then)
     }
 }
 

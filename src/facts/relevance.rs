@@ -217,7 +217,8 @@ impl Ledger {
             let likeness: f32 = vector.iter().zip(&profile.vector).map(|(a, b)| a * b).sum();
             let common = (areas & profile.domains).count_ones() as f32;
             let related = if common > 0.0 { DOMAIN_WEIGHT + 0.05 * (common - 1.0) } else { 0.0 };
-            let near = if advice && common == 0.0 && nearby & profile.domains != 0 { NEIGHBOUR_WEIGHT } else { 0.0 };
+            let near =
+                if advice && common == 0.0 && nearby & profile.domains != 0 { NEIGHBOUR_WEIGHT } else { 0.0 };
             let is_own = record.slots.attribute.is_some() && (personal || asked.len() <= 8) && related > 0.0;
             let bar = match record.entry.kind {
                 _ if record.entry.effect == Effect::Ends => return 0.0,

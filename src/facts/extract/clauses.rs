@@ -15,7 +15,7 @@ static OPENER: Pattern = Pattern::new(
     "-|•|,|:|oh|ok|okay|well|yes|yeah|no|hi|hello|hey|also|and|but|so|anyway|honestly|personally|frankly|sadly|unfortunately|\
      generally|usually|normally|in general|currently|by the way|btw|fyi|please|just|for (context|the record|reference)|\
      so you know|you (should|need to) know [that]|(i should|did i|i forgot to|forgot to|i want to|i wanted to|let me) (mention|tell you|add|let you know) [that]|good (morning|afternoon|evening)|as (you know|i said|i mentioned)|\
-     to be (honest|clear)|(last|this) (week|month|year)|recently|yesterday|guess what|good news|here|\
+     to be (honest|clear)|(last|this) (week|month|year)|recently|yesterday|as of (today|now|this _|last _|^)|since (^|#|last _)|sorry|guess what|good news|here|\
      in (our|my|this) (team|company|office|project|codebase|chat)|\
      对了|顺便 [说|提] [一下|一句]|另外|还有|其实|嗯|哦|你好|您好|请|那|然后|但|不过|可是|而且|并且|平时|最近|目前|说实话|告诉你|跟你说|上个月|上周|去年|在我们 (公司|团队|这里)",
 );

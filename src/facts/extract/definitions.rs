@@ -13,7 +13,7 @@ static PHRASINGS: [(Option<Strength>, Relation, Pattern); 9] = [
         Defines,
         Pattern::new(
             "((when|whenever|if|any time|every time) (i|we) (say|write|mention|type|refer to|talk about|use [the (term|word)])|by) <%> [,] \
-             ((i|we) ~ (mean|be (referring to|talking about))|(it|that) (mean|refer to)|(assume|understand) [that] i mean|read it as) {+}|\
+             ((i|we) ~ (mean|be (referring to|talking about))|(it|that) (mean|refer to|be)|(assume|understand) [that] i mean|read it as) {+}|\
              [let us|i|we|i will|we will] (define <%> (as|to mean)|use <%> (to mean|to refer to|as (shorthand|short) for)) {+}|\
              (let us|i will|we will) refer to {%} as <+>|(let us|i will|we will) call {%} <\" % \"|^ [^]> [.] $|\
              (i|we) (call|refer to) {%} [as] <\" % \">|we call {(the|our) %} <^ [^]> [.] $|\
@@ -42,7 +42,7 @@ static PHRASINGS: [(Option<Strength>, Relation, Pattern); 9] = [
         Some(Weak),
         Defines,
         Pattern::new(
-            "[the (term|word|phrase|acronym|abbreviation)] <%> ~ [will|should] (mean|refer to|denote|指的 [就] 是|是指|的意思 [就] 是|定义为|的全称是) {+}",
+            "[the (term|word|phrase|acronym|abbreviation)] <%> ~ [will|should] (mean|refer to|denote|指的 [就] 是|是指|的意思 [就] 是|定义为|的全称是|(改成|改为) 指) {+}",
         ),
     ),
     (
@@ -80,6 +80,8 @@ static NO_TERM: Pattern = Pattern::new(
     "i|you|he|she|it|we|they|this|that|these|those|which|what|who|how|why|there|be|do|not|can|would|could|may|might|\
      have|if|when|no|any|all|please|me|your|a $|the $|sure|我|你|他|她|它|这|那|什么|不|哪|请|怎么|如果",
 );
+static NEVER_A_TERM: Pattern =
+    Pattern::new("(it|that|this|them|you|so|这|那|这个|那个|它) $|i|be|什么|哪|是不是");
 static NO_MEANING: Pattern = Pattern::new(
     "of|that|i|you|we|they|he|she|it|there|to|a lot|so much|the world|everything|nothing|more|well|never|having|being|\
      什么|啥|谁|哪|你|说|着|出|导|定",
@@ -96,11 +98,17 @@ pub struct Definition<'a> {
 pub fn definition(words: &[Word], standing: bool) -> Option<Definition<'_>> {
     PHRASINGS.iter().find_map(|(alone, relation, pattern)| {
         let found = pattern.at(words, 0)?;
-        let quoted = words[found.key.start].key == key("\"");
+        let found_at = found.key.start;
+        let quoted = words[found_at].key == key("\"");
         let term = phrase(&words[found.key]);
         let meaning = &words[found.value];
         let length: usize = term.iter().map(|word| if word.shape == Shape::Han { 1 } else { 3 }).sum();
-        let is_term = length > 0 && (quoted || (length <= 15 && !NO_TERM.within(term)));
+        // After "when I say" or 提到 anything can be a term. At the head of a clause most words cannot.
+        let introduced = found_at > 0 && (standing || *alone == Some(Plain)) && !NEVER_A_TERM.within(term);
+        let is_letter =
+            term.len() == 1 && term[0].shape == Shape::Capital && standing && term[0].key == key("a");
+        let is_term =
+            length > 0 && (quoted || (length <= 15 && (introduced || is_letter || !NO_TERM.within(term))));
         let strength = match alone {
             _ if standing => Plain,
             Some(Weak) if quoted => Plain,

@@ -5,7 +5,7 @@ use super::rule::Tells::{Is, Keyed, Stance};
 use super::rule::{Form, Rule, rule};
 use crate::facts::attributes::Attribute::*;
 
-pub static RULES: [Rule; 84] = [
+pub static RULES: [Rule; 88] = [
     // Things that have stopped being true.
     rule(Is(Home), "(&not live in|used to live in|be &not (living|based) in|[have] moved (out of|away from)) {+}").ends(),
     rule(Is(Employer), "(&not work|used to work|be &not (working|employed)|be no longer) (at|for|with|by) {+}").ends(),
@@ -20,7 +20,7 @@ pub static RULES: [Rule; 84] = [
     rule(Is(Allergy), "(be &not allergic to|[have] ~ (outgrown|outgrew|grown out of) my allergy to) {+}").ends(),
     rule(Is(Allergy), "(&not have [a]|[have] ~ (outgrown|outgrew|grew out of) my) {_ *} allergy").ends(),
     rule(Is(Diet), "(be &not|[have] ~ (stopped|quit|gave up|given up) [being|eating]|used to be) [a|on] {&diet}").ends(),
-    rule(Is(Diet), "(eat|be ~ eating|[have] ~ (started|(gone|went) back to) eating) meat (again|now) {}").ends(),
+    rule(Is(Diet), "(eat|be ~ eating|[have] ~ (started|(gone|went) back to) eating) (meat|chicken|beef) (again|now) {}").ends(),
     rule(Is(Health), "(&not have|[have] ~ recovered from|be &not) [a] {&ailment|pregnant|diabetic}").ends(),
     rule(Is(Pet), "&not (have|own) {[a|any] &animal} any more|no longer (have|own) {[a|any] &animal}").ends(),
     rule(Is(Job), "(be &not|used to be|&not work as|used to work as) a {+}").ends(),
@@ -34,11 +34,14 @@ pub static RULES: [Rule; 84] = [
     rule(Is(Birthday), "was born on {+}"),
     rule(Keyed("year of birth", Form::Exact), "was born in {#}"),
     rule(Is(Employer), "[have] ~ (moved|switched|gone|went) [over] [from _ *] to {% , * (where i work|work there|employer)}"),
+    rule(Keyed("street", Form::Exact), "live (on|in) {^ [^] (street|road|avenue|lane|drive|boulevard)}"),
+    rule(Keyed("lives near", Form::Place), "live ~ (near|close to|next to) {+}"),
+    rule(Is(Employer), "[have] ~ switched to {^ *} for work"),
     rule(Is(Employer), "[have] ~ (changed|switched|moved) (job|company|employer) [from _ *] to {+}"),
     rule(
         Is(Home),
         "((live|reside|be ~ (living|based|located|settled|residing)|have ~ (lived|been living|been based)) ~ \
-         [here|out|up|down|over|alone|with _ _ [_]] (in|near|outside [of]|out of|on)|\
+         [here|out|up|down|over|alone|with _ _ [_]] (in|outside [of]|out of|on)|\
          [have] ~ ((moved|relocated|emigrated|immigrated) [back|house|here] [from <_ *>] to|settled [down] in|\
          (bought|rented) a (house|flat|home|place|apartment) in)|be ~ a resident of) {+}",
     ),
@@ -76,6 +79,7 @@ pub static RULES: [Rule; 84] = [
     rule(Is(Studies), "(study|be ~ studying) {+}").weak(),
     rule(Keyed("degree", Form::Phrase), "(have|hold) a {* (phd|degree|mba|doctorate) in +}"),
     rule(Is(Language), "([can] ~ speak ~ [fluent|native]|be ~ fluent in|be a native) {&language [(,|and|, and) &language] [(,|and|, and) &language]}"),
+    rule(Keyed("handedness", Form::Exact), "be {(left|right) [-] handed}"),
     // Health and food.
     rule(Is(Allergy), "(be ~ allergic to|(have|have got|[have] developed|suffer from) [a] * (allergy|allergic reaction) to|have allergy :) {+}"),
     rule(Is(Allergy), "(have [got]|[have] developed|suffer from) [a] [severe|serious|mild|bad|life - threatening|deadly] {%} allergy"),
@@ -89,7 +93,7 @@ pub static RULES: [Rule; 84] = [
     // Household.
     rule(Keyed("spouse's name", Form::Person), "be ~ married to {+}"),
     rule(Is(Marriage), "(be ~|[have] ~ (got|gotten|been)) {married|divorced|engaged|widowed|single} (&end|to|for|with|last|in #)"),
-    rule(Is(Pet), "(have [got]|own|[have] ~ (adopted|rescued|got)) {(a|&count) [_ -] [_ -] [_] [_] &animal [(named|called) _]} (&end|who|that|at|from|last|named|called|:)"),
+    rule(Is(Pet), "(have [got]|own|[have] ~ (adopted|rescued|got)) {(a|&count) [_ -] [_ -] [_] [_] &animal [(named|called) (^ and ^|_)]} (&end|who|that|at|from|last|named|called|:)"),
     rule(Is(Family), "(have [got]|be ~ (a|the) [single] (mother|mom|mum|father|dad|parent) (of|to)) {(a|&count) [_ - year - old|_ year old|young|little|teenage|small|grown|adult|newborn] &kin [(named|called) _ [and ^]|, ^ [, ^] and ^]}"),
     rule(Is(Family), "be ~ (a|the) [single] {(mother|mom|mum|father|dad|parent) of &count}"),
     rule(Is(Hobby), "play [the] {piano|guitar|violin|cello|drum|bass|flute|saxophone|ukulele|chess|tennis|golf|football|soccer|basketball|volleyball|badminton}"),

@@ -20,9 +20,11 @@ static ONLY_IT: Pattern = Pattern::new("(it|them) &end");
 static ANTECEDENT: Pattern = Pattern::new("(about|love|like|hate|enjoy|loved|liked|hated) {%} (,|:|;|—|but)");
 static NEGATED: Pattern = Pattern::new("not|no longer|不|没");
 /// A second fact that rides on the first: "a nurse at St Mary's", "at Contoso as a designer".
-static RIDERS: [(Attribute, Attribute, Pattern); 7] = [
+static RIDERS: [(Attribute, Attribute, Pattern); 9] = [
+    (Attribute::Diet, Attribute::Home, Pattern::new("(who live|living|based) in {+}")),
+    (Attribute::Name, Attribute::Age, Pattern::new(", {#} &end")),
     (Attribute::Job, Attribute::Employer, Pattern::new("&job (at|for|of) {^ [+]}|是 {%} 的 * &job")),
-    (Attribute::Job, Attribute::Home, Pattern::new("(based|living) in {+}")),
+    (Attribute::Job, Attribute::Home, Pattern::new("(who live|based|living) in {+}")),
     (Attribute::Job, Attribute::Age, Pattern::new("{#} [-] year [-] old")),
     (Attribute::Employer, Attribute::Job, Pattern::new("(as (a|the)|做|当|担任) {+}")),
     (Attribute::Name, Attribute::Hometown, Pattern::new("from {+}")),

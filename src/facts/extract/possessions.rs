@@ -19,7 +19,7 @@ pub static OWNED: [Rule; 4] = [
 /// What follows a relative or a pet, and nobody else.
 pub static OF_OTHERS: [Rule; 3] = [
     rule(Keyed("breed", Form::Exact), "be a {[_] &animal} &end"),
-    rule(Is(Name), "be {^ [^]} &end"),
+    rule(Is(Name), "be ~ {^ [^]} &end"),
     rule(Loss, "[have] (died|passed away)|去世|死了|走了|没了").ends(),
 ];
 
@@ -46,7 +46,7 @@ pub static UNOWNED: [Rule; 14] = [
     rule(
         Stance("dislikes"),
         "{%} (be ~ not ~ (my (thing|cup of tea|style)|for me)|(make me|give me [a]) ~ (sick|ill|nauseous|anxious|uncomfortable|headache|migraine)|\
-         (bore|annoy|scare|terrify|disgust) me|do not agree with me)",
+         (bore|annoy|scare|terrify|disgust) me|do not agree with me|be ~ (disgusting|gross|revolting) [to me] (now|these days))",
     ),
     rule(
         Stance("prefers"),
@@ -74,7 +74,7 @@ pub static ROLES: [Rule; 2] = [
 pub static PERSONAL: Pattern = Pattern::new(
     "(favorite|preferred|usual|go - to|default|least favorite) [+]|* (size|number|id|handle|username|anniversary|deadline|budget|time zone|timezone)|\
      pronoun|blood (type|group)|height|weight|nationality|religion|(native|first) language|mother tongue|surname|(first|last|middle) name|\
-     (zip|postal) code|postcode|skin type|hair type|star sign|website|[tech] stack|editor|(shipping|billing|delivery|work) (address|email)|\
+     (zip|postal) code|postcode|skin type|hair type|star sign|motto|website|[tech] stack|editor|(shipping|billing|delivery|work) (address|email)|\
      最 (喜欢|爱) [+]|常用 +|(用|开|穿) 的 +|性别|* (尺码|鞋码|编号|工号|学号|纪念日|预算)|身高|体重|血型|星座|国籍|民族|母语|时区|学历|教育背景|工作地|收货地址|肤质",
 );
 /// Keys whose values belong to the moment, or must not be kept at all.

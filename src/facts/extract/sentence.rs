@@ -6,7 +6,7 @@ use super::Finding;
 use super::clauses::{Clause, Subject, clauses, revises};
 use super::definitions::{CUE, definition};
 use super::possessions::{NEVER_KEPT, OF_OTHERS, OWNED, ROLES, UNOWNED};
-use super::rule::Strength;
+use super::rule::{Rule, Strength};
 use super::values::phrase;
 use super::{chinese, english};
 use crate::facts::change::{Effect, Kind, Relation};
@@ -210,17 +210,20 @@ impl<'a> Sentence<'a> {
             let might = MIGHT.at(words, 0).map_or(0, |might| might.end);
             let statement = Statement { words: &words[might..], who };
             let chinese = first.shape == Shape::Han;
-            // 我生日是… leaves out 的, and 我最喜欢的颜色是… only looks like a verb.
-            if clause.owns || chinese {
-                found = self.first_of(&OWNED, statement);
-                found.retain(|finding| clause.owns || !finding.updates_only);
-            }
-            if found.is_empty() && who.is_some() && !clause.owns {
-                found = self.first_of(&OF_OTHERS, statement);
-            }
-            if found.is_empty() && (!clause.owns || (chinese && who.is_some())) {
-                found = self.first_of(if chinese { &chinese::RULES } else { &english::RULES }, statement);
-            }
+            let verbs: &[Rule] = if chinese { &chinese::RULES } else { &english::RULES };
+            // Chinese may leave out 的, as in 我生日是…, or put it where nothing is owned.
+            let tables: [&[Rule]; 3] = match (clause.owns, chinese) {
+                (true, _) => [&OWNED, if chinese && who.is_some() { verbs } else { &[] }, &[]],
+                (false, _) => {
+                    [if who.is_some() { &OF_OTHERS } else { &[] }, verbs, if chinese { &OWNED } else { &[] }]
+                }
+            };
+            found = tables
+                .iter()
+                .map(|rules| self.first_of(rules, statement))
+                .find(|found| !found.is_empty())
+                .unwrap_or_default();
+            found.retain(|finding| clause.owns || !finding.updates_only);
             // What a relative wants or needs is the matter in hand, not something about the user.
             found.retain(|finding| {
                 who.is_none() || finding.kind != Kind::Preference || finding.strength == Strength::Plain

@@ -48,7 +48,7 @@ static PRONOUN: Pattern = Pattern::new(
     "it|that|this|these|those|them|you|your|how|what|when|where|why|whether|if|him|her|one $|both|either|neither|\
      each|option|(version|number|plan) (#|^ $)|please|learning more|more $|anything $|everything $|nothing|something|someone|i|we|not|here|there|help|advice|idea|\
      to (think|say|ask|know|admit|bother|be a|break|interrupt|see|hear)|up|his|its|their|myself|to _ (it|them|him|her)|a (few|list|hand|break|minute)|some|\
-     这|那|里面|其中|你|您|它|他|她|我|的|得|着|上 $|过|哪",
+     这|那|是|里面|其中|你|您|它|他|她|我|的|得|着|上 $|过|哪",
 );
 /// After "the", words that still name a thing in general and not one in the conversation.
 static GENERAL: Pattern = Pattern::new(
@@ -151,6 +151,13 @@ pub fn phrase(words: &[Word]) -> &[Word] {
     let mut phrase = &words[..(1..words.len()).find(is_aside).unwrap_or(words.len())];
     while let Some(end) = TRAILER.suffix(phrase) {
         phrase = &phrase[..end];
+    }
+    // An emoji, unlike any mark that belongs to a value, takes four bytes.
+    while let [rest @ .., last] = phrase
+        && last.shape == Shape::Mark
+        && last.end - last.start == 4
+    {
+        phrase = rest;
     }
     let quotes = phrase.iter().filter(|word| word.key == key("\"")).count();
     match phrase {
