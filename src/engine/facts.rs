@@ -8,6 +8,11 @@ use crate::base::{Code, Id, Millis, Result, Said};
 use crate::facts::{Change, Edge, Fact, Ledger, Remember, Status, View};
 use crate::log::{Action, Op, Progress, Strike, Tombstone, Why};
 
+/// Whether a line quotes one of the user's preferences.
+pub fn is_taste(line: &Line) -> bool {
+    line.why == Why::Fact && line.words[1].starts_with(crate::facts::QUOTING)
+}
+
 impl Engine {
     pub(super) fn read_facts<T>(
         &self,

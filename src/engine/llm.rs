@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::history::ThreadName;
+use super::summaries::WHOLE_BYTES;
 use super::{Engine, Host, Ink};
 use crate::base::{Id, Role, Said};
 use crate::log::{Action, Op, Progress};
@@ -61,8 +62,9 @@ impl Engine {
         let covered = &messages[new.start - before.map_or(0, |before| before.messages.len())..new.end];
         let ids: Vec<Id> = covered.iter().map(|said| said.id).collect();
         let so_far = before.map(|before| self.redactor.mask(&before.summary)).unwrap_or_default();
-        let prompt =
-            self.masked(&messages[new.clone()], |new| summary::prompt(pen.trace, &so_far, new, &roles));
+        let prompt = self.masked(&messages[new.clone()], WHOLE_BYTES, |new| {
+            summary::prompt(pen.trace, &so_far, new, &roles)
+        });
         let sources = self.log.catalog.sources(ids.iter().copied());
         let about = Reading { messages: ids.clone(), new: new.len(), sources, ..Reading::default() };
         self.audit(pen, Action::Read, "llm", ids);

@@ -3,25 +3,42 @@
 
 use super::history::ThreadName;
 use super::{Engine, Host};
-use crate::base::{Id, Said};
+use crate::base::{Id, Role, Said};
 use crate::embed::Table;
 use crate::log::{Action, Progress};
 use crate::summary::{self, Reading, Stretch, Summary, Theme};
 use crate::topics;
 
-/// How much of a message is masked and read. It leaves room to mask a key that straddles the model's cap.
-const READ_BYTES: usize = 4 * summary::MESSAGE_CHARS + 1000;
+/// How much of a message is read: by the app's model, and for one line of a question or an answer.
+pub const WHOLE_BYTES: usize = 4 * summary::MESSAGE_CHARS;
+const QUESTION_BYTES: usize = 1500;
+const ANSWER_BYTES: usize = 400;
+/// This much more is masked and then dropped, since half a key no longer looks like one.
+const MARGIN_BYTES: usize = 200;
 /// The summary that opens a window reads this many of the latest messages, and the first few.
 const SUMMARISED: usize = 200;
 const FIRST_FEW: usize = 2;
 
 impl Engine {
-    /// Runs `read` on the messages as anything derived from them may see them.
-    pub(super) fn masked<T>(&self, messages: &[Said], read: impl FnOnce(&[Said]) -> T) -> T {
-        let mask = |said: &Said<'_>| {
-            self.redactor.mask(&said.text[..said.text.floor_char_boundary(READ_BYTES)]).into_owned()
+    /// Runs `read` on the messages, masked. It gets at least `least` bytes of each.
+    pub(super) fn masked<T>(&self, messages: &[Said], least: usize, read: impl FnOnce(&[Said]) -> T) -> T {
+        let mask = |(at, said): (usize, &Said<'_>)| {
+            let wanted = match said.role {
+                Role::User => QUESTION_BYTES,
+                // A bare "yes" is summarised with the question that ends the answer before it.
+                Role::Assistant if messages.get(at + 1).is_some_and(|next| next.text.len() < 20) => {
+                    WHOLE_BYTES
+                }
+                _ => ANSWER_BYTES,
+            };
+            let end = said.text.floor_char_boundary(wanted.max(least) + MARGIN_BYTES);
+            let mut text = self.redactor.mask(&said.text[..end]).into_owned();
+            if end < said.text.len() {
+                text.truncate(text.floor_char_boundary(text.len().saturating_sub(MARGIN_BYTES)));
+            }
+            text
         };
-        let texts: Vec<String> = messages.iter().map(mask).collect();
+        let texts: Vec<String> = messages.iter().enumerate().map(mask).collect();
         let names: Vec<Vec<String>> = messages
             .iter()
             .map(|said| said.attachments.iter().map(|name| self.redactor.mask(name).into_owned()).collect())
@@ -63,7 +80,7 @@ impl Engine {
         if rest.len() > FIRST_FEW + SUMMARISED {
             rest.drain(FIRST_FEW..rest.len() - SUMMARISED);
         }
-        let extracted = self.masked(&rest, |masked| self.subjects.digest(masked, room));
+        let extracted = self.masked(&rest, 0, |masked| self.subjects.digest(masked, room));
         noted.text = format!("{}{}", noted.text, extracted.text).trim_end().to_owned();
         noted.sources.extend(extracted.sources);
         noted
@@ -72,7 +89,7 @@ impl Engine {
     fn stretches_of(&self, key: Id, name: &str, table: Option<&Table>) -> Vec<Stretch> {
         let (messages, readings): (Vec<Said>, _) = (self.quotable(key).collect(), self.readings(key));
         let mask = |text: &str| self.redactor.mask(text).into_owned();
-        self.masked(&messages, |masked| {
+        self.masked(&messages, QUESTION_BYTES, |masked| {
             let mut all = Vec::new();
             for (run, reading) in summary::cover(masked, &readings) {
                 let run = &masked[run];

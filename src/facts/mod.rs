@@ -24,7 +24,7 @@ pub use ledger::{Ledger, Status, View};
 pub use listing::Fact;
 pub use own_words::own_words;
 pub use proposal::Proposal;
-pub use relevance::Line;
+pub use relevance::{Line, QUOTING};
 
 #[cfg(test)]
 mod tests;

@@ -24,6 +24,9 @@ const QUESTION_BYTES: usize = 2000;
 /// Of the sentences that state one fact, each of which may add a detail.
 const MOST_WORDINGS: usize = 3;
 
+/// What a line that quotes the user opens with.
+pub const QUOTING: &str = "The user said: ";
+
 const NAMED: f32 = 10.0;
 const THRESHOLD: f32 = 0.42;
 /// Tastes bear on advice even when the link is faint.
@@ -241,7 +244,7 @@ impl Ledger {
         let mut line = Line { fact: entry.id, also: Vec::new(), quotes: None, text: String::new() };
         line.text = match (self.quote_for(record, view), entry.kind, entry.relation) {
             (Some(quote), ..) => {
-                format!("The user said: \"{}\"", self.passage(record, quote, &mut line, view))
+                format!("{QUOTING}\"{}\"", self.passage(record, quote, &mut line, view))
             }
             (_, Kind::Preference, _) => match key.split_once(": ") {
                 Some((who, thing)) => format!("The user's {who} {value} {thing}"),

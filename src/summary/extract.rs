@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Id, Order, Role, Said};
 use crate::facts::pattern::Pattern;
-use crate::facts::words::{Shape, words};
+use crate::facts::words::{Shape, Word, words};
 use crate::text;
 
 pub const LINE_CHARS: usize = 120;
 /// A long message says what it is about early, or in its last sentences.
 const HEAD_BYTES: usize = 900;
 const TAIL_BYTES: usize = 300;
+const ANSWER_SENTENCES: usize = 2;
 
 static PLEASANTRY: Pattern = Pattern::new(
     "ok|okay|k|kk|yes|yeah|yep|yup|no|nope|sure|right|alright|all right|fine|good|great|cool|nice|perfect|awesome|excellent|wonderful|\
@@ -58,10 +59,16 @@ pub(super) struct Pick {
     pub question: Option<Id>,
 }
 
-fn is_pleasantry(sentence: &str) -> bool {
-    let mut all = words(sentence);
-    all.retain(|word| word.shape != Shape::Mark);
-    PLEASANTRY.skip(&all, 0) == all.len()
+fn is_pleasantry(sentence: &[Word]) -> bool {
+    let mut at = 0;
+    while let Some(word) = sentence.get(at) {
+        match PLEASANTRY.at(sentence, at) {
+            Some(found) => at = found.end,
+            None if word.shape == Shape::Mark => at += 1,
+            None => return false,
+        }
+    }
+    true
 }
 
 fn prose(text: &str) -> impl Iterator<Item = &str> {
@@ -75,30 +82,28 @@ fn prose(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn best_sentence(said: &Said, weights: &Weights) -> Option<Pick> {
-    let mut best: Option<Pick> = None;
-    for (n, sentence) in prose(said.text).filter(|sentence| !is_pleasantry(sentence)).enumerate() {
-        let terms = text::terms(sentence);
-        let all = words(sentence);
+    let sentences =
+        prose(said.text).map(|sentence| (sentence, words(sentence))).filter(|(_, all)| !is_pleasantry(all));
+    // An answer leads with its point, unless the app is looking for a subject.
+    let most = if said.role == Role::User || !weights.0.is_empty() { usize::MAX } else { ANSWER_SENTENCES };
+    let (mut best, mut top) = (None, 0.0);
+    for (n, (sentence, all)) in sentences.take(most).enumerate() {
         let specifics =
             all.iter().skip(1).filter(|word| matches!(word.shape, Shape::Number | Shape::Capital)).count();
-        // Chinese gives a term for each character and each pair.
-        let length = terms.len() as f32 / if sentence.is_ascii() { 1.0 } else { 3.0 };
+        let length = all.len() as f32 / if sentence.is_ascii() { 1.8 } else { 2.2 };
         let leads_in = if sentence.ends_with([':', '：']) { 0.6 } else { 1.0 };
         let substance =
             1.0 + length.min(10.0) + specifics.min(3) as f32 + if SUBSTANCE.within(&all) { 3.0 } else { 0.0 };
         // Squared, so that a weight of 2 or 3 is enough to beat a more eventful sentence.
-        let score = substance * leads_in * weights.of(&terms).powi(2) / (1.0 + 0.12 * n as f32);
-        if score > best.as_ref().map_or(0.0, |best| best.score) {
-            let plain = sentence.trim_start_matches(['#', '>', '-', '*', ' ']).replace("**", "");
-            best = Some(Pick {
-                text: text::clip(&plain, LINE_CHARS - 1).into_owned(),
-                terms,
-                score,
-                question: None,
-            });
+        let weight = if weights.0.is_empty() { 1.0 } else { weights.of(&text::terms(sentence)).powi(2) };
+        let score = substance * leads_in * weight / (1.0 + 0.12 * n as f32);
+        if score > top {
+            (best, top) = (Some(sentence), score);
         }
     }
-    best
+    let plain = best?.trim_start_matches(['#', '>', '-', '*', ' ']).replace("**", "");
+    let text = text::clip(&plain, LINE_CHARS - 1).into_owned();
+    Some(Pick { terms: text::terms(&text), text, score: top, question: None })
 }
 
 /// What stands for a message. A bare "yes" is dropped, unless the message before asked a question.
@@ -146,7 +151,10 @@ impl Weights {
     pub fn digest(&self, stretch: &[Said], max_chars: usize) -> Summary {
         // Reading more messages than could ever be shown only costs time, so a long stretch is sampled.
         let step = stretch.len().div_ceil(max_chars / 4 + 1).max(1) | 1;
-        let read = (0..stretch.len()).filter(|n| n % step == 0 || n + 16 >= stretch.len());
+        // The user's lines outrank the answers, so where they alone would overfill it only the latest answers are read.
+        let crowded = self.0.is_empty() && stretch.len() / 2 * LINE_CHARS / 2 > max_chars;
+        let is_read = |n: usize| n % step == 0 && (!crowded || stretch[n].role == Role::User);
+        let read = (0..stretch.len()).filter(|&n| is_read(n) || n + 16 >= stretch.len());
         let before = |n: usize| n.checked_sub(1).map(|n| &stretch[n]);
         let mut picks: Vec<(usize, Pick)> =
             read.filter_map(|n| Some((n, pick(&stretch[n], before(n), self)?))).collect();
