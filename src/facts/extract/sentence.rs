@@ -9,6 +9,7 @@ use super::possessions::{NEVER_KEPT, OF_OTHERS, OWNED, ROLES, UNOWNED};
 use super::rule::{Rule, Strength};
 use super::values::phrase;
 use super::{chinese, english};
+use crate::facts::attributes::Attribute;
 use crate::facts::change::{Effect, Kind, Relation};
 use crate::facts::lexicon::{ADVERB, ANIMAL, KIN};
 use crate::facts::pattern::Pattern;
@@ -16,7 +17,7 @@ use crate::facts::words::{Shape, Word, key, span, words};
 
 /// After a clause with one of these, a verb without a subject may be a wish, or somebody else's.
 static DIGRESSION: Pattern = Pattern::new(
-    "to|who|that|which|will|would|could|should|can|might|not|&kin|有|是|认识|想|打算|计划|希望|要|问|说|他|她|个",
+    "to|who|that|which|will|would|could|should|can|might|not|&kin|有|是|认识|想|打算|计划|希望|要|问|说|他|她|个|一 (条|只|辆|家|本|台|款|间|座|位|套|部)",
 );
 static CONJUNCTION: Pattern = Pattern::new("and|but|so|yet");
 static EXAMPLE: Pattern = Pattern::new("like");
@@ -224,6 +225,10 @@ impl<'a> Sentence<'a> {
                 .find(|found| !found.is_empty())
                 .unwrap_or_default();
             found.retain(|finding| clause.owns || !finding.updates_only);
+            // In 我租了一条船，叫金盏花号 the name is the boat's.
+            if clause.subject == Subject::Unnamed && who.is_none() {
+                found.retain(|finding| finding.key != Attribute::Name.key(true));
+            }
             // What a relative wants or needs is the matter in hand, not something about the user.
             found.retain(|finding| {
                 who.is_none() || finding.kind != Kind::Preference || finding.strength == Strength::Plain
