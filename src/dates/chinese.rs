@@ -11,7 +11,11 @@ type Read<'a, T> = Option<(T, &'a str)>;
 
 pub fn has_cue(text: &str) -> bool {
     !text.is_ascii()
-        && phrases!("年|月|日|号|天|周|星期|礼拜|季|世纪|节|昨|今|明早|明晚|前晚|小时|分钟|元旦|圣诞|七夕|重阳|国庆|中秋|端午|除夕|平安夜|双十一|五一").within(text)
+        && phrases!(
+            "年|月|日|号|天|周|星期|礼拜|季|世纪|节|昨|今|明早|明晚|前晚|小时|分钟|元旦|圣诞|七夕|重阳|\
+             国庆|中秋|端午|除夕|平安夜|双十一|五一"
+        )
+        .within(text)
 }
 
 pub fn find(text: &str, now: Now) -> Option<Period> {

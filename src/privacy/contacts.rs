@@ -112,7 +112,11 @@ fn is_phone(number: &str, digits: usize, before: &str) -> bool {
         _ => false,
     };
     let decimal = groups.len() == 2 && number.contains('.');
-    let called = phrases!("phone|telephone|tel|mobile|cell|fax|call|calling|dial|text|whatsapp|reach|contact|number|电话|手机|座机|传真|联系").within(before);
+    let called = phrases!(
+        "phone|telephone|tel|mobile|cell|fax|call|calling|dial|text|whatsapp|reach|contact|number|电话|\
+         手机|座机|传真|联系"
+    )
+    .within(before);
     let shaped = match groups.as_slice() {
         [whole] => digits == 10 || digits == 11 && whole.starts_with(['0', '1']),
         // A range, or a quantity with spaces for commas.

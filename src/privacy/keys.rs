@@ -9,8 +9,9 @@ use crate::phrases::{first_word, fold, is_han, lead, phrases};
 /// A value is judged by at most this many bytes, which keeps the scan linear.
 const LONGEST: usize = 256;
 
-const PREFIXES: &str = "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xoxs- xapp- \
-    AKIA ASIA AIza GOCSPX- hf_ npm_ pypi- gsk_ xai- pplx- r8_ LTAI AKID shpat_ dop_v1_ lin_api_ sbp_ nvapi- AGE-SECRET-KEY-";
+const PREFIXES: &str = "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- \
+    xoxp- xoxa- xoxs- xapp- AKIA ASIA AIza GOCSPX- hf_ npm_ pypi- gsk_ xai- pplx- r8_ LTAI AKID shpat_ \
+    dop_v1_ lin_api_ sbp_ nvapi- AGE-SECRET-KEY-";
 
 /// Whether `value` is unlike a word or a name in code: it has a digit among letters, or many capitals among them.
 fn looks_random(value: &str) -> bool {
@@ -88,7 +89,8 @@ pub fn after_label(text: &str, token: Range<usize>) -> Option<Span> {
     }
     // A bare "key" is as often a cache's or a table's, and its value a hash.
     let owners = phrases!(
-        "api|secret|private|access|license|licence|encryption|signing|auth|app|master|account|subscription|recovery|openai|anthropic|stripe|aws|my|our|apikey|secretkey|accesskey|privatekey|accountkey"
+        "api|secret|private|access|license|licence|encryption|signing|auth|app|master|account|subscription|\
+         recovery|openai|anthropic|stripe|aws|my|our|apikey|secretkey|accesskey|privatekey|accountkey"
     );
     let named = ends("key") && {
         let before = label(text, token.end);
@@ -178,7 +180,8 @@ fn value(text: &str, from: usize, kind: &'static str, accepts: fn(&str, Tie) -> 
 fn is_passphrase(line: &str) -> bool {
     let line = line.trim_end_matches(['.', ' ']);
     let grammar = phrases!(
-        "a|an|the|is|are|be|to|of|at|in|on|for|and|or|not|no|too|very|must|should|it|you|your|my|as|with|by|here|will|can"
+        "a|an|the|is|are|be|to|of|at|in|on|for|and|or|not|no|too|very|must|should|it|you|your|my|as|with|\
+         by|here|will|can"
     );
     (3..=8).contains(&line.split(' ').count())
         && line.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ')
@@ -208,11 +211,16 @@ fn is_password(value: &str, tie: Tie) -> bool {
         || value.trim_end_matches(['!', ':']).bytes().all(|byte| byte.is_ascii_alphabetic())
             && !looks_random(value);
     let word = fold(value.trim_end_matches('!'));
-    let remark = word.ends_with("ed") || word.ends_with("ing") || phrases!(
-        "wrong|incorrect|correct|invalid|valid|weak|strong|secure|insecure|safe|unsafe|long|short|empty|blank|null|none|true|false|\
-         string|str|text|password|fine|good|bad|right|okay|lost|stolen|forgotten|reset|same|different|optional|mandatory|important|\
-         simple|easy|hard|case-sensitive|unknown|hidden|visible|gone|there|here|what|this|that|private|unique|necessary|enough|broken|public|known"
-    ).has(&word);
+    let remark = word.ends_with("ed")
+        || word.ends_with("ing")
+        || phrases!(
+            "wrong|incorrect|correct|invalid|valid|weak|strong|secure|insecure|safe|unsafe|long|short|\
+             empty|blank|null|none|true|false|string|str|text|password|fine|good|bad|right|okay|lost|\
+             stolen|forgotten|reset|same|different|optional|mandatory|important|simple|easy|hard|\
+             case-sensitive|unknown|hidden|visible|gone|there|here|what|this|that|private|unique|necessary|\
+             enough|broken|public|known"
+        )
+        .has(&word);
     match tie {
         Tie::Quoted => !value.is_empty() && value.len() <= 200 && word != "password",
         _ if value.len() < 4 || value.len() > 200 => false,

@@ -7,15 +7,18 @@ use crate::phrases::{Phrases, phrases};
 
 static CARD: Phrases = Phrases::new("card|cc|visa|mastercard|amex|maestro|银行卡|信用卡|借记卡|储蓄卡|卡号");
 static BANK: Phrases = Phrases::new(
-    "bank account|checking account|savings account|account number|account no|acct|routing|sort code|iban|银行账号|银行账户|收款账号|对公账户",
+    "bank account|checking account|savings account|account number|account no|acct|routing|sort code|iban|\
+     银行账号|银行账户|收款账号|对公账户",
 );
 static IDENTITY: Phrases = Phrases::new(
-    "ssn|social security|passport|driver's license|driver's licence|drivers license|driver license|driving licence|national id|\
-     national insurance|social insurance|tax id|id card|identity card|nhs|aadhaar|身份证|护照|驾驶证|驾照|社保|通行证",
+    "ssn|social security|passport|driver's license|driver's licence|drivers license|driver license|\
+     driving licence|national id|national insurance|social insurance|tax id|id card|identity card|nhs|\
+     aadhaar|身份证|护照|驾驶证|驾照|社保|通行证",
 );
 /// Labels of numbers that are no secret, even when they pass a checksum by chance.
 static ORDINARY: Phrases = Phrases::new(
-    "order|invoice|tracking|ticket|serial|imei|isbn|sku|transaction|reference|ref|shipment|parcel|timestamp|part|id|订单|单号|流水|快递|发票|编号|工单",
+    "order|invoice|tracking|ticket|serial|imei|isbn|sku|transaction|reference|ref|shipment|parcel|\
+     timestamp|part|id|订单|单号|流水|快递|发票|编号|工单",
 );
 /// What may stand between a label and its number.
 static LINKS: Phrases =

@@ -77,13 +77,15 @@ static INTRODUCTIONS: Phrases = Phrases::new(
     "name is|name's|name:|name?|names are|named|named him|named her|call me|surname is|signed|attn:",
 );
 static HINTS: Phrases = Phrases::new(
-    "i'm|i am|this is|it's|dear|hi|hello|hey|thanks|regards,|sincerely,|ask|tell|told|met|meet|said|says|by|with|starring|friend|\
-     wife|husband|son|daughter|brother|sister|mother|father|boss|manager|colleague|partner|kid|child|called|user:",
+    "i'm|i am|this is|it's|dear|hi|hello|hey|thanks|regards,|sincerely,|ask|tell|told|met|meet|said|says|\
+     by|with|starring|friend|wife|husband|son|daughter|brother|sister|mother|father|boss|manager|colleague|\
+     partner|kid|child|called|user:",
 );
 static DEEDS: Phrases =
     Phrases::new("said|says|told|asked|wrote|lives|lived|was born|who|and i|thinks|wants|died|married");
 static HOMES: Phrases = Phrases::new(
-    "live in|lives in|living in|lived in|born in|grew up in|raised in|i'm from|i am from|originally from|moved to|moving to|hometown is|reside in",
+    "live in|lives in|living in|lived in|born in|grew up in|raised in|i'm from|i am from|originally from|\
+     moved to|moving to|hometown is|reside in",
 );
 static PARTICLES: Phrases = Phrases::new("de|da|del|della|di|do|dos|du|la|le|van|von|der|den|ter|bin|al|el");
 static BODIES: Phrases =

@@ -6,8 +6,9 @@ use super::{Span, label};
 use crate::phrases::{Phrases, is_han, phrases, tail};
 
 static STREETS: Phrases = Phrases::new(
-    "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|square|sq|way|terrace|close|crescent|parkway|\
-     highway|hwy|circle|trail|gardens|row|mews|plaza|rue|rua|via|viale|calle|avenida|av|ul|utca|u|str",
+    "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|square|sq|way|terrace|\
+     close|crescent|parkway|highway|hwy|circle|trail|gardens|row|mews|plaza|rue|rua|via|viale|calle|\
+     avenida|av|ul|utca|u|str",
 );
 static UNITS: Phrases = Phrases::new("apt|apartment|suite|flat|unit|box|psc");
 /// Languages that write "Main Street" as one word put its number after it.
@@ -44,7 +45,8 @@ fn opens_address(text: &str, words: &[Word]) -> bool {
                     || word.capital && !word.is(COMMON))
         });
         // With no capitals to go by, only the plainest words count: "12 high street".
-        let typed = matches!(line, [_, name, kind, ..] if phrases!("street|avenue|road|boulevard").has(&kind.lower) && !phrases!("the|a|of|on|in|per|new|mile|km|lane|day").has(&name.lower));
+        let typed = line.get(2).is_some_and(|kind| phrases!("street|avenue|road|boulevard").has(&kind.lower))
+            && !phrases!("the|a|of|on|in|per|new|mile|km|lane|day").has(&second.lower);
         // A street of any language is known by the flat that follows it.
         let flat = words.iter().take(8).any(|word| phrases!("apt|suite").has(&word.lower))
             && line.get(1).is_some_and(|word| word.capital || word.is_number());

@@ -95,6 +95,7 @@ fn strict_adds_people_and_how_to_reach_them() {
         Send it to 42 Maple Avenue, Apt 3, Springfield 62704 by Friday => Send it to [address] by Friday
         host 203.0.113.9 serves https://example.com/u/7. => host [ip] serves [url].
         请联系赵晓燕，电话13900001111 => 请联系[name]，电话[phone]
+        請聯繫陳麗華，她負責這個專案 => 請聯繫[name]，她負責這個專案
         王先生住在成都市武侯区科华北路62号3栋502室。 => [name]先生住在[address]。
         Will you mark the bill as paid in May?
         We run Kubernetes and Python 3.11 on 2026-03-05 for 1500000 users

@@ -14,7 +14,8 @@ static KINDS: [(Phrases, Phrases); 8] = [
     (Phrases::new("files|file|attachments|attachment|upload|scan|文件|附件|档案"), Phrases::new("")),
     (
         Phrases::new(
-            "images|image|pictures|picture|photos|photo|screenshots|screenshot|pic|图片|照片|截图|张图|幅图|幅画|个图",
+            "images|image|pictures|picture|photos|photo|screenshots|screenshot|pic|图片|照片|截图|张图|\
+             幅图|幅画|个图",
         ),
         Phrases::new("image|png|jpg|jpeg|gif|webp|heic|svg"),
     ),
@@ -32,19 +33,22 @@ static KINDS: [(Phrases, Phrases); 8] = [
     (Phrases::new("recording|audio|录音"), Phrases::new("mp3|wav|m4a")),
 ];
 static POINTERS: Phrases = Phrases::new(
-    "that|this|the|those|these|my|both|那个|这个|那份|这份|那张|这张|那些|这些|那篇|这篇|那段|这段|那|这|该|刚才的|刚刚的|之前的|前面的|上面的|\
-     上传的|发的|传的|发你的|给你的|发给你的",
+    "that|this|the|those|these|my|both|那个|这个|那份|这份|那张|这张|那些|这些|那篇|这篇|那段|这段|那|这|\
+     该|刚才的|刚刚的|之前的|前面的|上面的|上传的|发的|传的|发你的|给你的|发给你的",
 );
 /// Words between a pointer and its noun that leave the meaning alone.
 static PLAIN: Phrases = Phrases::new(
-    "attached|uploaded|same|last|latest|previous|earlier|original|whole|entire|other|above|word|excel|pdf|csv|image|two",
+    "attached|uploaded|same|last|latest|previous|earlier|original|whole|entire|other|above|word|excel|pdf|\
+     csv|image|two",
 );
 /// Words that make the noun before them part of a compound.
 static COMPOUNDS: Phrases = Phrases::new(
-    "system|systems|format|formats|extension|extensions|manager|explorer|path|paths|descriptor|handle|server|type|types|\
-     permissions|object|model|tag|registry|library|reader|viewer|editor|frame|booth|shoot|theory|style|layer|button|menu|\
-     recognition|processing|size limit|sensor|stabilization|generator|generation|management|sharing|transfer|storage|compression|\
-     cabinet|link|album|gallery|contest|session|printer|converter|industry|theft|controller|towel|bag|card|表|书|标|夹|系统|格式|类型|管理|路径|服务器|柜|袋|库|扩展名|编辑器|阅读器|馆|书馆",
+    "system|systems|format|formats|extension|extensions|manager|explorer|path|paths|descriptor|handle|\
+     server|type|types|permissions|object|model|tag|registry|library|reader|viewer|editor|frame|booth|\
+     shoot|theory|style|layer|button|menu|recognition|processing|size limit|sensor|stabilization|generator|\
+     generation|management|sharing|transfer|storage|compression|cabinet|link|album|gallery|contest|session|\
+     printer|converter|industry|theft|controller|towel|bag|card|表|书|标|夹|系统|格式|类型|管理|路径|\
+     服务器|柜|袋|库|扩展名|编辑器|阅读器|馆|书馆",
 );
 
 pub fn find<'a>(folded: &str, history: &[Said<'a>]) -> Option<Found<'a>> {
@@ -64,7 +68,8 @@ pub fn find<'a>(folded: &str, history: &[Said<'a>]) -> Option<Found<'a>> {
         return Some(found(phrase, file));
     }
     let sent = phrases!(
-        "the attached|what i uploaded|what i attached|what i sent you|what i just sent|i just uploaded|我上传的|我发给你的|我刚发的|我传的"
+        "the attached|what i uploaded|what i attached|what i sent you|what i just sent|i just uploaded|\
+         我上传的|我发给你的|我刚发的|我传的"
     );
     let by_kind =
         KINDS.iter().take_while(|_| !files.is_empty()).enumerate().find_map(|(kind, (nouns, endings))| {

@@ -14,16 +14,19 @@ static CODE: Phrases =
     Phrases::new("code block|code|snippet|function|script|query|regex|loop|代码|函数|脚本|程序");
 static TABLE: Phrases = Phrases::new("table|表格|张表|个表|上表");
 static POINTERS: Phrases = Phrases::new(
-    "that|this|the|your|the above|the last|the previous|the same|that last|这段|那段|这个|那个|这张|那张|这|那|上面的|上面|上述|以上|刚才的|你的|你写的|你给的|前面的",
+    "that|this|the|your|the above|the last|the previous|the same|that last|这段|那段|这个|那个|这张|那张|\
+     这|那|上面的|上面|上述|以上|刚才的|你的|你写的|你给的|前面的",
 );
 static COMPOUNDS: Phrases = Phrases::new(
-    "of|for the door|review|editor|name|word|tennis|manners|cloth|lamp|leg|legs|salt|for two|for dinner|for the play|for my|\
-     key|keys|is booked|员|情|演|现|达|示|面|哥|妹|弟|姐|库|规范|多少钱",
+    "of|for the door|review|editor|name|word|tennis|manners|cloth|lamp|leg|legs|salt|for two|for dinner|\
+     for the play|for my|key|keys|is booked|员|情|演|现|达|示|面|哥|妹|弟|姐|库|规范|多少钱",
 );
 static QUESTIONS: Phrases = Phrases::new("why|how|为什么|为啥|为何|怎么|如何|怎样|咋");
 static CODE_TALK: Phrases = Phrases::new(
-    "error|errors|typeerror|valueerror|keyerror|indexerror|syntaxerror|traceback|segfault|exception|bug|crash|crashes|compile|compiles|throw|throws|return|returns|recursion|recursive|variable|null|undefined|\
-     async|await|loop|line|run it|run this|run that|test it|call it|complexity|报错|异常|编译|返回|递归|变量|循环|运行|这行|这一行|复杂度|这样写|这么写",
+    "error|errors|typeerror|valueerror|keyerror|indexerror|syntaxerror|traceback|segfault|exception|bug|\
+     crash|crashes|compile|compiles|throw|throws|return|returns|recursion|recursive|variable|null|\
+     undefined|async|await|loop|line|run it|run this|run that|test it|call it|complexity|报错|异常|编译|\
+     返回|递归|变量|循环|运行|这行|这一行|复杂度|这样写|这么写",
 );
 static TABLE_TALK: Phrases = Phrases::new(
     "row|rows|column|columns|total|totals|figures|numbers|这一列|这列|那一列|一行|合计|总计|数字",
@@ -82,21 +85,39 @@ fn pointed(folded: &str, nouns: &Phrases) -> Option<Range<usize>> {
 /// Whether the "why" or "how" at `at` asks for a reason or a way, and is no greeting, measure or remark.
 fn asks(folded: &str, at: &Range<usize>) -> bool {
     let (before, after) = (&folded[..at.start], &folded[at.end..]);
-    let idiom = phrases!("are you|about|is it going|'s it going|is your|was your|have you been|do you do|do you say|nice|cool|old|far|样|办").opens(after)
+    let idiom = phrases!(
+        "are you|about|is it going|'s it going|is your|was your|have you been|do you do|do you say|nice|\
+         cool|old|far|样|办"
+    )
+    .opens(after)
         || phrases!("不|没|无论|不管").closes(before);
     // In English the word opens a question only at the head of a clause: "I love how it looks" asks nothing.
-    let leads = !folded[at.clone()].is_ascii() || last_word(before).1.is_empty()
-        || phrases!("and|but|so|then|ok|okay|wait|explain|tell me|show me|understand|get|wonder|wondering|idea|sure|you know|curious").closes(before);
+    let leads = !folded[at.clone()].is_ascii()
+        || last_word(before).1.is_empty()
+        || phrases!(
+            "and|but|so|then|ok|okay|wait|explain|tell me|show me|understand|get|wonder|wondering|idea|\
+             sure|you know|curious"
+        )
+        .closes(before);
     leads && !idiom
 }
 
 /// Whether the question has no subject of its own: "why?", "how does it work", 为什么这样.
 fn points(folded: &str) -> bool {
-    let dummy = phrases!("it take|it takes|it rain|it raining|it cost to|is it that|it like|it feel|it called|it possible|it so hard|it important|it cold|it hot").within(folded);
+    let dummy = phrases!(
+        "it take|it takes|it rain|it raining|it cost to|is it that|it like|it feel|it called|it possible|\
+         it so hard|it important|it cold|it hot"
+    )
+    .within(folded);
     let pronoun = phrases!("it|this|that|these|those|here").find_all(folded).any(|at| {
         // "This" before a noun ("this winter") is no pronoun.
         let next = first_word(&folded[at.end..]).0;
-        matches!(&folded[at], "it" | "here") || !phrases!("year|month|week|weekend|morning|evening|winter|summer|city|country|people|movie|song|book|restaurant|days|i|my|we").has(next)
+        matches!(&folded[at], "it" | "here")
+            || !phrases!(
+                "year|month|week|weekend|morning|evening|winter|summer|city|country|people|movie|song|book|\
+                 restaurant|days|i|my|we"
+            )
+            .has(next)
     });
     let bare = folded.split(|c: char| !c.is_alphanumeric()).all(|word| {
         word.is_empty()
@@ -107,8 +128,11 @@ fn points(folded: &str) -> bool {
     });
     pronoun && !dummy
         || bare
-        || phrases!("这样|这里|这么写|那样|它|这个|这是|这儿|差这么|差那么|did you use|did you choose|did you write|要用")
-            .within(folded)
+        || phrases!(
+            "这样|这里|这么写|那样|它|这个|这是|这儿|差这么|差那么|did you use|did you choose|\
+             did you write|要用"
+        )
+        .within(folded)
 }
 
 /// Whether the question uses a name from the block. From an older block only an identifier counts.
@@ -124,11 +148,21 @@ fn shares_name(folded: &str, block: &str, kind: Kind, fresh: bool) -> bool {
     // Comments and the fence's own line are prose.
     let code = block.lines().skip(1).filter_map(|line| line.split(['#', '"']).next()?.split("//").next());
     code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).any(|name| {
-        let identifier = name.contains('_') || name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && name.contains(char::is_lowercase);
-        let common = || phrases!("for|and|not|the|from|with|this|that|while|new|let|all|get|out|time|name|make|use|long|when|where|into|can|you").has(&fold(name));
+        let identifier = name.contains('_')
+            || name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+                && name.contains(char::is_lowercase);
+        let common = || {
+            phrases!(
+                "for|and|not|the|from|with|this|that|while|new|let|all|get|out|time|name|make|use|long|\
+                 when|where|into|can|you"
+            )
+            .has(&fold(name))
+        };
         // In "how do I open an account" the word is a verb of English and not of the code.
-let verb = || ["i ", "to ", "we "].iter().any(|subject| folded.contains(&format!("{subject}{}", fold(name))));
-name.len() >= 3 && (identifier || fresh && !common() && !verb()) && has_word(folded, &fold(name))
+        let verb = || {
+            ["i ", "to ", "we "].iter().any(|subject| folded.contains(&format!("{subject}{}", fold(name))))
+        };
+        name.len() >= 3 && (identifier || fresh && !common() && !verb()) && has_word(folded, &fold(name))
     })
 }
 

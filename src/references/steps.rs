@@ -12,7 +12,8 @@ const REACH: usize = 400;
 const LAST: u32 = u32::MAX;
 
 static NOUNS: Phrases = Phrases::new(
-    "steps|step|points|point|items|item|options|option|tip|suggestion|idea|bullet|number|#|步骤|方案|选项|第|最后一",
+    "steps|step|points|point|items|item|options|option|tip|suggestion|idea|bullet|number|#|步骤|方案|选项|\
+     第|最后一",
 );
 
 pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>]) -> Vec<Found<'a>> {
@@ -64,13 +65,25 @@ fn mentions(folded: &str, noun: Range<usize>) -> Vec<(Range<usize>, u32)> {
             .collect();
     }
     if let Some((n, rest)) = number(phrases!("#|number|no.").skip(after)).filter(|(n, _)| !n.ordinal) {
-        let measures = phrases!("feet|foot|meters|metres|inches|paces|steps|times|more|percent|%|by|at a time|exam|ck|of the usmle|个|下|些|样|直|定|起|般").opens(rest)
-            || rest.strip_prefix(['.', ',', ':']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let measures = phrases!(
+            "feet|foot|meters|metres|inches|paces|steps|times|more|percent|%|by|at a time|exam|ck|\
+             of the usmle|个|下|些|样|直|定|起|般"
+        )
+        .opens(rest)
+            || rest
+                .strip_prefix(['.', ',', ':'])
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         // "Point", "item" and "number" take a figure in many compounds: boiling point, room number.
         let compound = matches!(word, "point" | "item" | "number" | "#")
             && !last_word(before).1.is_empty()
-            && !phrases!("on|about|in|for|with|of|to|and|but|like|what is|how is|why is|does|explain|expand|clarify|do|try|use|take|skip|remove|drop|change|your|at|by|why|from|prefer|choose|pick").closes(before)
-            || word == "number" && phrases!("priority|fan|rule|reason|hit|song|in the|cause|spot|seed|pencil|bus").opens(rest);
+            && !phrases!(
+                "on|about|in|for|with|of|to|and|but|like|what is|how is|why is|does|explain|expand|clarify|\
+                 do|try|use|take|skip|remove|drop|change|your|at|by|why|from|prefer|choose|pick"
+            )
+            .closes(before)
+            || word == "number"
+                && phrases!("priority|fan|rule|reason|hit|song|in the|cause|spot|seed|pencil|bus")
+                    .opens(rest);
         if measures || compound || phrases!("usmle").closes(before) || number(last_word(before).1).is_some() {
             return Vec::new();
         }
@@ -91,9 +104,15 @@ fn mentions(folded: &str, noun: Range<usize>) -> Vec<(Range<usize>, u32)> {
         number(ordinal).filter(|(n, _)| n.ordinal).map(|(n, _)| n.value)
     };
     // "The first step to learning piano" belongs to no list of ours.
-    let elsewhere = phrases!("to|toward|towards|in|of|for|on|when|is to|is always|is admitting").strip(after).is_some_and(|rest| {
-        !phrases!("your|that|this|those|these|the list|the above|the plan|the guide|the recipe|the instructions|more|detail|me|plain|simple").opens(rest)
-    });
+    let elsewhere = phrases!("to|toward|towards|in|of|for|on|when|is to|is always|is admitting")
+        .strip(after)
+        .is_some_and(|rest| {
+            !phrases!(
+                "your|that|this|those|these|the list|the above|the plan|the guide|the recipe|\
+                 the instructions|more|detail|me|plain|simple"
+            )
+            .opens(rest)
+        });
     let pointed = phrases!("the|that|your").closes(earlier)
         && !phrases!("take the|took the|taking the|taken the|took that").closes(earlier);
     let start = noun.start - (before.len() - earlier.len());

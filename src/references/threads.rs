@@ -4,18 +4,21 @@ use super::{Found, Kind};
 use crate::phrases::{Phrases, lead, phrases, tail};
 
 static CHATS: Phrases = Phrases::new(
-    "last conversation|last chat|last discussion|previous conversation|previous chat|previous discussion|previous thread|\
-     earlier conversation|earlier chat|earlier thread|other chat|other conversation|other thread|another chat|\
-     another conversation|our last session|our previous session|yesterday's chat|yesterday's conversation|\
-     where we left off|where did we leave off|上一个对话|上个对话|之前的对话|之前的聊天|另一个对话|上一次对话|之前那个对话",
+    "last conversation|last chat|last discussion|previous conversation|previous chat|previous discussion|\
+     previous thread|earlier conversation|earlier chat|earlier thread|other chat|other conversation|\
+     other thread|another chat|another conversation|our last session|our previous session|yesterday's chat|\
+     yesterday's conversation|where we left off|where did we leave off|上一个对话|上个对话|之前的对话|\
+     之前的聊天|另一个对话|上一次对话|之前那个对话",
 );
 static OCCASIONS: Phrases =
     Phrases::new("last time|the other day|last session|上一次|上一回|上次|上回|前几天|那天");
 static TALK: Phrases = Phrases::new(
-    "we|you|our|your|i asked|i told you|i mentioned|i said|i showed|i sent|i shared|i gave you|i described|i was here|i was asking",
+    "we|you|our|your|i asked|i told you|i mentioned|i said|i showed|i sent|i shared|i gave you|i described|\
+     i was here|i was asking",
 );
 static CHINESE_TALK: Phrases = Phrases::new(
-    "说的|说过|说到|聊|讨论|提到|提的|提过|谈|讲的|讲到|问你|问的|问过|跟你|和你|给你|你|您|咱们|定的|推荐的|写的|给的|给我的|对话",
+    "说的|说过|说到|聊|讨论|提到|提的|提过|谈|讲的|讲到|问你|问的|问过|跟你|和你|给你|你|您|咱们|定的|\
+     推荐的|写的|给的|给我的|对话",
 );
 
 pub fn find(folded: &str) -> Option<Found<'static>> {
@@ -47,14 +50,20 @@ fn english(before: &str, after: &str) -> bool {
     }
     if let Some(rest) = TALK.strip(after).filter(|_| !paused) {
         return !phrases!(
-            "went|visited|ate|stayed|flew|drove|moved|travelled|traveled|had|were in|were there|played|bought"
+            "went|visited|ate|stayed|flew|drove|moved|travelled|traveled|had|were in|were there|played|\
+             bought"
         )
         .opens(rest);
     }
     let closes = paused
         || !after.starts_with(char::is_alphanumeric)
         || phrases!("about|for|and|but|please|again|to|on|with|so|'s").opens(after);
-    let talked = phrases!("you|your|we talked|we spoke|we decide|we decided|we agreed|we said|we did|we do|we made|we wrote|we used|we covered|we were|were we|we left|we came up|we settled|we worked|we talk|we discuss|we agree|i asked|i told you|i mentioned|i said|i sent|i shared|discussed").within(before)
+    let talked = phrases!(
+        "you|your|we talked|we spoke|we decide|we decided|we agreed|we said|we did|we do|we made|we wrote|\
+         we used|we covered|we were|were we|we left|we came up|we settled|we worked|we talk|we discuss|\
+         we agree|i asked|i told you|i mentioned|i said|i sent|i shared|discussed"
+    )
+    .within(before)
         && !phrases!("went|visited|ate|stayed|flew|won|lost").within(before);
     closes
         && (talked
@@ -68,7 +77,11 @@ fn chinese(before: &str, word: &str, after: &str) -> bool {
         || phrases!("数|复|来|去|答|应|家").opens(after) && word != "那天";
     let after = phrases!("我们|，|,|的时候|我").skip(after);
     let thing = phrases!("那个|那份|那套|那段|那篇|那些|那版|的").strip(after).is_some_and(|rest| {
-        phrases!("方案|计划|问题|话题|代码|建议|内容|结论|思路|想法|文档|清单|脚本|回答|设计|项目|版本|草稿|文案|提纲|大纲|菜谱|办法|方法|事").within(lead(rest, 18))
+        phrases!(
+            "方案|计划|问题|话题|代码|建议|内容|结论|思路|想法|文档|清单|脚本|回答|设计|项目|版本|草稿|\
+             文案|提纲|大纲|菜谱|办法|方法|事"
+        )
+        .within(lead(rest, 18))
     });
     let continued =
         phrases!("你|您|咱们|接着|继续|按照|按|跟|和|像").closes(before) && word.starts_with('上');

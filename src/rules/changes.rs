@@ -47,8 +47,9 @@ pub fn changes(text: &str, active: &[&str]) -> Changes {
                     continue;
                 }
                 // "Stop using tables" only ends a rule that asked for them; with no such rule it is a ban.
-                let ends_one = phrases!("stop|quit|别再|不要再|停止").opens(&fold(&text))
-                    && old.iter().any(|&at| !is_negative(&fold(active[at])));
+                let stops = phrases!("stop|quit|别再|不要再|停止").opens(&fold(&text))
+                    || phrases!("anymore|any more").closes(&fold(&text));
+                let ends_one = stops && old.iter().any(|&at| !is_negative(&fold(active[at])));
                 changes.set.retain(|earlier| !displaces(&text, &earlier.text));
                 changes.set.extend((!ends_one).then_some(NewRule { text, everywhere }));
                 old

@@ -6,10 +6,11 @@ use crate::text::terms;
 
 /// Words that any rule might use, and that say nothing of its subject.
 static GENERIC: Phrases = Phrases::new(
-    "always|never|only|please|don't|do not|not|no more|no|stop|quit|avoid|without|use|using|used|keep|keeping|answers|answer|\
-     answering|replies|reply|replying|responses|response|respond|responding|write|writing|speak|speaking|say|saying|give|giving|\
-     add|adding|include|including|put|every|each|all|any|anymore|again|must|should|rules|rule|instruction|restriction|limit|\
-     requirement|word|points|point|marks|be|being|不要|不得|不许|不准|不能|不用|不必|禁止|避免|停止|别|再|使用|用|回答|回复|一律|总是|\
+    "always|never|only|please|don't|do not|not|no more|no|stop|quit|avoid|without|use|using|used|keep|\
+     keeping|answers|answer|answering|replies|reply|replying|responses|response|respond|responding|write|\
+     writing|speak|speaking|say|saying|give|giving|add|adding|include|including|put|every|each|all|any|\
+     anymore|again|must|should|rules|rule|instruction|restriction|limit|requirement|word|points|point|\
+     marks|be|being|不要|不得|不许|不准|不能|不用|不必|禁止|避免|停止|别|再|使用|用|回答|回复|一律|总是|\
      始终|永远|必须|每次|所有|都|请|规则|规定|要求|限制|那条|这条|那个|这个|关于|的|了|说|加上|加|你|我",
 );
 
@@ -18,21 +19,23 @@ static GENERIC: Phrases = Phrases::new(
 static FACETS: [(Phrases, Phrases); 10] = [
     (
         Phrases::new(
-            "english|french|spanish|german|italian|portuguese|dutch|russian|chinese|mandarin|japanese|korean|arabic|hindi|\
-             swedish|polish|turkish|中文|汉语|英文|英语|法语|德语|日语|日文|韩语|西班牙语|俄语|繁体|简体",
+            "english|french|spanish|german|italian|portuguese|dutch|russian|chinese|mandarin|japanese|\
+             korean|arabic|hindi|swedish|polish|turkish|中文|汉语|英文|英语|法语|德语|日语|日文|韩语|\
+             西班牙语|俄语|繁体|简体",
         ),
         Phrases::new("language|语言"),
     ),
     (
         Phrases::new(
-            "words|sentences|sentence|characters|short|shorter|brief|briefly|concise|detailed|detail|long|longer|字以内|字之内|字内|\
-             个字|0字|百字|十字|句话|简短|简洁|详细",
+            "words|sentences|sentence|characters|short|shorter|brief|briefly|concise|detailed|detail|long|\
+             longer|字以内|字之内|字内|个字|0字|百字|十字|句话|简短|简洁|详细",
         ),
         Phrases::new("length|word limit|word count|字数|长度"),
     ),
     (
         Phrases::new(
-            "json|yaml|xml|table|tables|bullet|bullets|bulleted|numbered|prose|paragraphs|plain text|表格|列表|要点|纯文本|段落",
+            "json|yaml|xml|table|tables|bullet|bullets|bulleted|numbered|prose|paragraphs|plain text|表格|\
+             列表|要点|纯文本|段落",
         ),
         Phrases::new("format|formatting|格式"),
     ),
@@ -50,7 +53,8 @@ static FACETS: [(Phrases, Phrases); 10] = [
     ),
     (
         Phrases::new(
-            "start with|start every|start each|start your|begin with|begin every|begin each|begin your|开头",
+            "start with|start every|start each|start your|begin with|begin every|begin each|begin your|\
+             开头",
         ),
         Phrases::new("opening|greeting|开场白"),
     ),
@@ -58,9 +62,10 @@ static FACETS: [(Phrases, Phrases); 10] = [
 
 /// Words that go with a facet's value and do not narrow the rule to some answers.
 static PLAIN: Phrases = Phrases::new(
-    "under|below|within|most|max|maximum|fewer|less|exceed|than|british|american|simplified|traditional|markdown|valid|list|lists|\
-     format|units|tone|spelling|instead|switch|talk|make|one|two|three|single|very|控制在|控制|不超过|超过|最多|以内|格式|形式|\
-     输出|保持|改成|改为|改|换成|语气|单位|一点|跟|交流|以|要|只|字",
+    "under|below|within|most|max|maximum|fewer|less|exceed|than|british|american|simplified|traditional|\
+     markdown|valid|list|lists|format|units|tone|spelling|instead|switch|talk|make|one|two|three|single|\
+     very|控制在|控制|不超过|超过|最多|以内|格式|形式|输出|保持|改成|改为|改|换成|语气|单位|一点|跟|交流|\
+     以|要|只|字",
 );
 
 fn without(text: &str, words: &Phrases) -> String {
@@ -117,7 +122,8 @@ pub fn displaces(new: &str, old: &str) -> bool {
 pub fn lifts(about: &str, rule: &str) -> bool {
     let (about, rule) = (fold(about), fold(rule));
     if phrases!(
-        "all|all previous|all the previous|previous|my previous|the previous|all the|all my|all of the|all of my|all those|every|my|the|those|所有|全部|所有的|之前的所有"
+        "all|all previous|all the previous|previous|my previous|the previous|all the|all my|all of the|\
+         all of my|all those|every|my|the|those|所有|全部|所有的|之前的所有"
     )
     .has(&about)
     {

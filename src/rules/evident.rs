@@ -8,13 +8,15 @@ use crate::phrases::{Phrases, first_word, number, phrases, quotations};
 
 /// Words that only say that a rule is about the answers.
 static FRAME: Phrases = Phrases::new(
-    "from now on|please|always|only|just|strictly|you|your|must|should|shall|will|need|have|has|are|is|be|to|do|make|sure|\
-     ensure|keep|stay|use|using|give|put|format|formatted|present|provide|return|output|write|written|answer|answers|\
-     answering|reply|replies|replying|respond|responding|response|responses|message|messages|speak|talk|everything|\
-     every|each|all|any|entire|whole|the|a|an|in|as|with|of|it|them|me|my|questions|form|valid|plain|markdown|letters|\
-     ever|at|times|allowed|include|contain|anywhere|anymore|again|more|limit|length|long|wrap|wrapped|list|short|brief|\
-     concise|important|以后|请|你的|你|我|都|一律|始终|总是|永远|必须|务必|只能|只|要|使用|采用|用|以|的|形式|格式|方式|回答|回复|输出|\
-     答案|每次|每条|每个|所有|全部|内容|控制在|控制|保持|限制在|在|字数|长度|来|中|里|任何|出现|再|呈现|给出|列出|进行|合法|了|加|带|符号|说|跟|交流",
+    "from now on|please|always|only|just|strictly|you|your|must|should|shall|will|need|have|has|are|is|be|\
+     to|do|make|sure|ensure|keep|stay|use|using|give|put|format|formatted|present|provide|return|output|\
+     write|written|answer|answers|answering|reply|replies|replying|respond|responding|response|responses|\
+     message|messages|speak|talk|everything|every|each|all|any|entire|whole|the|a|an|in|as|with|of|it|them|\
+     me|my|questions|form|valid|plain|markdown|letters|ever|at|times|allowed|include|contain|anywhere|\
+     anymore|again|more|limit|length|long|wrap|wrapped|list|short|brief|concise|important|以后|请|你的|你|\
+     我|都|一律|始终|总是|永远|必须|务必|只能|只|要|使用|采用|用|以|的|形式|格式|方式|回答|回复|输出|答案|\
+     每次|每条|每个|所有|全部|内容|控制在|控制|保持|限制在|在|字数|长度|来|中|里|任何|出现|再|呈现|给出|\
+     列出|进行|合法|了|加|带|符号|说|跟|交流",
 );
 
 /// The check for `rule`, when each of its parts has an evident one.
@@ -84,9 +86,10 @@ impl Rule<'_> {
     /// "never say 尽快", "don't use the words delve or tapestry", 不要说“亲”.
     fn banned_words(&self, check: &mut Check) -> Option<()> {
         static AROUND: Phrases = Phrases::new(
-            "never|don't|not|no|avoid|stop|without|say|saying|mention|mentioning|word|words|phrase|phrases|term|terms|like|\
-             such as|following|or|and|nor|call|calling|不要|不得|不许|不准|不能|不可|禁止|严禁|禁用|避免|绝不|别|不|提到|提|写|叫|\
-             或者|或|和|这个词|这两个字|这类词|这种词|一词|等词|词语|字样|之类|等",
+            "never|don't|not|no|avoid|stop|without|say|saying|mention|mentioning|word|words|phrase|phrases|\
+             term|terms|like|such as|following|or|and|nor|call|calling|不要|不得|不许|不准|不能|不可|禁止|\
+             严禁|禁用|避免|绝不|别|不|提到|提|写|叫|或者|或|和|这个词|这两个字|这类词|这种词|一词|等词|\
+             词语|字样|之类|等",
         );
         if let Some(quotes) = self.quoted(&AROUND) {
             check.forbid.extend(
@@ -98,12 +101,19 @@ impl Rule<'_> {
             );
             return Some(());
         }
-        let verb =
-            phrases!("say the word|say the words|the word|the words|the phrase|the term|say|saying|call me|calling me|mention|mentioning|说|出现|叫我")
-                .find(self.folded)?;
+        let verb = phrases!(
+            "say the word|say the words|the word|the words|the phrase|the term|say|saying|call me|\
+             calling me|mention|mentioning|说|出现|叫我"
+        )
+        .find(self.folded)?;
         let named = self.folded[verb.clone()].contains("the ");
         let list = self.folded[verb.end..].trim_end_matches(is_edge);
-        let list = phrases!("in your answers|in your replies|in your responses|in your response|again|anymore|这个词|这两个字|一词|了").strip_end(list).unwrap_or(list);
+        let list = phrases!(
+            "in your answers|in your replies|in your responses|in your response|again|anymore|这个词|\
+             这两个字|一词|了"
+        )
+        .strip_end(list)
+        .unwrap_or(list);
         let mut words = Vec::new();
         let mut start = 0;
         for joiner in phrases!(", or|, and|,|or|and|、|或者|或|和")
@@ -118,7 +128,8 @@ impl Rule<'_> {
             }
             // "Never say anything rude" and 不要说脏话 describe what is banned without naming it.
             let describes = phrases!(
-                "anything|something|things|by|my|a|an|the|names|that|what|you|i|it|much|more|的|话|任何|太|英文|中文|英语|错"
+                "anything|something|things|by|my|a|an|the|names|that|what|you|i|it|much|more|的|话|任何|太|\
+                 英文|中文|英语|错"
             )
             .within(word);
             if word.is_empty()
@@ -166,8 +177,9 @@ impl Rule<'_> {
     fn length(&self, check: &mut Check) -> Option<()> {
         static BELOW: Phrases = Phrases::new("under|below|less than|fewer than|shorter than|少于|低于");
         static UP_TO: Phrases = Phrases::new(
-            "no more than|not more than|no longer than|not exceed|never exceed|don't exceed|at most|up to|within|maximum|max|\
-             or less|or fewer|limit|to|不要超过|不得超过|不能超过|别超过|不超过|不多于|最多|以内|之内|以下|内",
+            "no more than|not more than|no longer than|not exceed|never exceed|don't exceed|at most|up to|\
+             within|maximum|max|or less|or fewer|limit|to|不要超过|不得超过|不能超过|别超过|不超过|不多于|\
+             最多|以内|之内|以下|内",
         );
         let (at, count, rest) = self.folded.char_indices().find_map(|(at, _)| {
             let (count, rest) = number(&self.folded[at..])
@@ -194,7 +206,8 @@ impl Rule<'_> {
             ),
             (
                 phrases!(
-                    "numbered lists|numbered steps|numbered points|numbered|编号列表|有序列表|数字编号|编号"
+                    "numbered lists|numbered steps|numbered points|numbered|编号列表|有序列表|数字编号|\
+                     编号"
                 ),
                 Format::Numbered,
             ),
@@ -225,8 +238,9 @@ impl Rule<'_> {
     /// "end with 'Cheers'", "start every answer with 'Sir'", "always include the word 'estimate'".
     fn wording(&self, check: &mut Check) -> Option<()> {
         static AROUND: Phrases = Phrases::new(
-            "end|ends|finish|close|sign off|start|starts|begin|begins|open|mention|say|add|exact|exactly|word|words|keyword|\
-             keywords|phrase|line|sentence|this|by saying|and|结尾|末尾|最后|结束|开头|开始|加上|写上|包含|提到|带上|作为|一句|和",
+            "end|ends|finish|close|sign off|start|starts|begin|begins|open|mention|say|add|exact|exactly|\
+             word|words|keyword|keywords|phrase|line|sentence|this|by saying|and|结尾|末尾|最后|结束|开头|\
+             开始|加上|写上|包含|提到|带上|作为|一句|和",
         );
         let mut texts = self.quoted(&AROUND).or_else(|| {
             // An unquoted ending is evident only as one word in capitals: "end with DONE".

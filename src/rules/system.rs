@@ -10,14 +10,16 @@ use crate::text::clip;
 const LONGEST: usize = 320;
 
 static EMPHASIS: Phrases = Phrases::new(
-    "important|critical|under no circumstances|at all times|no matter|strictly|重要|绝对|严禁|务必|任何情况",
+    "important|critical|under no circumstances|at all times|no matter|strictly|重要|绝对|严禁|务必|\
+     任何情况",
 );
 static ABSOLUTE: Phrases = Phrases::new(
-    "must|mustn't|never|always|under no circumstances|not allowed|not permitted|forbidden|prohibited|required to|\
-     必须|务必|禁止|严禁|不得|绝不|永远|始终|一律|切勿|不许|不准",
+    "must|mustn't|never|always|under no circumstances|not allowed|not permitted|forbidden|prohibited|\
+     required to|必须|务必|禁止|严禁|不得|绝不|永远|始终|一律|切勿|不许|不准",
 );
 static FIRM: Phrases = Phrases::new(
-    "should not|shouldn't|should only|may not|may only|can only|you cannot|you can't|no more than|at most|不要|不能|不可|只能|只用|请勿|仅限|不超过|避免",
+    "should not|shouldn't|should only|may not|may only|can only|you cannot|you can't|no more than|at most|\
+     不要|不能|不可|只能|只用|请勿|仅限|不超过|避免",
 );
 static FIRM_OPENINGS: Phrases = Phrases::new("do not|don't|only|no|avoid|refuse|make sure|be sure|ensure|别");
 
@@ -140,10 +142,20 @@ fn instructions(system: &str) -> impl Iterator<Item = &str> {
 pub fn role(system: &str) -> Option<String> {
     instructions(lead(system, 4000)).flat_map(whole_sentences).find_map(|sentence| {
         let folded = unquoted(sentence);
-        let opening = phrases!("#|*|please|now|i want you to|you will|you should|you must|in this conversation|,|请|现在|，").skip(&folded);
+        let opening = phrases!(
+            "#|*|please|now|i want you to|you will|you should|you must|in this conversation|,|请|现在|，"
+        )
+        .skip(&folded);
         let named = match phrases!("you are|you're|你是|你现在是").strip(opening) {
-            Some(rest) => !phrases!("not|never|allowed|required|expected|to|given|provided|going|able|free|only|forbidden|否").opens(rest),
-            None => phrases!("act as|serve as|play the role|your role is|your name is|role:|as a|as an|你扮演|你将扮演|扮演|你的角色|你的身份|你叫|作为|角色：").opens(opening),
+            Some(rest) => !phrases!(
+                "not|never|allowed|required|expected|to|given|provided|going|able|free|only|forbidden|否"
+            )
+            .opens(rest),
+            None => phrases!(
+                "act as|serve as|play the role|your role is|your name is|role:|as a|as an|你扮演|你将扮演|\
+                 扮演|你的角色|你的身份|你叫|作为|角色："
+            )
+            .opens(opening),
         };
         named.then(|| clip(sentence.trim_start_matches(['#', '*', ' ']), 160).into_owned())
     })

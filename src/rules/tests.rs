@@ -104,6 +104,7 @@ fn rules_are_changed_and_lifted() {
         取消不要用表情的规则 => 3
                 Go back to English, please. => 1
         No more French. => 1
+        Don't answer in French anymore. => 1
         恢复中文回答 => 1
         Change the word limit to 100. => 2 +
         取消字数限制 => 2

@@ -19,11 +19,13 @@ type Read<'a, T> = Option<(T, Tokens<'a>)>;
 
 /// Words after which an ambiguous word or number is a date.
 static PREPOSITIONS: Phrases = Phrases::new(
-    "in|on|since|from|during|over|until|till|through|between|before|after|by|for|of|around|dated|starting|=|>|<",
+    "in|on|since|from|during|over|until|till|through|between|before|after|by|for|of|around|dated|starting|\
+     =|>|<",
 );
 /// Words that can follow a date, but not a quantity or an ordinal that counts something.
 static FOLLOWERS: Phrases = Phrases::new(
-    "and|or|but|to|at|in|on|for|with|when|i|we|you|it|is|was|were|about|please|the|that|so|if|through|till|until|onwards|then",
+    "and|or|but|to|at|in|on|for|with|when|i|we|you|it|is|was|were|about|please|the|that|so|if|through|till|\
+     until|onwards|then",
 );
 /// Rules nest ("the end of the first week of May") no deeper than this.
 const DEPTH: u8 = 4;
@@ -37,9 +39,11 @@ pub fn find(text: &str, now: Now) -> Option<Period> {
             matches!(before, [.., Word(word)] | [.., Word(word), Word("the")] if PREPOSITIONS.has(word));
         // "Time of the year" and "day of the week" name no period.
         let cued = cued
-            && !matches!(before, [.., Span(..) | Word("time" | "times" | "part"), Word("of")] if matches!(rest, [Word("the"), ..]));
+            && !(matches!(before, [.., Span(..) | Word("time" | "times" | "part"), Word("of")])
+                && rest[0] == Word("the"));
         let labelled = matches!(before.last(), Some(Word(word)) if
-            phrases!("$|£|€|¥|#|:|port|room|number|no|id|order|version|v|page|line|code|error|pin|score|is|x|+|*").has(word));
+            phrases!("$|£|€|¥|#|:|port|room|number|no|id|order|version|v|page|line|code|\
+             error|pin|score|is|x|+|*").has(word));
         let reader = Reader { now, cued, labelled, depth: 0 };
         rest = match reader.range(rest) {
             Some((Some(period), _)) => return Some(period),
