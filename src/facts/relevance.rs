@@ -24,6 +24,9 @@ const QUESTION_BYTES: usize = 2000;
 /// Of the sentences that state one fact, each of which may add a detail.
 const MOST_WORDINGS: usize = 3;
 
+/// Of keys that only resemble the question. An app may hold thousands alike, such as one for each order.
+const MOST_LOOKALIKES: usize = 12;
+
 /// What a line that quotes the user opens with.
 pub const QUOTING: &str = "The user said: ";
 
@@ -163,10 +166,16 @@ impl Ledger {
             scores.into_iter().zip(&self.records).filter(|(score, _)| *score > 0.0).collect();
         ranked.order_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.order().cmp(&a.1.order())));
         let (mut lines, mut claims, mut spent) = (Vec::<Line>::new(), Vec::new(), 0);
+        let mut lookalikes = 0;
         for (score, record) in ranked {
             let budget = if score >= 1.0 { BUDGET_TOKENS } else { LIKELY_TOKENS };
             if spent + 8 > budget {
                 break;
+            }
+            let is_lookalike =
+                score < 1.0 && record.entry.quote.is_none() && record.slots.attribute.is_none();
+            if is_lookalike && lookalikes == MOST_LOOKALIKES {
+                continue;
             }
             let id = record.entry.id;
             let rewordings = claims.iter().filter(|claim| **claim == record.slots.claim).count();
@@ -179,6 +188,7 @@ impl Ledger {
             let line = self.line(record, view);
             if spent + tokens(&line.text) <= budget && lines.iter().all(|other| other.text != line.text) {
                 claims.push(record.slots.claim);
+                lookalikes += usize::from(is_lookalike);
                 spent += tokens(&line.text);
                 lines.push(line);
             }

@@ -153,7 +153,7 @@ impl Weights {
         let step = stretch.len().div_ceil(max_chars / 4 + 1).max(1) | 1;
         // The user's lines outrank the answers, so where they alone would overfill it only the latest answers are read.
         let crowded = self.0.is_empty() && stretch.len() / 2 * LINE_CHARS / 2 > max_chars;
-        let is_read = |n: usize| n % step == 0 && (!crowded || stretch[n].role == Role::User);
+        let is_read = |n: usize| n.is_multiple_of(step) && (!crowded || stretch[n].role == Role::User);
         let read = (0..stretch.len()).filter(|&n| is_read(n) || n + 16 >= stretch.len());
         let before = |n: usize| n.checked_sub(1).map(|n| &stretch[n]);
         let mut picks: Vec<(usize, Pick)> =

@@ -55,7 +55,7 @@ fn export(world: &mut World, peer: usize) -> String {
 fn view(world: &mut World, peer: usize) -> Vec<Value> {
     world.peers[peer].skew = 0;
     let threads = THREADS.map(|id| ("messages", json!({ "id": id })));
-    let calls = [("facts", json!({})), ("rules", Value::Null)].into_iter().chain(threads);
+    let calls = [("facts", json!([null, null])), ("rules", Value::Null)].into_iter().chain(threads);
     calls.map(|(method, arguments)| world.call(peer, method, arguments, None).unwrap().0).collect()
 }
 
