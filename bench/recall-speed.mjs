@@ -9,6 +9,7 @@ import { longMemEval } from "./recall-sets.mjs";
 const [data, size = "10000"] = process.argv.slice(2);
 if (!data) throw new Error("Usage: node bench/recall-speed.mjs <data folder> [messages]");
 
+// Each figure is the best of this many rounds.
 const ROUNDS = 3;
 const STOP = new Set(
   `a about after all also am an and any are as at be been before but by can could did do does for from had has have
@@ -66,7 +67,7 @@ function measuredStore() {
 
 async function kedge() {
   const [store, sizes] = measuredStore();
-  const options = { name: "bench", store,, key: new Uint8Array(32).fill(1) };
+  const options = { name: "bench", store, key: new Uint8Array(32).fill(1) };
   let memory = await openMemory(options);
   // Ingest ends once everything can be found and the indexes are stored.
   const ingest = await time(async () => {
@@ -78,9 +79,11 @@ async function kedge() {
     memory = await openMemory(options);
     await memory.recall(questions[0] ?? "");
   });
+  // The first pass decrypts the records of its hits, and the second finds them in memory.
+  const cold = await timeQuestions((question) => memory.recall(question, { limit: 10 }));
   const recall = await timeQuestions((question) => memory.recall(question, { limit: 10 }));
   await memory.close();
-  return { ingest, recall, reopen, stored: [...sizes.values()].reduce((sum, size) => sum + size) / plaintext };
+  return { ingest, cold, recall, reopen, stored: [...sizes.values()].reduce((sum, size) => sum + size) / plaintext };
 }
 
 async function miniSearch() {
@@ -93,20 +96,21 @@ async function miniSearch() {
     index.search(questions[0] ?? "");
   });
   const recall = await timeQuestions((question) => index.search(question).slice(0, 10));
-  return { ingest, recall, reopen, stored: Buffer.byteLength(saved) / plaintext };
+  return { ingest, cold: recall, recall, reopen, stored: Buffer.byteLength(saved) / plaintext };
 }
 
-/** The best of a few rounds. @param {typeof kedge} run */
-async function best(run) {
+/** @param {typeof kedge} run */
+async function repeat(run) {
   const rounds = [];
   for (let round = 0; round < ROUNDS; round += 1) rounds.push(await run());
   return rounds;
 }
 
-const [ours, theirs] = [await best(kedge), Number(size) <= 20_000 ? await best(miniSearch) : []];
+const [ours, theirs] = [await repeat(kedge), Number(size) <= 20_000 ? await repeat(miniSearch) : []];
 const rows = /** @type {const} */ ([
   ["ingest", "ingest, ms"],
   ["recall", "recall, ms"],
+  ["cold", "recall of records not yet decrypted, ms"],
   ["reopen", "reopen and recall, ms"],
   ["stored", "stored size over plaintext"],
 ]).map(([key, label]) => {
