@@ -12,8 +12,8 @@ function once(load: () => Promise<void>): () => Promise<void> {
 }
 
 export const useTable: () => Promise<void> = once(async () => {
-  const [core, table] = await Promise.all([loadCore(), loadAsset("embeddings")]);
-  core.useTable(table);
+  const [core, table, topics] = await Promise.all([loadCore(), loadAsset("embeddings"), loadAsset("topics")]);
+  core.useTable(table, topics);
 });
 
 export const useTokenizer: () => Promise<void> = once(async () => {

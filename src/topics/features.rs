@@ -46,6 +46,7 @@ pub enum Group {
 }
 
 pub const GROUPS: usize = 5;
+pub const MEASURES: usize = 99;
 
 #[derive(Default)]
 pub struct Features {
@@ -77,10 +78,9 @@ impl Features {
 
         let complete = read.iter().enumerate().all(|(back, reading)| reading.text.len() <= depth.bytes(back));
         let mut features =
-            Features { measures: Vec::with_capacity(128), cues: Vec::with_capacity(256), complete };
+            Features { measures: Vec::with_capacity(MEASURES), cues: Vec::with_capacity(256), complete };
         let from_user = || earlier.iter().filter(|said| said.role == Role::User);
         features.flags(&[
-            table.is_some(),
             depth == Depth::Close,
             next.role == Role::User,
             next.role == previous.role,
@@ -104,6 +104,7 @@ impl Features {
             .collect();
         features.novelty(&read, &is_old);
         features.phrases(&read, &is_old);
+        debug_assert_eq!(features.measures.len(), MEASURES);
         Some(features)
     }
 

@@ -4,7 +4,7 @@
 //! a chat with an assistant keeps one subject for many turns. So a gate judges the style from the
 //! chat's words and measures, and weighs one logistic expert for each style.
 //!
-//! `scripts/train/topics/fit_topics.py` writes `network.bin`:
+//! `scripts/train/topics/fit_topics.py` writes the weights. The number of slots is a power of two.
 //!
 //! | Part | Content |
 //! |---|---|
@@ -15,40 +15,60 @@
 
 use wide::f32x4;
 
-use super::features::{Features, GROUPS, Group};
+use super::features::{Features, GROUPS, Group, MEASURES};
+use crate::base::{Code, Result};
 
-const NETWORK: &[u8] = include_bytes!("network.bin");
-const SLOTS: usize = 8_192;
 const STYLES: usize = 4;
 const HIDDEN: usize = 24;
 const CUE_UNIT: f32 = 1.0 / 12.0;
+const HIDDEN_BYTES: usize = 2 * (1 + MEASURES) * HIDDEN;
+const LAYER_BYTES: usize = HIDDEN_BYTES + 2 * (1 + MEASURES + HIDDEN) * 2 * STYLES;
 
-/// The chance that the message opens a new topic.
-pub fn chance(features: &Features) -> f32 {
-    let (table, layers) = NETWORK.split_at((1 + STYLES) * SLOTS);
-    let inputs = || [1.0].iter().chain(&features.measures).copied();
-    let (first, second) = layers.split_at(2 * HIDDEN * inputs().count());
-    let hidden: [f32x4; HIDDEN / 4] = layer(first, inputs());
-    let hidden = hidden.iter().flat_map(|sums| sums.max(f32x4::ZERO).to_array());
-    let [mut experts, mut gate] = layer(second, inputs().chain(hidden));
-    for (group, pooled) in pool(table, &features.cues).into_iter().enumerate() {
-        *if group == Group::Subject as usize { &mut gate } else { &mut experts } += pooled;
+/// Weights that have passed [`Network::check`].
+#[derive(Clone, Copy)]
+pub struct Network<'a>(pub &'a [u8]);
+
+impl Network<'_> {
+    /// For features made without the embedding table. It has one expert, for chats with an assistant.
+    pub const LEXICAL: Network<'static> = Network(include_bytes!("lexical.bin"));
+
+    pub fn check(bytes: &[u8]) -> Result<()> {
+        if (1..=16).any(|bits| bytes.len() == ((1 + STYLES) << bits) + LAYER_BYTES) {
+            return Ok(());
+        }
+        Err(Code::Damaged.because("topics.bin is not this version's topic model, or is cut short"))
     }
-    let top = gate.to_array().into_iter().fold(f32::MIN, f32::max);
-    let shares = gate.to_array().map(|logit| (logit - top).exp());
-    let votes = shares.iter().zip(experts.to_array()).map(|(share, logit)| share / (1.0 + (-logit).exp()));
-    votes.sum::<f32>() / shares.iter().sum::<f32>()
+
+    /// The chance that the message opens a new topic.
+    pub fn chance(self, features: &Features) -> f32 {
+        let (table, layers) = self.0.split_at(self.0.len() - LAYER_BYTES);
+        let (first, second) = layers.split_at(HIDDEN_BYTES);
+        let inputs = || [1.0].iter().chain(&features.measures).copied();
+        let hidden: [f32x4; HIDDEN / 4] = layer(first, inputs());
+        let hidden = hidden.iter().flat_map(|sums| sums.max(f32x4::ZERO).to_array());
+        let [mut experts, mut gate] = layer(second, inputs().chain(hidden));
+        for (group, pooled) in pool(table, &features.cues).into_iter().enumerate() {
+            *if group == Group::Subject as usize { &mut gate } else { &mut experts } += pooled;
+        }
+        let top = gate.to_array().into_iter().fold(f32::MIN, f32::max);
+        let shares = gate.to_array().map(|logit| (logit - top).exp());
+        let votes =
+            shares.iter().zip(experts.to_array()).map(|(share, logit)| share / (1.0 + (-logit).exp()));
+        votes.sum::<f32>() / shares.iter().sum::<f32>()
+    }
 }
 
 /// The weights of each group's cues, summed and divided by the square root of their number.
 fn pool(table: &[u8], cues: &[u32]) -> [f32x4; GROUPS] {
+    let slots = table.len() / (1 + STYLES);
     let (mut sums, mut counts) = ([f32x4::ZERO; GROUPS], [0.0_f32; GROUPS]);
     for &cue in cues {
-        let (group, home, fingerprint) = (cue as usize & 7, (cue >> 19) as usize, ((cue >> 11) as u8).max(1));
+        let (group, home, fingerprint) =
+            (cue as usize & 7, (cue >> 16) as usize & (slots - 1), ((cue >> 8) as u8).max(1));
         counts[group] += 1.0;
         let slot = if table[home] == fingerprint { home } else { home ^ 1 };
         if table[slot] == fingerprint {
-            let weight = |style: usize| f32::from(table[(1 + style) * SLOTS + slot].cast_signed());
+            let weight = |style: usize| f32::from(table[(1 + style) * slots + slot].cast_signed());
             sums[group] += f32x4::from_array([weight(0), weight(1), weight(2), weight(3)]);
         }
     }
@@ -64,19 +84,4 @@ fn layer<const QUADS: usize>(weights: &[u8], inputs: impl Iterator<Item = f32>) 
         }
     }
     sums
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::{Role, Said};
-    use crate::topics::features::Depth;
-
-    #[test]
-    fn the_weights_fit_the_features() {
-        let said = Said::new(Role::User, "Hello");
-        let inputs = 1 + Features::of(&[said], &said, None, Depth::Skim).unwrap().measures.len();
-        let layers = inputs * HIDDEN + (inputs + HIDDEN) * 2 * STYLES;
-        assert_eq!(NETWORK.len(), (1 + STYLES) * SLOTS + 2 * layers);
-    }
 }

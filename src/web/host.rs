@@ -10,6 +10,7 @@ use crate::dates::Zone;
 use crate::embed::Table;
 use crate::request::ExactCount;
 use crate::tokens::Tokenizer;
+use crate::topics;
 
 thread_local! {
     static TABLE: OnceCell<Table> = const { OnceCell::new() };
@@ -28,8 +29,9 @@ pub fn thrown(error: Error) -> JsValue {
 }
 
 #[wasm_bindgen(js_name = useTable)]
-pub fn use_table(bytes: Vec<u8>) -> Result<(), JsValue> {
-    let table = Table::parse(bytes).map_err(thrown)?;
+pub fn use_table(embeddings: Vec<u8>, topic_model: Vec<u8>) -> Result<(), JsValue> {
+    let table = Table::parse(embeddings).map_err(thrown)?;
+    topics::load(topic_model).map_err(thrown)?;
     TABLE.with(|cell| drop(cell.set(table)));
     Ok(())
 }

@@ -2,7 +2,7 @@
 export type ModuleName = "core" | "openai" | "import";
 
 /** The tables, each in `assets/<name>.bin`. */
-export type AssetName = "embeddings" | "names";
+export type AssetName = "embeddings" | "names" | "topics";
 
 /** How one runtime gets Kedge's binary files. */
 export interface Source {

@@ -7,4 +7,5 @@ export const urls: Record<ModuleName | AssetName, () => URL> = {
   import: () => new URL("../../../pkg/import/kedge_bg.wasm", import.meta.url),
   embeddings: () => new URL("../../../assets/embeddings.bin", import.meta.url),
   names: () => new URL("../../../assets/names.bin", import.meta.url),
+  topics: () => new URL("../../../assets/topics.bin", import.meta.url),
 };

@@ -10,6 +10,7 @@ const modules = {
 const assets = {
   embeddings: () => import("../../../assets/embeddings.bin"),
   names: () => import("../../../assets/names.bin"),
+  topics: () => import("../../../assets/topics.bin"),
 };
 
 useSource({

@@ -1,4 +1,4 @@
-//! Shows `fit_topics.py` what the network sees. Takes the embedding table's path, reads one chat a
+//! Shows `fit_topics.py` what the network sees. Takes the embedding table's path or none, reads one chat a
 //! line, and writes little-endian 32-bit records: the chat, the message, 1 for a close reading, the
 //! numbers of measures and of cues, then those.
 
@@ -15,11 +15,10 @@ struct Chat {
     /// The role, text and attachments of each message.
     turns: Vec<(Role, String, Vec<String>)>,
     judged: Vec<usize>,
-    table: bool,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let table = Table::parse(std::fs::read(std::env::args().nth(1).ok_or("name the embedding table")?)?)?;
+    let table = std::env::args().nth(1).map(std::fs::read).transpose()?.map(Table::parse).transpose()?;
     let mut out = BufWriter::new(io::stdout().lock());
     for (number, line) in io::stdin().lines().enumerate() {
         let chat: Chat = serde_json::from_str(&line?)?;
@@ -30,8 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .collect();
         for at in chat.judged {
             for depth in [Depth::Skim, Depth::Close] {
-                let Some(seen) = Features::of(&said[..at], &said[at], chat.table.then_some(&table), depth)
-                else {
+                let Some(seen) = Features::of(&said[..at], &said[at], table.as_ref(), depth) else {
                     break;
                 };
                 let head =

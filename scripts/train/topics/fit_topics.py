@@ -1,4 +1,4 @@
-"""Fits src/topics/network.bin, and reports Pk and F1 on the held-out chats."""
+"""Fits both topic networks, and reports Pk and F1 on the held-out chats."""
 
 import argparse
 import json
@@ -12,24 +12,22 @@ from topic_chats import Chat, chats
 from topic_network import Array, Network, pool, train, vocabulary
 
 ROOT = Path(__file__).parents[3]
-TABLE = "assets/embeddings.bin"
 ASSISTANT, SMALL_TALK, ERRANDS, HELP_DESK = range(4)
 # For each source: its style, the weight of an example, the extra weight of a shift, and its say in the
 # vocabulary. Made-up chats repeat their sentences, so they have little say.
 SOURCES = {
     "dialseg711": (ERRANDS, 1.0, 1.0, 1.0),
-    "tiage": (SMALL_TALK, 1.0, 1.35, 4.0),
+    "tiage": (SMALL_TALK, 1.0, 1.45, 4.0),
     "superseg": (HELP_DESK, 1.0, 1.0, 0.6),
     "tools": (ASSISTANT, 1.0, 1.0, 0.3),
     "joined_en": (ASSISTANT, 0.5, 1.0, 0.1),
-    "joined_zh": (ASSISTANT, 1.0, 1.5, 0.3),
+    "joined_zh": (ASSISTANT, 1.3, 1.7, 0.3),
     "everyday_en": (ASSISTANT, 0.6, 0.9, 0.25),
-    "everyday_zh": (ASSISTANT, 0.6, 0.9, 0.3),
-    "written_en": (ASSISTANT, 0.6, 1.0, 0.1),
-    "written_zh": (ASSISTANT, 0.6, 1.0, 0.15),
+    "everyday_zh": (ASSISTANT, 1.0, 1.1, 0.3),
+    "written_en": (ASSISTANT, 1.2, 1.2, 0.1),
+    "written_zh": (ASSISTANT, 1.2, 1.2, 0.15),
     "documents": (ASSISTANT, 0.6, 1.0, 0.15),
 }
-WITHOUT_TABLE = 0.15
 
 
 @dataclass
@@ -42,23 +40,20 @@ class Examples:
     owners: Array
 
 
-def describe(jobs: list[tuple[Chat, list[int], bool]]) -> Examples:
-    """Runs the Rust feature code on the given messages of each chat, with or without the embedding table."""
-    lines = (
-        json.dumps({"turns": chat.turns, "judged": judged, "table": table}) for chat, judged, table in jobs
-    )
-    command = [
-        "cargo",
-        "run",
-        "-q",
-        "--example",
-        "topic-features",
-        "--config",
-        "profile.dev.package.kedge.opt-level=2",
-    ]
-    done = subprocess.run(
-        [*command, TABLE], cwd=ROOT, input="\n".join(lines).encode(), stdout=subprocess.PIPE, check=True
-    )
+def describe(found: list[Chat], table: bool, thin: bool = False) -> Examples:
+    """Runs the Rust feature code. `thin` leaves out most of an assistant's turns: they are many, and easy."""
+    chance = random.Random(0)
+
+    def line(chat: Chat) -> str:
+        every = not thin or SOURCES[chat.source][0] != ASSISTANT
+        wanted = (turn[0] == "user" or every or chance.random() < 0.3 for turn in chat.turns)
+        judged = [i for i, is_wanted in enumerate(wanted) if is_wanted or i in chat.shifts]
+        return json.dumps({"turns": chat.turns, "judged": judged})
+
+    command = "cargo run -q --example topic-features --config profile.dev.package.kedge.opt-level=1".split()
+    command += ["assets/embeddings.bin"] * table
+    lines = "\n".join(map(line, found)).encode()
+    done = subprocess.run(command, cwd=ROOT, input=lines, stdout=subprocess.PIPE, check=True)
     words = np.frombuffer(done.stdout, "<u4")
     places, measures, cues = [], [], []
     while len(words):
@@ -71,25 +66,10 @@ def describe(jobs: list[tuple[Chat, list[int], bool]]) -> Examples:
     return Examples(np.array(places), np.array(measures), np.concatenate(cues), owners)
 
 
-def training_jobs(training: list[Chat]) -> list[tuple[Chat, list[int], bool]]:
-    """Leaves out most of the assistant's turns in made-up chats: they are many, and easy."""
-    chance = random.Random(0)
-    jobs = []
-    for chat in training:
-        public = chat.source in ("dialseg711", "tiage", "superseg")
-        turns = enumerate(chat.turns)
-        judged = [
-            i for i, turn in turns if public or turn[0] == "user" or i in chat.shifts or chance.random() < 0.3
-        ]
-        table = chance.random() > WITHOUT_TABLE
-        jobs += [(chat, judged, table)] + [(chat, judged, True)] * (public and not table)
-    return jobs
-
-
-def fit(training: list[Chat], examples: Examples) -> Network:
+def fit(training: list[Chat], examples: Examples, slots: int) -> Network:
     labels = np.array([message in training[chat].shifts for chat, message in examples.places], np.float32)
     style, weight, shift, say = np.array([SOURCES[chat.source] for chat in training])[examples.places[:, 0]].T
-    fingerprints = vocabulary(examples.cues, say[examples.owners])
+    fingerprints = vocabulary(examples.cues, say[examples.owners], slots)
     inputs = pool(fingerprints, examples.measures, examples.cues, examples.owners)
     return train(fingerprints, inputs, labels, style, weight * shift**labels)
 
@@ -107,7 +87,7 @@ def report(net: Network, held_out: list[Chat], examples: Examples) -> None:
     verdicts: list[dict[int, bool]] = [{} for _ in held_out]
     for (chat, message), chance in zip(examples.places, net.chances(inputs), strict=True):
         verdicts[chat][message] = verdicts[chat].get(message, True) and chance > 0.5
-    for source in SOURCES:
+    for source in dict.fromkeys(chat.source for chat in held_out):
         pairs = [
             (c, [i for i in v if v[i]]) for c, v in zip(held_out, verdicts, strict=True) if c.source == source
         ]
@@ -123,13 +103,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public evaluation data")
     data = parser.parse_args().data
-    jobs = training_jobs(chats(data, held_out=False))
-    net = fit([chat for chat, _, _ in jobs], describe(jobs))
-    held_out = chats(data, held_out=True)
-    for table in (True, False):
-        print("With the embedding table" if table else "Without it")
-        report(net, held_out, describe([(chat, list(range(len(chat.turns))), table) for chat in held_out]))
-    (ROOT / "src/topics/network.bin").write_bytes(net.pack())
+    sets = [chats(data, held_out) for held_out in (False, True)]
+    for path, table, slots in (("assets/topics.bin", True, 16_384), ("src/topics/lexical.bin", False, 2_048)):
+        training, held_out = (
+            [c for c in part if table or SOURCES[c.source][0] == ASSISTANT] for part in sets
+        )
+        net = fit(training, describe(training, table, thin=True), slots)
+        print(path)
+        report(net, held_out, describe(held_out, table))
+        (ROOT / path).write_bytes(net.pack())
 
 
 if __name__ == "__main__":

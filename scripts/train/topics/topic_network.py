@@ -13,11 +13,11 @@ from sklearn.neural_network import MLPClassifier
 Array = NDArray[Any]
 Prior = tuple[float, float, float]
 
-SLOTS, STYLES, HIDDEN, CUE_UNIT = 8_192, 4, 24, 1 / 12
+STYLES, HIDDEN, CUE_UNIT = 4, 24, 1 / 12
 SUBJECT = 4
 # For each expert, and for the gate: the L2 penalty, and the scale of measures and of hidden units beside
 # cues. The first expert has few distinct sentences to learn from, so it leans on the measures.
-EXPERTS = [(3.0, 0.5, 0.5), (2.0, 0.15, 0.1), (1.0, 0.15, 0.1), (1.0, 0.15, 0.1)]
+EXPERTS = [(3.0, 0.35, 0.35), (2.0, 0.15, 0.1), (1.0, 0.15, 0.1), (1.0, 0.15, 0.1)]
 GATE = (2.0, 0.15, 0.1)
 
 
@@ -56,17 +56,22 @@ def bfloat16(values: Array) -> Array:
     return ((values.astype(np.float32).view(np.uint32) + 0x8000) & 0xFFFF0000).view(np.float32)
 
 
-def place(cues: Array) -> tuple[Array, Array]:
+def stepped(weights: Array) -> Array:
+    return np.clip(np.round(weights / CUE_UNIT), -127, 127) * CUE_UNIT
+
+
+def place(cues: Array, slots: int) -> tuple[Array, Array]:
     """The home slot and the fingerprint of each cue."""
-    return cues >> 19, np.maximum(cues >> 11 & 255, 1).astype(np.uint8)
+    return (cues >> 16) % slots, np.maximum(cues >> 8 & 255, 1).astype(np.uint8)
 
 
-def vocabulary(cues: Array, votes: Array) -> Array:
+def vocabulary(cues: Array, votes: Array, slots: int) -> Array:
     """The fingerprints of a table that holds the cues with the most votes."""
     distinct, which = np.unique(cues, return_inverse=True)
     tally = np.bincount(which, votes) * np.choose(distinct & 7, [3, 1, 0.4, 0.2, 0.05])
-    fingerprints = np.zeros(SLOTS, np.uint8)
-    for home, fingerprint in zip(*place(distinct[np.argsort(-tally)[: 3 * SLOTS // 2]]), strict=True):
+    fingerprints = np.zeros(slots, np.uint8)
+    best = distinct[np.argsort(-tally)[: 3 * slots // 2]]
+    for home, fingerprint in zip(*place(best, slots), strict=True):
         for slot in (home, home ^ 1):
             if fingerprints[slot] in (0, fingerprint):
                 fingerprints[slot] = fingerprint
@@ -75,14 +80,16 @@ def vocabulary(cues: Array, votes: Array) -> Array:
 
 
 def pool(fingerprints: Array, measures: Array, cues: Array, owners: Array) -> Inputs:
-    home, fingerprint = place(cues)
+    home, fingerprint = place(cues, len(fingerprints))
     slots = np.where(fingerprints[home] == fingerprint, home, home ^ 1)
     known, groups = fingerprints[slots] == fingerprint, (cues & 7).astype(np.int32)
     pools = owners * 8 + groups
 
     def matrix(kept: Array) -> Any:
         shares = np.bincount(pools)[pools[kept]] ** -0.5
-        return sparse.csr_matrix((shares, (owners[kept], slots[kept])), shape=(len(measures), SLOTS))
+        return sparse.csr_matrix(
+            (shares, (owners[kept], slots[kept])), shape=(len(measures), len(fingerprints))
+        )
 
     return Inputs(measures, matrix(known & (groups != SUBJECT)), matrix(known & (groups == SUBJECT)))
 
@@ -99,15 +106,23 @@ def logistic(dense: Array, cues: Any, labels: Array, weights: Array, prior: Prio
 
 
 def train(fingerprints: Array, inputs: Inputs, labels: Array, styles: Array, weights: Array) -> Network:
-    """Fits the hidden layer on the measures of the first style, then each expert on its style, then the gate."""
+    """Fits the hidden layer on the first style's measures, each expert on its style, and then the gate."""
     mean = inputs.measures.mean(axis=0)
     first = MLPClassifier(
         (HIDDEN,), alpha=0.03, batch_size=512, learning_rate_init=0.003, max_iter=25, random_state=0
     )
     first.fit(inputs.measures[styles == 0] - mean, labels[styles == 0], weights[styles == 0])
+    first.coefs_[0][inputs.measures.std(axis=0) == 0] = 0
     hidden = bfloat16(np.vstack([first.intercepts_[0] - mean @ first.coefs_[0], first.coefs_[0]]))
     net = Network(fingerprints, np.zeros(0), hidden, np.zeros(0))
     dense = net.dense(inputs.measures)
+    if not styles.any():
+        # With one style, every expert's place but the first is empty, and the gate always picks the first.
+        rows, cues = logistic(dense, inputs.cues, labels, weights, EXPERTS[0])
+        net.output, net.cue_weights = rows * np.eye(1, 2 * STYLES), stepped(cues) * np.eye(1, STYLES)
+        net.output[0, STYLES] = 64
+        net.output += 0.0  # Makes each -0.0 a 0.0, which compresses better.
+        return net
     experts = [
         logistic(dense[own], inputs.cues[own], labels[own], weights[own], prior)
         for own, prior in ((styles == style, prior) for style, prior in enumerate(EXPERTS))
@@ -118,6 +133,5 @@ def train(fingerprints: Array, inputs: Inputs, labels: Array, styles: Array, wei
     net.output = np.hstack([rows for rows, _ in [*experts, gate]])
     # A slot holds one cue, so it serves the gate or the experts, whichever reads it more.
     for_gate = np.asarray(inputs.subject.sum(axis=0) > inputs.cues.sum(axis=0)).T
-    cue_weights = np.where(for_gate, gate[1], np.hstack([cues for _, cues in experts]))
-    net.cue_weights = np.clip(np.round(cue_weights / CUE_UNIT), -127, 127) * CUE_UNIT
+    net.cue_weights = stepped(np.where(for_gate, gate[1], np.hstack([cues for _, cues in experts])))
     return net
