@@ -11,9 +11,14 @@ impl Model {
         if tools.is_empty() {
             return 0;
         }
+        // Letting code call a tool brings in the code-execution tool, whether or not the request lists it.
+        let runs_code = |name: &Value| name.as_str().is_some_and(|name| name.starts_with("code_execution"));
+        let mut callers = tools.iter().filter_map(|tool| tool["allowed_callers"].as_array()).flatten();
+        let implied = callers.any(runs_code) && !tools.iter().any(|tool| runs_code(&tool["type"]));
+        let fixed = self.tool_instructions() + if implied { built_in("code_execution") } else { 0 };
         // A deferred tool stays out of the prompt until a tool search finds it.
         let loaded = tools.iter().filter(|tool| tool["defer_loading"] != true);
-        loaded.map(|tool| self.tool(tool, count)).fold(self.tool_instructions(), u32::saturating_add)
+        loaded.map(|tool| self.tool(tool, count)).fold(fixed, u32::saturating_add)
     }
 
     /// The longer form, which a forced `tool_choice` gets. The other is about 100 tokens shorter.
@@ -75,6 +80,8 @@ mod tests {
         assert!(
             cost("claude-opus-5", &[json!({ "type": "web_search_20250305", "name": "web_search" })]) > 2_000
         );
+        let callable = json!({ "name": "f", "allowed_callers": ["code_execution_20260120"] });
+        assert!(cost("claude-opus-5", &[callable]) > 2_000);
         assert!(cost("gpt-5", &[json!({ "type": "function", "name": "f" }), json!(null), json!("x")]) < 50);
     }
 }
