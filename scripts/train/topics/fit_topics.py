@@ -26,6 +26,7 @@ SOURCES = {
     "everyday_zh": (ASSISTANT, 1.0, 1.1, 0.3),
     "written_en": (ASSISTANT, 1.2, 1.2, 0.1),
     "written_zh": (ASSISTANT, 1.2, 1.2, 0.15),
+    "announced": (ASSISTANT, 0.5, 5.0, 0.5),
     "documents": (ASSISTANT, 0.6, 1.0, 0.15),
 }
 

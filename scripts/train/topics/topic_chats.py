@@ -131,6 +131,12 @@ class Improviser:
             for talk in (map(self.brief, talks) if self.chance.random() < shorten else talks)
         ]
 
+    def announced(self, talks: list[Talk]) -> list[Talk]:
+        """A change of subject that the user announces, whatever comes after the announcement."""
+        before, after = (self.chance.choice(talks) for _ in range(2))
+        text = self.chance.choice([self.phrase("open"), self.chance.choice(after[::2])[1][:200]])
+        return [self.episode(self.brief(before)), [("user", self.phrase("announce") + text, [])]]
+
     def on_a_document(self, talks: list[Talk], others: list[Talk]) -> list[Talk]:
         """Questions about a pasted or attached text, then an announced change of subject."""
         talk = self.chance.choice(talks)
@@ -148,7 +154,7 @@ class Improviser:
             )
             turns += [("assistant", self.chance.choice(sentences), []), ("user", question, [])]
         turns.append(("assistant", self.chance.choice(sentences), []))
-        opener = self.chance.choice(self.phrases["turn"][:9]) + self.chance.choice(others)[0][1]
+        opener = self.phrase("announce") + self.chance.choice(others)[0][1]
         return [turns, [("user", opener, [])]]
 
 
@@ -188,6 +194,8 @@ def chats(data: Path, held_out: bool) -> list[Chat]:
         ("everyday_zh", 900, mixed),
         ("written_en", 480, lambda: [*en.chat(en.written)[:2], en.opener()]),
         ("written_zh", 480, lambda: [*zh.chat(zh.written)[:2], zh.opener()]),
+        ("announced", 700, lambda: en.announced(chance.choice([whole, en.written]))),
+        ("announced", 500, lambda: zh.announced(chance.choice([chinese, companion, zh.written]))),
         ("documents", 400, lambda: en.on_a_document(whole, whole + 50 * en.written)),
         ("documents", 250, lambda: zh.on_a_document(chinese + companion + zh.written, zh.written)),
     ]
