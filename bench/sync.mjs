@@ -81,16 +81,16 @@ async function rest(memory) {
 }
 
 /**
- * The CPU time of a process and all below it, in milliseconds, for those named workerd. Linux only.
+ * The CPU time of each workerd process below `pid`, in milliseconds. Linux only.
  * @param {number} pid
- * @returns {number}
+ * @returns {number[]}
  */
-function workerdTime(pid) {
+function workerdTimes(pid) {
   const threads = readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}`);
   const children = threads.flatMap((thread) => readFileSync(`${thread}/children`, "utf8").split(" ").filter(Boolean));
   const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ");
-  const own = fields[1] === "(workerd)" ? (Number(fields[13]) + Number(fields[14])) * 10 : 0;
-  return children.reduce((sum, child) => sum + workerdTime(Number(child)), own);
+  const own = fields[1] === "(workerd)" ? [(Number(fields[13]) + Number(fields[14])) * 10] : [];
+  return [...own, ...children.flatMap((child) => workerdTimes(Number(child)))];
 }
 
 /** @param {Chat[]} chats */
@@ -153,7 +153,7 @@ async function chatting(chats) {
   await memory.sync();
   const { memory: listener, traffic: heard } = await device("turn by turn");
   await Promise.all([rest(memory), rest(listener)]);
-  const count = () => ({ requests: traffic.requests + heard.requests, rows: traffic.rows + heard.rows, cpu: workerdTime(Number(worker.pid)) });
+  const count = () => ({ requests: traffic.requests + heard.requests, rows: traffic.rows + heard.rows, cpu: workerdTimes(Number(worker.pid)) });
   const before = count();
   for (const [nth, chat] of chats.entries()) {
     const thread = memory.thread(`chat ${nth}`);
@@ -167,7 +167,9 @@ async function chatting(chats) {
   const [after, turns] = [count(), chats.flat().length / 2];
   const [requests, rows] = [after.requests - before.requests, after.rows - before.rows];
   console.log(`a turn, of ${turns}, with a second device listening: ${(requests / turns).toFixed(2)} requests, ${(rows / turns).toFixed(2)} rows written`);
-  console.log(`workerd's CPU for a request, wrangler's proxies and SQLite included: ${((after.cpu - before.cpu) / requests).toFixed(1)} ms`);
+  // The busier process runs the Worker; the other is wrangler's proxy.
+  const cpu = Math.max(...after.cpu.map((time, nth) => time - (before.cpu[nth] ?? 0)));
+  console.log(`CPU for a request, with the front, the Durable Object, SQLite and the runtime together: ${(cpu / requests).toFixed(1)} ms`);
   await Promise.all([memory.close(), listener.close()]);
   await reportJoin("turn by turn", chats, traffic.up);
 }

@@ -1,6 +1,7 @@
 // One connection to a Worker: runs a round of sync after each write, live message, wake-up and back-off.
 import type { Driver } from "../driver.js";
 import { fromCore, KedgeError } from "../errors.js";
+import { inBrowser } from "../modules.js";
 import { queue } from "../stores/queue.js";
 import { Session } from "./session.js";
 import { listen } from "./socket.js";
@@ -66,7 +67,7 @@ export class Link {
     this.session = new Session(driver, options, signal);
     const unlisten = driver.events.on("change", () => this.#written());
     signal.addEventListener("abort", unlisten);
-    globalThis.addEventListener?.("online", () => this.#wake(true), { signal });
+    if (inBrowser) globalThis.addEventListener("online", () => this.#wake(true), { signal });
     globalThis.document?.addEventListener("visibilitychange", () => document.hidden || this.#wake(true), { signal });
     this.#wake(true);
   }
