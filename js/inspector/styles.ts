@@ -37,7 +37,7 @@ button { padding: 0; border: 0; background: none; cursor: pointer; text-align: i
 mark { border-radius: 3px; background: light-dark(#fbe7a8, #5c4a12); color: inherit; }
 summary { cursor: pointer; padding: 2px 0; border-radius: 4px; }
 .icon { flex: none; width: 18px; height: 18px; fill: none; stroke: currentColor; stroke-width: 1.7; stroke-linecap: round; stroke-linejoin: round; }
-.muted { color: var(--muted); font-size: 13px; }
+.muted { color: var(--muted); font-size: 13px; text-wrap: pretty; }
 .strong { font-weight: 600; }
 .stored { white-space: pre-wrap; overflow-wrap: anywhere; }
 .key { color: var(--muted); font-size: 12px; font-weight: 600; }
@@ -46,7 +46,7 @@ summary { cursor: pointer; padding: 2px 0; border-radius: 4px; }
 
 .search { grid-area: search; position: relative; margin: 12px 12px 4px; color: var(--muted); }
 .search .icon { position: absolute; inset: 10px auto auto 10px; }
-.frame .search input { padding-inline-start: 36px; border-color: var(--line); color: var(--text); }
+.frame .search input[type] { padding-inline-start: 36px; border-color: var(--line); color: var(--text); }
 .tabs { grid-area: tabs; display: flex; padding: 0 6px; border-bottom: 1px solid var(--line); overflow-x: auto; }
 .tabs button { flex: 1 0 auto; display: grid; justify-items: center; gap: 2px; padding: 8px 2px 6px; border-bottom: 2px solid transparent; color: var(--muted); font-size: 11px; outline-offset: -2px; }
 .tabs button:hover { color: var(--text); }
@@ -93,21 +93,31 @@ details.card { padding-block: 8px; }
 details.card dt { margin-top: 8px; color: var(--muted); font-size: 12px; }
 .card > .buttons, .content > .buttons { margin-top: 10px; }
 .prompt { border-color: color-mix(in srgb, var(--accent) 30%, var(--surface)); background: var(--wash); }
+.prompt p { font-size: 13px; }
+.prompt .buttons { gap: 6px; }
+.prompt .button { padding-inline: 9px; }
 .setting { display: flex; flex-wrap: wrap; align-items: center; gap: 10px 24px; }
 .setting > div { flex: 1 1 300px; }
-.row { position: relative; display: flex; align-items: start; gap: 8px; padding: 10px 10px 10px 14px; }
+.row { position: relative; display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: start; padding: 10px 14px; }
 .row + .row { border-top: 1px solid var(--line); }
 .row:first-child { border-start-start-radius: 11px; border-start-end-radius: 11px; }
 .row:last-child { border-end-start-radius: 11px; border-end-end-radius: 11px; }
-.content { flex: 1; min-width: 0; }
+.content { display: contents; }
+.content > * { grid-column: 1 / -1; }
+.content > :first-child { grid-column: 1; }
+.row > .tools { grid-area: 1 / 2; margin-inline-start: 8px; }
+.row > .tools:has(.tool) { margin: -4px -6px -6px 8px; }
 .opens:hover { background: var(--hover); }
 .cover { display: block; overflow-wrap: anywhere; outline: 0; }
 .cover::after { content: ""; position: absolute; inset: 0; border-radius: 11px; }
 .cover:focus-visible::after { outline: 2px solid var(--accent); outline-offset: -2px; }
-.device { align-items: center; gap: 12px; }
-.meta { margin-top: 2px; color: var(--muted); font-size: 12px; overflow-wrap: anywhere; }
-.meta > span:not(:last-child)::after { content: " · "; }
-.meta > span:has(.tag):not(:last-child)::after { content: " "; }
+.device { display: flex; align-items: center; gap: 12px; }
+.device .content { display: block; flex: 1; min-width: 0; }
+.meta { word-break: keep-all; margin-top: 2px; color: var(--muted); font-size: 12px; overflow-wrap: anywhere; }
+.meta .link { max-width: 100%; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; vertical-align: top; }
+.meta > span:has(.link) { display: block; }
+.meta > span:not(:last-child, :has(.link))::after { content: " · "; }
+.frame .meta > span:has(.tag):not(:last-child)::after { content: " "; }
 .tags { display: flex; flex-wrap: wrap; gap: 4px; margin-top: 6px; }
 .tag { --tone: var(--muted); display: inline-block; padding: 1px 8px; border-radius: 10px; background: color-mix(in srgb, var(--tone) 11%, var(--surface)); color: var(--tone); font-size: 11.5px; font-weight: 600; overflow-wrap: anywhere; }
 .tag.accent { --tone: var(--accent); }
@@ -142,21 +152,24 @@ details.card dt { margin-top: 8px; color: var(--muted); font-size: 12px; }
 .plot circle.low { fill: var(--bad); r: 4.5px; }
 .plot ~ details { margin-top: 4px; font-size: 13px; }
 .bar { display: block; width: 100%; height: 6px; margin: 6px 0 4px; border-radius: 3px; background: var(--line); fill: var(--accent); }
-.row:has(.bar) .tools { justify-content: end; min-width: 60px; }
 .remedy { margin-top: 6px; font-size: 13px; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 4px 0; border-bottom: 1px solid var(--line); text-align: start; }
 
 dialog { width: min(440px, calc(100vw - 24px)); max-width: none; padding: 20px; border: 1px solid var(--line); border-radius: 16px; background: var(--surface); color: inherit; box-shadow: 0 20px 60px #0004; }
 dialog::backdrop { background: #0a141799; }
-form, fieldset { display: grid; grid-template-columns: minmax(0, 1fr); gap: 14px; border: 0; }
+form, fieldset { display: flex; flex-direction: column; gap: 14px; min-width: 0; border: 0; }
 form > :is(div, p):empty { margin-top: -14px; }
 fieldset:disabled { display: none; }
 form[aria-busy] .end > :last-child { opacity: .6; cursor: progress; }
 .field { display: grid; grid-template-columns: minmax(0, 1fr); gap: 4px; }
 .field > span { font-size: 13px; font-weight: 600; }
 .field small { color: var(--muted); font-size: 12px; }
-input:not([type="checkbox"]), select, textarea { width: 100%; min-height: 38px; padding: 7px 10px; border: 1px solid var(--edge); border-radius: 9px; background: var(--surface); outline-offset: -1px; resize: vertical; }
+.frame :is(input:not([type="checkbox"]), select, textarea) { width: 100%; min-height: 38px; padding: 7px 10px; border: 1px solid var(--edge); border-radius: 9px; background: var(--surface); outline-offset: -1px; resize: vertical; }
+.frame form .field select {
+  padding-inline-end: 30px; appearance: none; text-overflow: ellipsis;
+  background: linear-gradient(45deg, #0000 50%, var(--muted) 0) right 17px center / 5px 5px no-repeat, linear-gradient(-45deg, #0000 50%, var(--muted) 0) right 12px center / 5px 5px no-repeat var(--surface);
+}
 ::placeholder { color: var(--muted); }
 ::file-selector-button { margin-inline-end: 10px; padding: 4px 10px; border: 0; border-radius: 6px; background: var(--wash); color: var(--accent); font: inherit; font-weight: 600; }
 .check { display: flex; align-items: start; gap: 8px; font-size: 13px; }

@@ -32,6 +32,8 @@ async function bundle() {
   return new Map(outputFiles.map(({ path, contents }) => [`/${basename(path)}`, contents]));
 }
 
+const FILES = await bundle();
+
 /**
  * A real app's login would give this token. Here everyone is the same user of the local Worker.
  * @param {string | undefined} given the Worker's secret, if it is not the one that `npm run worker` wrote
@@ -49,7 +51,7 @@ async function signIn(given) {
  * @param {Record<string, string | undefined>} options.env
  */
 export async function startDemo({ port, worker, env }) {
-  const [files, proxy, { origin }] = [await bundle(), new ProviderProxy(env), new URL(worker)];
+  const [proxy, { origin }] = [new ProviderProxy(env), new URL(worker)];
   const policy = `default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' ${origin} ${origin.replace("http", "ws")}; base-uri 'none'; frame-ancestors 'none'`;
 
   /**
@@ -67,7 +69,7 @@ export async function startDemo({ port, worker, env }) {
     if (provider && rest) return proxy.forward(provider, rest, request, response);
 
     const file = path === "/" ? "/index.html" : path;
-    const body = BINARY.test(file) ? await readFile(join(PACKAGE, file)).catch(() => undefined) : files.get(file);
+    const body = BINARY.test(file) ? await readFile(join(PACKAGE, file)).catch(() => undefined) : FILES.get(file);
     if (!body) throw new Refusal(404, "There is nothing at this path.");
     response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", "cache-control": "no-cache" }).end(body);
   }

@@ -51,9 +51,11 @@ export const chinese: Wording = {
 
   search: "搜索记忆",
   results: count("个结果"),
+  noExactMatch: "没有完全匹配的结果",
   noResults: "没有找到",
   noResultsNote: "换个说法，或少用几个词。",
   messages: "消息",
+  related: "可能相关",
   outdated: "已过时",
 
   threadCount: count("个对话"),
@@ -90,6 +92,7 @@ export const chinese: Wording = {
     "the message refers to an earlier chat": "消息提到了之前的对话",
     "it bears on the message": "它与这条消息有关",
     "the message refers to it": "消息提到了它",
+    "the message asks about it": "消息问到了它",
     "it matches the message": "它与这条消息匹配",
     "it conflicts with a rule of the operator's": "它与应用方的规则冲突",
     "the budget has no room for it": "预算内放不下",
@@ -194,6 +197,8 @@ export const chinese: Wording = {
     share: "共享了事实",
     unshare: "停止共享事实",
     signal: "事件使事实失效",
+    note: "模型更新了笔记",
+    llm: "模型整理了最近的消息",
     merge: "接续了对话",
     stages: "声明了阶段",
     move: "进入了新阶段",
