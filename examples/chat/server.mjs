@@ -7,7 +7,9 @@ import { startDemo } from "./server/site.mjs";
 function openBrowser(url) {
   const program = process.platform === "darwin" ? "open" : process.platform === "win32" ? "explorer" : "xdg-open";
   // The address has been printed, so a machine without a browser loses nothing.
-  spawn(program, [url], { stdio: "ignore", detached: true }).on("error", () => undefined).unref();
+  spawn(program, [url], { stdio: "ignore", detached: true })
+    .on("error", () => undefined)
+    .unref();
 }
 
 try {
@@ -20,7 +22,8 @@ try {
     },
   });
   if (!/^\d+$/.test(values.port) || Number(values.port) > 65535) throw new Error("--port takes a number up to 65535.");
-  if (!/^https?:\/\//.test(values.worker) || !URL.canParse(values.worker)) throw new Error("--worker takes an http or https URL.");
+  if (!/^https?:\/\//.test(values.worker) || !URL.canParse(values.worker))
+    throw new Error("--worker takes an http or https URL.");
   const { url } = await startDemo({ port: Number(values.port), worker: values.worker, env: process.env });
   console.log(`The example chat is at ${url}`);
   if (process.stdout.isTTY && !values["no-open"]) openBrowser(url);

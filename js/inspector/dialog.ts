@@ -59,9 +59,21 @@ export function ask(parent: ParentNode, words: Words, question: Question, onClos
   }
 
   const { title, body, action, danger } = question;
-  const cancel = h("button", { type: "button", class: "button", onclick: () => dialog.close() }, action ? words.cancel : words.close);
+  const cancel = h(
+    "button",
+    { type: "button", class: "button", onclick: () => dialog.close() },
+    action ? words.cancel : words.close,
+  );
   const confirm = action && h("button", { class: `button ${danger ? "danger" : "primary"}` }, action);
-  const form = h("form", { onsubmit: submit }, h("h2", { id: "dialog-title" }, title), body, progress, problem, h("div", { class: "buttons end" }, cancel, confirm));
+  const form = h(
+    "form",
+    { onsubmit: submit },
+    h("h2", { id: "dialog-title" }, title),
+    body,
+    progress,
+    problem,
+    h("div", { class: "buttons end" }, cancel, confirm),
+  );
   const dialog: HTMLDialogElement = h("dialog", { "aria-labelledby": "dialog-title", onclose: closed }, form);
   parent.append(dialog);
   dialog.showModal();

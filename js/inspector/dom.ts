@@ -19,13 +19,18 @@ function nodes(children: Child[]): Node[] {
 function fill<E extends Element>(element: E, props: Props, children: Child[]): E {
   for (const [name, value] of Object.entries(props)) {
     if (typeof value === "function") Reflect.set(element, name, value);
-    else if (value !== undefined && value !== false) element.setAttribute(name === "key" ? "data-key" : name, value === true ? "" : String(value));
+    else if (value !== undefined && value !== false)
+      element.setAttribute(name === "key" ? "data-key" : name, value === true ? "" : String(value));
   }
   for (const node of nodes(children)) element.append(node);
   return element;
 }
 
-export function h<T extends keyof HTMLElementTagNameMap>(tag: T, props: Props = {}, ...children: Child[]): HTMLElementTagNameMap[T] {
+export function h<T extends keyof HTMLElementTagNameMap>(
+  tag: T,
+  props: Props = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[T] {
   return fill(document.createElement(tag), props, children);
 }
 
@@ -44,7 +49,8 @@ function update(old: Node, next: Node): void {
   }
   // Whether a <details> is open is the user's choice.
   for (const name of old.getAttributeNames()) if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of next.attributes) if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
+  for (const { name, value } of next.attributes)
+    if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
   for (const name of HANDLERS) Reflect.set(old, name, Reflect.get(next, name));
   patch(old, [...next.childNodes]);
 }

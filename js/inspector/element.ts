@@ -28,11 +28,23 @@ export class KedgeInspector extends Base {
   static readonly observedAttributes: string[] = ["lang", "view", "name", "sync-url", "device-name", "thread-action"];
 
   readonly #root = this.attachShadow({ mode: "open" });
-  readonly #search = h("input", { type: "search", autocomplete: "off", oninput: (event: InputEvent) => this.#onSearch(event), oncompositionend: (event: InputEvent) => this.#onSearch(event) });
+  readonly #search = h("input", {
+    type: "search",
+    autocomplete: "off",
+    oninput: (event: InputEvent) => this.#onSearch(event),
+    oncompositionend: (event: InputEvent) => this.#onSearch(event),
+  });
   readonly #tabs = h("div", { class: "tabs", role: "tablist", onkeydown: (event: KeyboardEvent) => this.#onTabKey(event) });
   readonly #panel = h("div", { class: "panel", id: "panel", role: "tabpanel", tabindex: 0 });
   readonly #notice = h("p", { class: "notice", role: "status" });
-  readonly #frame = h("div", { class: "frame" }, h("label", { class: "search" }, icon("search"), this.#search), this.#tabs, this.#panel, this.#notice);
+  readonly #frame = h(
+    "div",
+    { class: "frame" },
+    h("label", { class: "search" }, icon("search"), this.#search),
+    this.#tabs,
+    this.#panel,
+    this.#notice,
+  );
   #memory: Memory | undefined;
   #place: Place = { view: "threads" };
   #stops: (() => void)[] = [];
@@ -107,13 +119,17 @@ export class KedgeInspector extends Base {
     addEventListener("focus", soon);
     const language = new MutationObserver(soon);
     language.observe(document.documentElement, { attributeFilter: ["lang"] });
-    this.#stops.push(() => removeEventListener("focus", soon), () => language.disconnect());
+    this.#stops.push(
+      () => removeEventListener("focus", soon),
+      () => language.disconnect(),
+    );
     if (this.#memory) this.#stops.push(this.#memory.on("change", soon), this.#memory.on("sync", soon));
     void this.#draw();
   }
 
   #drawSoon(): void {
-    if (this.#due !== undefined) return;
+    // Reading the vault between an import's batches would slow it. The dialog draws when it closes.
+    if (this.#due !== undefined || this.#root.querySelector("form[aria-busy]")) return;
     this.#due = setTimeout(() => {
       this.#due = undefined;
       void this.#draw();
@@ -134,7 +150,14 @@ export class KedgeInspector extends Base {
 
   #onTabKey(event: KeyboardEvent): void {
     const at = VIEWS.indexOf(this.#place.view);
-    const moves: Record<string, number> = { ArrowRight: at + 1, ArrowDown: at + 1, ArrowLeft: at - 1, ArrowUp: at - 1, Home: 0, End: -1 };
+    const moves: Record<string, number> = {
+      ArrowRight: at + 1,
+      ArrowDown: at + 1,
+      ArrowLeft: at - 1,
+      ArrowUp: at - 1,
+      Home: 0,
+      End: -1,
+    };
     const view = event.key in moves ? VIEWS.at((moves[event.key] ?? 0) % VIEWS.length) : undefined;
     if (!view) return;
     event.preventDefault();
@@ -166,7 +189,10 @@ export class KedgeInspector extends Base {
         }),
       act: (work, done = "") =>
         void work()
-          .then(() => this.#say(done), (error: unknown) => this.#say(words.error(error)))
+          .then(
+            () => this.#say(done),
+            (error: unknown) => this.#say(words.error(error)),
+          )
           .then(() => this.#draw()),
       say: (message) => this.#say(message),
       emit: (name, detail) => void this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true })),
@@ -182,7 +208,12 @@ export class KedgeInspector extends Base {
     const tab = (view: ViewName): HTMLElement => {
       const selected = view === this.#place.view;
       const state = { "aria-selected": String(selected), "aria-controls": "panel", tabindex: selected ? 0 : -1 };
-      return h("button", { type: "button", role: "tab", id: view, ...state, onclick: () => this.#go({ view }) }, icon(view), h("span", {}, words.views[view]));
+      return h(
+        "button",
+        { type: "button", role: "tab", id: view, ...state, onclick: () => this.#go({ view }) },
+        icon(view),
+        h("span", {}, words.views[view]),
+      );
     };
     patch(this.#tabs, VIEWS.map(tab));
   }
@@ -193,7 +224,12 @@ export class KedgeInspector extends Base {
     try {
       return await view(this.#context(this.#memory, words));
     } catch (error) {
-      return empty("warning", words.unreadable, words.error(error), button(words.retry, () => void this.#draw()));
+      return empty(
+        "warning",
+        words.unreadable,
+        words.error(error),
+        button(words.retry, () => void this.#draw()),
+      );
     }
   }
 

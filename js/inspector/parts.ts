@@ -12,7 +12,18 @@ export function button(label: string, onclick: () => void, look = "", picture?: 
 
 /** A button that shows only an icon. `subject` tells it from the same button of other rows. */
 export function iconButton(picture: IconName, label: string, subject: string, onclick: () => void): HTMLElement {
-  return h("button", { type: "button", class: `tool ${picture}`, key: picture, title: label, "aria-label": `${label}: ${clip(subject, 60)}`, onclick }, icon(picture));
+  return h(
+    "button",
+    {
+      type: "button",
+      class: `tool ${picture}`,
+      key: picture,
+      title: label,
+      "aria-label": `${label}: ${clip(subject, 60)}`,
+      onclick,
+    },
+    icon(picture),
+  );
 }
 
 export function link(label: string, onclick: () => void): HTMLElement {
@@ -28,7 +39,14 @@ export function heading(title: string, note: string, action?: Child): HTMLElemen
 }
 
 export function empty(picture: IconName, title: string, note: string, action?: Child): HTMLElement {
-  return h("div", { class: "empty" }, icon(picture), h("p", { class: "strong" }, title), h("p", { class: "muted" }, note), action);
+  return h(
+    "div",
+    { class: "empty" },
+    icon(picture),
+    h("p", { class: "strong" }, title),
+    h("p", { class: "muted" }, note),
+    action,
+  );
 }
 
 export function list(items: Child[]): Child {
@@ -45,7 +63,11 @@ export function row(key: string, content: Child, ...tools: Child[]): HTMLElement
 
 /** Small print, with dots between its parts. */
 export function meta(...parts: Child[]): HTMLElement {
-  return h("p", { class: "meta" }, parts.filter(Boolean).map((part) => h("span", {}, part)));
+  return h(
+    "p",
+    { class: "meta" },
+    parts.filter(Boolean).map((part) => h("span", {}, part)),
+  );
 }
 
 /** Stored text, which may run in either direction. */
@@ -71,10 +93,21 @@ export function copyable({ words }: Context, label: string, code: string): Child
   const outcome = h("span", { class: "muted", role: "status" });
   const copy = async (): Promise<void> => {
     box.select();
-    const copied = await navigator.clipboard?.writeText(code).then(() => true, () => false);
+    const copied = await navigator.clipboard?.writeText(code).then(
+      () => true,
+      () => false,
+    );
     outcome.textContent = copied ? words.copied : words.copyByHand;
   };
-  return [box, h("div", { class: "buttons" }, button(words.copy, () => void copy()), outcome)];
+  return [
+    box,
+    h(
+      "div",
+      { class: "buttons" },
+      button(words.copy, () => void copy()),
+      outcome,
+    ),
+  ];
 }
 
 export function clip(text: string, length: number): string {
@@ -88,7 +121,9 @@ export function shownCount({ place }: Context): number {
 
 export function more(context: Context, hidden: number): Child {
   const show = (): void => context.redraw({ pages: (context.place.pages ?? 1) + 1 });
-  return hidden > 0 && h("button", { type: "button", class: "button wide", key: "more", onclick: show }, context.words.more(hidden));
+  return (
+    hidden > 0 && h("button", { type: "button", class: "button wide", key: "more", onclick: show }, context.words.more(hidden))
+  );
 }
 
 export function paged<T>(context: Context, items: T[], draw: (item: T) => Child): Child {

@@ -36,7 +36,10 @@ button { padding: 0; border: 0; background: none; cursor: pointer; text-align: i
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
 mark { border-radius: 3px; background: light-dark(#fbe7a8, #5c4a12); color: inherit; }
 summary { cursor: pointer; padding: 2px 0; border-radius: 4px; }
-.icon { flex: none; width: 18px; height: 18px; fill: none; stroke: currentColor; stroke-width: 1.7; stroke-linecap: round; stroke-linejoin: round; }
+.icon {
+  flex: none; width: 18px; height: 18px; fill: none; stroke: currentColor; stroke-width: 1.7; stroke-linecap: round;
+  stroke-linejoin: round;
+}
 .muted { color: var(--muted); font-size: 13px; text-wrap: pretty; }
 .strong { font-weight: 600; }
 .stored { white-space: pre-wrap; overflow-wrap: anywhere; }
@@ -48,7 +51,10 @@ summary { cursor: pointer; padding: 2px 0; border-radius: 4px; }
 .search .icon { position: absolute; inset: 10px auto auto 10px; }
 .frame .search input[type] { padding-inline-start: 36px; border-color: var(--line); color: var(--text); }
 .tabs { grid-area: tabs; display: flex; padding: 0 6px; border-bottom: 1px solid var(--line); overflow-x: auto; }
-.tabs button { flex: 1 0 auto; display: grid; justify-items: center; gap: 2px; padding: 8px 2px 6px; border-bottom: 2px solid transparent; color: var(--muted); font-size: 11px; outline-offset: -2px; }
+.tabs button {
+  flex: 1 0 auto; display: grid; justify-items: center; gap: 2px; padding: 8px 2px 6px;
+  border-bottom: 2px solid transparent; color: var(--muted); font-size: 11px; outline-offset: -2px;
+}
 .tabs button:hover { color: var(--text); }
 .tabs [aria-selected="true"], .tabs [aria-selected="true"]:hover { border-color: var(--accent); color: var(--accent); }
 .panel { grid-area: panel; position: relative; overflow-y: auto; outline-offset: -2px; scrollbar-width: thin; }
@@ -59,16 +65,26 @@ section { gap: 8px; margin-top: 4px; }
 section > h3 { color: var(--muted); font-size: 12px; }
 .heading { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; gap: 2px 12px; }
 .heading > p { grid-column: 1 / -1; }
-.notice { position: absolute; inset: auto 16px 16px; width: fit-content; max-width: calc(100% - 32px); margin: auto; border-radius: 10px; background: var(--text); color: var(--background); pointer-events: none; }
+.notice {
+  position: absolute; inset: auto 16px 16px; width: fit-content; max-width: calc(100% - 32px); margin: auto;
+  border-radius: 10px; background: var(--text); color: var(--background); pointer-events: none;
+}
 .notice:not(:empty) { padding: 8px 16px; box-shadow: 0 6px 24px #0003; }
 .empty { display: grid; justify-items: center; gap: 6px; padding: 40px 20px; text-align: center; }
-.empty .icon { box-sizing: content-box; width: 26px; height: 26px; margin-bottom: 6px; padding: 14px; border-radius: 50%; background: var(--wash); color: var(--accent); }
+.empty .icon {
+  box-sizing: content-box; width: 26px; height: 26px; margin-bottom: 6px; padding: 14px; border-radius: 50%;
+  background: var(--wash); color: var(--accent);
+}
 .empty p { max-width: 320px; overflow-wrap: anywhere; }
 .empty .button { margin-top: 10px; }
 
 .buttons { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }
 .buttons.end { justify-content: end; }
-.button { display: inline-flex; flex: none; align-items: center; justify-content: center; gap: 6px; min-height: 32px; padding: 4px 12px; border: 1px solid var(--line); border-radius: 8px; background: var(--surface); font-size: 13px; font-weight: 600; }
+.button {
+  display: inline-flex; flex: none; align-items: center; justify-content: center; gap: 6px; min-height: 32px;
+  padding: 4px 12px; border: 1px solid var(--line); border-radius: 8px; background: var(--surface); font-size: 13px;
+  font-weight: 600;
+}
 .button .icon { width: 15px; height: 15px; stroke-width: 2; }
 .button:hover { border-color: var(--edge); }
 .button.primary, .button.danger { border-color: transparent; background: var(--accent); color: var(--on-accent); }
@@ -79,11 +95,17 @@ section > h3 { color: var(--muted); font-size: 12px; }
 .button.quiet:hover, .tool:hover { background: var(--hover); color: var(--text); }
 .button.back { justify-self: start; margin: -8px -4px; padding-inline: 2px 8px; }
 .button.wide { width: 100%; }
-.link { color: var(--accent); overflow-wrap: anywhere; text-decoration: underline; text-decoration-color: color-mix(in srgb, currentColor 35%, transparent); text-underline-offset: 3px; }
+.link {
+  color: var(--accent); overflow-wrap: anywhere; text-decoration: underline;
+  text-decoration-color: color-mix(in srgb, currentColor 35%, transparent); text-underline-offset: 3px;
+}
 .link:hover { text-decoration-color: currentColor; }
 .tools { display: flex; flex: none; align-items: center; margin-inline-start: auto; }
 .tools:empty { display: none; }
-.tool { display: grid; place-items: center; width: 28px; height: 28px; border-radius: 7px; color: var(--muted); outline-offset: -2px; }
+.tool {
+  display: grid; place-items: center; width: 28px; height: 28px; border-radius: 7px; color: var(--muted);
+  outline-offset: -2px;
+}
 .tool .icon { width: 16px; height: 16px; }
 .tool.forget:hover { color: var(--bad); }
 
@@ -119,13 +141,20 @@ details.card dt { margin-top: 8px; color: var(--muted); font-size: 12px; }
 .meta > span:not(:last-child, :has(.link))::after { content: " · "; }
 .frame .meta > span:has(.tag):not(:last-child)::after { content: " "; }
 .tags { display: flex; flex-wrap: wrap; gap: 4px; margin-top: 6px; }
-.tag { --tone: var(--muted); display: inline-block; padding: 1px 8px; border-radius: 10px; background: color-mix(in srgb, var(--tone) 11%, var(--surface)); color: var(--tone); font-size: 11.5px; font-weight: 600; overflow-wrap: anywhere; }
+.tag {
+  --tone: var(--muted); display: inline-block; padding: 1px 8px; border-radius: 10px;
+  background: color-mix(in srgb, var(--tone) 11%, var(--surface)); color: var(--tone); font-size: 11.5px;
+  font-weight: 600; overflow-wrap: anywhere;
+}
 .tag.accent { --tone: var(--accent); }
 .tag.good { --tone: var(--good); }
 .tag.warn { --tone: var(--warn); }
 .tag.bad { --tone: var(--bad); }
 .past > summary { margin-bottom: 8px; color: var(--muted); font-size: 12px; font-weight: 600; }
-.state::before { content: ""; display: inline-block; width: 9px; height: 9px; margin-inline-end: 8px; border-radius: 50%; background: var(--warn); }
+.state::before {
+  content: ""; display: inline-block; width: 9px; height: 9px; margin-inline-end: 8px; border-radius: 50%;
+  background: var(--warn);
+}
 .state.synced::before { background: var(--good); }
 .state.failed::before { background: var(--bad); }
 
@@ -151,12 +180,18 @@ details.card dt { margin-top: 8px; color: var(--muted); font-size: 12px; }
 .plot circle { fill: var(--accent); stroke: var(--surface); stroke-width: 1.5; }
 .plot circle.low { fill: var(--bad); r: 4.5px; }
 .plot ~ details { margin-top: 4px; font-size: 13px; }
-.bar { display: block; width: 100%; height: 6px; margin: 6px 0 4px; border-radius: 3px; background: var(--line); fill: var(--accent); }
+.bar {
+  display: block; width: 100%; height: 6px; margin: 6px 0 4px; border-radius: 3px; background: var(--line);
+  fill: var(--accent);
+}
 .remedy { margin-top: 6px; font-size: 13px; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 4px 0; border-bottom: 1px solid var(--line); text-align: start; }
 
-dialog { width: min(440px, calc(100vw - 24px)); max-width: none; padding: 20px; border: 1px solid var(--line); border-radius: 16px; background: var(--surface); color: inherit; box-shadow: 0 20px 60px #0004; }
+dialog {
+  width: min(440px, calc(100vw - 24px)); max-width: none; padding: 20px; border: 1px solid var(--line);
+  border-radius: 16px; background: var(--surface); color: inherit; box-shadow: 0 20px 60px #0004;
+}
 dialog::backdrop { background: #0a141799; }
 form, fieldset { display: flex; flex-direction: column; gap: 14px; min-width: 0; border: 0; }
 form > :is(div, p):empty { margin-top: -14px; }
@@ -165,13 +200,19 @@ form[aria-busy] .end > :last-child { opacity: .6; cursor: progress; }
 .field { display: grid; grid-template-columns: minmax(0, 1fr); gap: 4px; }
 .field > span { font-size: 13px; font-weight: 600; }
 .field small { color: var(--muted); font-size: 12px; }
-.frame :is(input:not([type="checkbox"]), select, textarea) { width: 100%; min-height: 38px; padding: 7px 10px; border: 1px solid var(--edge); border-radius: 9px; background: var(--surface); outline-offset: -1px; resize: vertical; }
+.frame :is(input:not([type="checkbox"]), select, textarea) {
+  width: 100%; min-height: 38px; padding: 7px 10px; border: 1px solid var(--edge); border-radius: 9px;
+  background: var(--surface); outline-offset: -1px; resize: vertical;
+}
 .frame form .field select {
   padding-inline-end: 30px; appearance: none; text-overflow: ellipsis;
   background: linear-gradient(45deg, #0000 50%, var(--muted) 0) right 17px center / 5px 5px no-repeat, linear-gradient(-45deg, #0000 50%, var(--muted) 0) right 12px center / 5px 5px no-repeat var(--surface);
 }
 ::placeholder { color: var(--muted); }
-::file-selector-button { margin-inline-end: 10px; padding: 4px 10px; border: 0; border-radius: 6px; background: var(--wash); color: var(--accent); font: inherit; font-weight: 600; }
+::file-selector-button {
+  margin-inline-end: 10px; padding: 4px 10px; border: 0; border-radius: 6px; background: var(--wash);
+  color: var(--accent); font: inherit; font-weight: 600;
+}
 .check { display: flex; align-items: start; gap: 8px; font-size: 13px; }
 .check input { flex: none; width: 16px; height: 16px; margin: 2px 0; accent-color: var(--accent); }
 textarea.code { font: 13px/1.6 ui-monospace, monospace; word-break: break-all; resize: none; }
@@ -181,7 +222,10 @@ progress { width: 100%; accent-color: var(--accent); }
   .frame { grid-template: "search panel" auto "tabs panel" minmax(0, 1fr) / 220px minmax(0, 1fr); }
   .search { margin: 20px 12px 12px; }
   .tabs { flex-direction: column; gap: 2px; padding: 0 12px; border: 0; }
-  .tabs button { flex: none; display: flex; align-items: center; gap: 10px; padding: 8px 10px; border: 0; border-radius: 9px; font-size: 14px; }
+  .tabs button {
+    flex: none; display: flex; align-items: center; gap: 10px; padding: 8px 10px; border: 0; border-radius: 9px;
+    font-size: 14px;
+  }
   .tabs [aria-selected="true"] { background: color-mix(in srgb, var(--accent) 10%, var(--background)); font-weight: 600; }
   .panel { border-inline-start: 1px solid var(--line); }
   .view { padding: 24px 28px 40px; }

@@ -79,7 +79,7 @@ test("a fact and a pinned rule reach a new thread, and Enter in an input method 
   await page.getByLabel("For every chat").check();
   await page.keyboard.press("Enter");
   await press("Teach a fact");
-  await page.locator(".answer").waitFor();
+  await page.locator(".learned", { hasText: "peanuts" }).waitFor();
   await idle(page);
   await press("New chat");
   await press("Ask in a new chat");
@@ -114,7 +114,8 @@ test("one thread goes through each provider's client, and a failed turn is tried
 
   await choose("OpenAI-compatible", { "Base URL": `${upstream.url}/local`, "Model name": "small" });
   upstream.answer = "Third answer";
-  upstream.respond = (response) => response.writeHead(429, { "content-type": "application/json" }).end('{"error":{"message":"Slow down"}}');
+  upstream.respond = (response) =>
+    response.writeHead(429, { "content-type": "application/json" }).end('{"error":{"message":"Slow down"}}');
   await say(page, "Third question");
   assert.equal(await page.getByRole("alert").innerText(), "Slow down");
   await press("Try again");
@@ -125,9 +126,29 @@ test("one thread goes through each provider's client, and a failed turn is tried
   const [claude, failed, retried] = upstream.calls;
   assertValid("anthropic", claude.body);
   assertValid("openai-chat", retried.body);
-  assert.deepEqual([claude.headers["x-api-key"], retried.path, retried.body], ["test-key-anthropic", "/local/chat/completions", failed.body]);
+  assert.deepEqual(
+    [claude.headers["x-api-key"], retried.path, retried.body],
+    ["test-key-anthropic", "/local/chat/completions", failed.body],
+  );
   assert.match(textOf(retried.body), /First question[^]*Second question[^]*Bold[^]*Third question/);
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /test-key|question/);
+});
+
+test("a stopped answer is not recorded, and the chat goes on", async (t) => {
+  const { page, upstream, press } = await openDemo(t, { env: { OPENAI_API_KEY: "test-key" } });
+  await press(/^Model/);
+  await page.getByLabel("OpenAI", { exact: true }).check();
+  await page.getByPlaceholder("The server has one").waitFor();
+  await press("Save");
+  const half = { choices: [{ index: 0, delta: { role: "assistant", content: "Half an ans" } }] };
+  upstream.respond = (response) =>
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(`data: ${JSON.stringify(half)}\n\n`);
+  await press("Teach a fact");
+  await page.getByText("Half an ans").waitFor();
+  await press("Stop");
+  await page.getByText("No answer was recorded").waitFor();
+  await say(page, "Another question");
+  assert.deepEqual([await page.locator(".markdown").allInnerTexts(), await page.getByRole("alert").count()], [["Noted."], 0]);
 });
 
 test("two devices share a thread, and what each did offline merges", async (t) => {
@@ -141,7 +162,10 @@ test("two devices share a thread, and what each did offline merges", async (t) =
   await say(laptop, "The ferry leaves at nine");
   await phone.getByText("The ferry leaves at nine").waitFor();
 
-  for (const [device, rule] of [[laptop, "Use metric units"], [phone, "Use British spelling"]]) {
+  for (const [device, rule] of [
+    [laptop, "Use metric units"],
+    [phone, "Use British spelling"],
+  ]) {
     await device.getByRole("switch").uncheck();
     await press("Pin a rule", device);
     await page.getByRole("dialog").getByRole("textbox").fill(rule);

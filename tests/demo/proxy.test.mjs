@@ -27,21 +27,34 @@ test("the server adds the key, and gives it to no page", async (t) => {
   const { url, upstream } = await demoFor(t, { env: { ANTHROPIC_API_KEY: KEY } });
   assert.equal((await call(url, "/api/openai/chat/completions", CHAT)).status, 401);
   const saved = await call(url, "/api/providers", { provider: "openai", key: KEY });
-  assert.deepEqual(JSON.parse(saved.body), { anthropic: { hasKey: true }, openai: { hasKey: true }, compatible: { hasKey: false } });
+  assert.deepEqual(JSON.parse(saved.body), {
+    anthropic: { hasKey: true },
+    openai: { hasKey: true },
+    compatible: { hasKey: false },
+  });
 
   const own = { cookie: "session=1", authorization: "Bearer unused", "x-api-key": "unused", "anthropic-version": "2023-06-01" };
   assert.match((await call(url, "/api/anthropic/v1/messages", CHAT, own)).body, /message_stop/);
   assert.match((await call(url, "/api/openai/chat/completions", CHAT, own)).body, /\[DONE\]/);
   assert.deepEqual(
     upstream.calls.map(({ path, headers, body }) => [path, headers["x-api-key"], headers.authorization, headers.cookie, body]),
-    [["/v1/messages", KEY, undefined, undefined, CHAT], ["/v1/chat/completions", undefined, `Bearer ${KEY}`, undefined, CHAT]],
+    [
+      ["/v1/messages", KEY, undefined, undefined, CHAT],
+      ["/v1/chat/completions", undefined, `Bearer ${KEY}`, undefined, CHAT],
+    ],
   );
 });
 
 test("another site cannot use the proxy, set its URL or get a sync token", async (t) => {
   const { url, upstream } = await demoFor(t, { env: { OPENAI_API_KEY: KEY, KEDGE_JWT_SECRET: "secret" } });
   const renamed = `elsewhere.test:${new URL(url).port}`;
-  const others = [{ origin: "https://elsewhere.test" }, { origin: upstream.url }, { origin: "null" }, { origin: undefined, "sec-fetch-site": "cross-site" }, { host: renamed, origin: `http://${renamed}` }];
+  const others = [
+    { origin: "https://elsewhere.test" },
+    { origin: upstream.url },
+    { origin: "null" },
+    { origin: undefined, "sec-fetch-site": "cross-site" },
+    { host: renamed, origin: `http://${renamed}` },
+  ];
   for (const headers of others) {
     assert.equal((await call(url, "/api/openai/chat/completions", CHAT, headers)).status, 403);
     assert.equal((await call(url, "/api/providers", { provider: "compatible", url: upstream.url }, headers)).status, 403);
@@ -62,7 +75,11 @@ test("a key goes only to the URL that it was given for", async (t) => {
   assert.equal((await call(url, "/api/openai/chat/completions", CHAT)).status, 502);
   assert.deepEqual(
     upstream.calls.map(({ path, headers }) => [path, headers.authorization]),
-    [["/one/chat/completions", `Bearer ${KEY}`], ["/two/chat/completions", undefined], ["/v1/chat/completions", `Bearer ${KEY}`]],
+    [
+      ["/one/chat/completions", `Bearer ${KEY}`],
+      ["/two/chat/completions", undefined],
+      ["/v1/chat/completions", `Bearer ${KEY}`],
+    ],
   );
 });
 

@@ -150,7 +150,10 @@ test("stored text is shown as typed", async (t) => {
     assert.ok((await page.locator("#panel").innerText()).includes(text), view);
   }
   await page.getByRole("searchbox").fill("(c++");
-  await page.getByText(/\d results/).waitFor().then(settled);
+  await page
+    .getByText(/\d results/)
+    .waitFor()
+    .then(settled);
   assert.ok((await page.locator("#panel").innerText()).includes(text));
   assert.equal(await page.locator("#panel :is(img, script)").count(), 0);
 });

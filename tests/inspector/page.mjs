@@ -4,11 +4,14 @@ import { randomUUID } from "node:crypto";
 import { after } from "node:test";
 import { launchChromium, serve } from "../support/browser.mjs";
 
-const POLICY = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' http://127.0.0.1:* ws://127.0.0.1:*; require-trusted-types-for 'script'";
-const PAGE = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Memory</title><main><h1>Memory</h1><kedge-inspector></kedge-inspector></main>';
+const POLICY =
+  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' http://127.0.0.1:* ws://127.0.0.1:*; require-trusted-types-for 'script'";
+const PAGE =
+  '<!doctype html><html lang="en"><meta charset="utf-8"><title>Memory</title><main><h1>Memory</h1><kedge-inspector></kedge-inspector></main>';
 
 const site = await serve({
-  handle: (request, response) => request.url === "/" && response.writeHead(200, { "content-type": "text/html", "content-security-policy": POLICY }).end(PAGE),
+  handle: (request, response) =>
+    request.url === "/" && response.writeHead(200, { "content-type": "text/html", "content-security-policy": POLICY }).end(PAGE),
 });
 const browser = await launchChromium({ viewport: { width: 320, height: 720 } });
 after(() => Promise.all([browser.close(), site.close()]));
@@ -35,10 +38,16 @@ export async function openInspector(t, options = {}) {
       async function turn(id, content, answer = "Noted.") {
         const thread = memory.thread(id, { format: "anthropic", history: "stored" });
         await thread.prepare({ model: "claude-sonnet-5-6", max_tokens: 100, messages: [{ role: "user", content }] });
-        await thread.record({ type: "message", role: "assistant", content: [{ type: "text", text: answer }], stop_reason: "end_turn" });
+        await thread.record({
+          type: "message",
+          role: "assistant",
+          content: [{ type: "text", text: answer }],
+          stop_reason: "end_turn",
+        });
       }
       Object.assign(window, { memory, turn, heard });
-      for (const name of ["connect", "disconnect", "clear", "thread"]) document.addEventListener(`kedge-${name}`, ({ detail }) => heard.push([name, detail]));
+      for (const name of ["connect", "disconnect", "clear", "thread"])
+        document.addEventListener(`kedge-${name}`, ({ detail }) => heard.push([name, detail]));
       document.body.style.margin = "0";
       document.querySelector("h1").style.cssText = "position: absolute; margin: 0; clip-path: inset(50%)";
       element.style.height = "100vh";
@@ -57,7 +66,11 @@ export async function openInspector(t, options = {}) {
     dialog,
     settled,
     show: (view) => page.locator(`#${view}`).click().then(settled),
-    press: (name, within = page) => within.getByRole("button", { name, exact: typeof name === "string" }).first().click(),
+    press: (name, within = page) =>
+      within
+        .getByRole("button", { name, exact: typeof name === "string" })
+        .first()
+        .click(),
     row: (text) => page.locator("#panel li").filter({ hasText: text }).first(),
     sees: (text) => page.getByText(text).first().waitFor(),
     /** Presses a dialog's main button, and waits for the dialog to go and the view to be drawn again. */

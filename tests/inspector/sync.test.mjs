@@ -66,6 +66,9 @@ test("with an account, the first device is asked to choose a passphrase and the 
   await phone.confirm();
   await phone.press("Turn off");
   await phone.sees("Sync is off");
-  assert.deepEqual((await phone.page.evaluate(() => heard)).map(([name]) => name), ["connect", "disconnect"]);
+  assert.deepEqual(
+    (await phone.page.evaluate(() => heard)).map(([name]) => name),
+    ["connect", "disconnect"],
+  );
   assert.equal(await phone.vault(async (memory) => (await memory.rules())[0].text), "Use metric units");
 });

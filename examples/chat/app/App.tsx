@@ -1,10 +1,10 @@
 // The page's frame: the list of threads, the chat or the two devices, and the inspector beside them.
 import type { Memory } from "kedge";
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { Chat } from "./Chat.js";
 import { Devices } from "./Devices.js";
-import { threadHash, useRoute, useStored } from "./hooks.js";
+import { threadHash, usePanelFocus, useRoute, useStored } from "./hooks.js";
 import { Icon } from "./Icon.js";
 import { type Focus, Inspector } from "./Inspector.js";
 import { ModelDialog } from "./ModelDialog.js";
@@ -22,7 +22,7 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
   const [showsModel, setShowsModel] = useState(false);
   const [inspecting, setInspecting] = useState<{ focus?: Focus }>();
   const [warning, setWarning] = useState<string>();
-  const [memoryButton, closeButton] = [useRef<HTMLButtonElement>(null), useRef<HTMLButtonElement>(null)];
+  const [closeMenu, closeInspector] = [usePanelFocus(showsMenu), usePanelFocus(Boolean(inspecting))];
   const [route, threads] = [useRoute(), useStored(memory, () => memory.threads())];
   const [words, thread, onDevices] = [WORDS[settings.language], route.get("thread"), route.has("devices")];
   const title = onDevices ? words.twoDevices : threads.find(({ id }) => id === thread)?.title || words.newChat;
@@ -36,12 +36,6 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
     if (!thread && !onDevices) location.replace(threadHash());
   }, [thread, onDevices]);
   useEffect(() => memory.on("error", ({ message }) => setWarning(message)), [memory]);
-  // On a narrow screen the inspector covers the chat, so the focus goes with it.
-  useLayoutEffect(() => {
-    if (!inspecting) return;
-    closeButton.current?.focus();
-    return () => void requestAnimationFrame(() => closeButton.current ?? memoryButton.current?.focus());
-  }, [inspecting]);
 
   function change(changed: Partial<Settings>): void {
     saveSettings({ ...settings, ...changed });
@@ -60,28 +54,58 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
           <div class="brand">
             <img src="/icon.svg" alt="" width={28} height={28} />
             Kedge
-            <button type="button" class="tool narrow" aria-label={words.close} onClick={() => setShowsMenu(false)}><Icon name="close" /></button>
+            <button
+              type="button"
+              class="tool narrow"
+              ref={closeMenu}
+              aria-label={words.close}
+              onClick={() => setShowsMenu(false)}
+            >
+              <Icon name="close" />
+            </button>
           </div>
-          <button type="button" class="button" onClick={() => go(threadHash())}><Icon name="add" />{words.newChat}</button>
+          <button type="button" class="button" onClick={() => go(threadHash())}>
+            <Icon name="add" />
+            {words.newChat}
+          </button>
           <ul class="threads">
             {threads.slice(0, THREADS_LISTED).map(({ id, title, messageCount }) => (
               <li key={id}>
-                <a class="item" href={threadHash(id)} aria-current={id === thread ? "page" : undefined} onClick={() => setShowsMenu(false)}>
-                  <span><span dir="auto">{title || id}</span> <small>{words.messageCount(messageCount)}</small></span>
+                <a
+                  class="item"
+                  href={threadHash(id)}
+                  aria-current={id === thread ? "page" : undefined}
+                  onClick={() => setShowsMenu(false)}
+                >
+                  <span>
+                    <span dir="auto">{title || id}</span> <small>{words.messageCount(messageCount)}</small>
+                  </span>
                 </a>
               </li>
             ))}
           </ul>
-          <a class="item" href="#devices" aria-current={onDevices ? "page" : undefined} onClick={() => setShowsMenu(false)}><Icon name="sync" />{words.twoDevices}</a>
+          <a class="item" href="#devices" aria-current={onDevices ? "page" : undefined} onClick={() => setShowsMenu(false)}>
+            <Icon name="sync" />
+            {words.twoDevices}
+          </a>
           <button type="button" class="item" onClick={() => setShowsModel(true)}>
             <Icon name="model" />
-            <span><span>{words.model}</span> <small>{settings.provider === "builtIn" ? words.providers.builtIn : settings.model}</small></span>
+            <span>
+              <span>{words.model}</span>{" "}
+              <small>{settings.provider === "builtIn" ? words.providers.builtIn : settings.model}</small>
+            </span>
           </button>
           <div class="preferences">
             <button type="button" class="item" onClick={() => change({ theme: isDark ? "light" : "dark" })}>
-              <Icon name={isDark ? "light" : "dark"} />{isDark ? words.light : words.dark}
+              <Icon name={isDark ? "light" : "dark"} />
+              {isDark ? words.light : words.dark}
             </button>
-            <button type="button" class="item" lang={settings.language === "en" ? "zh-Hans" : "en"} onClick={() => change({ language: settings.language === "en" ? "zh" : "en" })}>
+            <button
+              type="button"
+              class="item"
+              lang={settings.language === "en" ? "zh-Hans" : "en"}
+              onClick={() => change({ language: settings.language === "en" ? "zh" : "en" })}
+            >
               {settings.language === "en" ? "中文" : "English"}
             </button>
           </div>
@@ -90,20 +114,45 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
 
         <main>
           <div class="top">
-            <button type="button" class="tool narrow" aria-label={words.threads} aria-expanded={showsMenu} onClick={() => setShowsMenu(!showsMenu)}><Icon name="menu" /></button>
+            <button
+              type="button"
+              class="tool narrow"
+              aria-label={words.threads}
+              aria-expanded={showsMenu}
+              onClick={() => setShowsMenu(!showsMenu)}
+            >
+              <Icon name="menu" />
+            </button>
             <h1 dir="auto">{title}</h1>
             {!onDevices && (
-              <button type="button" class="button" ref={memoryButton} aria-pressed={Boolean(inspecting)} onClick={() => setInspecting(inspecting ? undefined : {})}>
-                <Icon name="memory" />{words.memory}
+              <button
+                type="button"
+                class="button"
+                aria-pressed={Boolean(inspecting)}
+                onClick={() => setInspecting(inspecting ? undefined : {})}
+              >
+                <Icon name="memory" />
+                {words.memory}
               </button>
             )}
           </div>
           {warning && (
-            <p class="banner" role="alert">{warning} <button type="button" class="link" onClick={() => setWarning(undefined)}>{words.close}</button></p>
+            <p class="banner" role="alert">
+              {warning}{" "}
+              <button type="button" class="link" onClick={() => setWarning(undefined)}>
+                {words.close}
+              </button>
+            </p>
           )}
           {onDevices && <Devices />}
           {thread && !onDevices && (
-            <Chat key={thread} memory={memory} thread={thread} welcome={(conversation) => <Welcome {...conversation} />} onExplain={(message) => setInspecting({ focus: { thread, message } })} />
+            <Chat
+              key={thread}
+              memory={memory}
+              thread={thread}
+              welcome={(conversation) => <Welcome {...conversation} />}
+              onExplain={(message) => setInspecting({ focus: { thread, message } })}
+            />
           )}
         </main>
 
@@ -111,7 +160,15 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
           <aside aria-label={words.memory}>
             <div class="top">
               <h2>{words.memory}</h2>
-              <button type="button" class="tool" ref={closeButton} aria-label={words.close} onClick={() => setInspecting(undefined)}><Icon name="close" /></button>
+              <button
+                type="button"
+                class="tool"
+                ref={closeInspector}
+                aria-label={words.close}
+                onClick={() => setInspecting(undefined)}
+              >
+                <Icon name="close" />
+              </button>
             </div>
             <Inspector memory={memory} name="example-chat" focus={inspecting.focus} onClear={clearReceipts} />
           </aside>

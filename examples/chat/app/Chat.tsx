@@ -3,6 +3,7 @@ import type { Memory } from "kedge";
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Conversation, useConversation } from "./conversation.js";
+import { useStored } from "./hooks.js";
 import { Icon } from "./Icon.js";
 import { Rules } from "./Rules.js";
 import { useSettings, useWords } from "./settings.js";
@@ -23,18 +24,22 @@ export function Chat({ memory, thread, welcome, onExplain }: Props): JSX.Element
   const words = useWords();
   const conversation = useConversation(memory, thread);
   const { turns, state, problem, send } = conversation;
+  const facts = useStored(memory, () => memory.facts());
   const scroller = useRef<HTMLDivElement>(null);
-  const view = useRef({ follows: true, top: 0 });
+  const view = useRef({ follows: true, top: 0, width: 0 });
 
   function onScroll(): void {
-    const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = scroller.current ?? {};
+    const { scrollTop = 0, scrollHeight = 0, clientHeight = 0, clientWidth = 0 } = scroller.current ?? {};
     const isAtEnd = scrollHeight - scrollTop - clientHeight < FOLLOW_PX;
-    view.current = { follows: isAtEnd || (view.current.follows && scrollTop >= view.current.top), top: scrollTop };
+    // A change of width scrolls too, and that is not the user leaving the end.
+    const wentUp = scrollTop < view.current.top && clientWidth === view.current.width;
+    view.current = { follows: isAtEnd || (view.current.follows && !wentUp), top: scrollTop, width: clientWidth };
   }
   function follow(): void {
-    if (view.current.follows && scroller.current?.querySelector(".turn")) scroller.current.scrollTop = scroller.current.scrollHeight;
+    if (view.current.follows && scroller.current?.querySelector(".turn"))
+      scroller.current.scrollTop = scroller.current.scrollHeight;
   }
-  useLayoutEffect(follow, [turns, problem]);
+  useLayoutEffect(follow, [turns, facts]);
   useLayoutEffect(() => {
     const resizing = new ResizeObserver(follow);
     if (scroller.current) resizing.observe(scroller.current);
@@ -44,13 +49,30 @@ export function Chat({ memory, thread, welcome, onExplain }: Props): JSX.Element
   return (
     <div class="chat">
       <Rules memory={memory} thread={thread} />
-      <div class="scroller" ref={scroller} onScroll={onScroll} tabIndex={0} role="log" aria-label={words.messages} aria-busy={state !== "idle"}>
+      <div
+        class="scroller"
+        ref={scroller}
+        onScroll={onScroll}
+        tabIndex={0}
+        role="log"
+        aria-label={words.messages}
+        aria-busy={state !== "idle"}
+      >
         {turns?.length === 0 && welcome(conversation)}
         {turns && turns.length > 0 && (
           <ol class="turns">
             {turns.map((turn, at) => {
               const isLast = at === turns.length - 1;
-              return <TurnView turn={turn} underWay={isLast && state !== "idle"} onRetry={isLast ? () => send(turn.question) : undefined} onExplain={onExplain} />;
+              const learned = facts.filter(({ message }) => message !== undefined && message === turn.id);
+              return (
+                <TurnView
+                  turn={turn}
+                  learned={learned}
+                  underWay={isLast && state !== "idle"}
+                  onRetry={isLast ? () => send(turn.question) : undefined}
+                  onExplain={onExplain}
+                />
+              );
             })}
           </ol>
         )}
@@ -77,16 +99,33 @@ function Composer({ state, problem, send, stop }: Conversation): JSX.Element {
 
   return (
     <form class="composer" onSubmit={submit}>
-      {problem && <p class="problem" role="alert">{problem}</p>}
+      {problem && (
+        <p class="problem" role="alert">
+          {problem}
+        </p>
+      )}
       <div class="box">
-        <textarea rows={1} aria-label={words.message} placeholder={words.placeholder} value={draft} onInput={(event) => setDraft(event.currentTarget.value)} onKeyDown={onKeyDown} />
+        <textarea
+          rows={1}
+          aria-label={words.message}
+          placeholder={words.placeholder}
+          value={draft}
+          onInput={(event) => setDraft(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
         {state === "idle" ? (
-          <button class="round" aria-label={words.send}><Icon name="send" /></button>
+          <button class="round" aria-label={words.send}>
+            <Icon name="send" />
+          </button>
         ) : (
-          <button type="button" class="round stop" aria-label={words.stop} onClick={stop}><Icon name="stop" /></button>
+          <button type="button" class="round stop" aria-label={words.stop} onClick={stop}>
+            <Icon name="stop" />
+          </button>
         )}
       </div>
-      <p class="note">{state === "playing" ? words.playing : provider === "builtIn" ? words.builtInNote : words.modelNote(model)}</p>
+      <p class="note">
+        {state === "playing" ? words.playing : provider === "builtIn" ? words.builtInNote : words.modelNote(model)}
+      </p>
     </form>
   );
 }

@@ -36,7 +36,11 @@ export function Devices(): JSX.Element {
   // The Worker's secret exists once `npm run worker` has run.
   useEffect(() => {
     if (hasToken) return;
-    const look = (): void => void signIn().then(({ token }) => setHasToken(Boolean(token)), () => setHasToken(false));
+    const look = (): void =>
+      void signIn().then(
+        ({ token }) => setHasToken(Boolean(token)),
+        () => setHasToken(false),
+      );
     look();
     const timer = setInterval(look, RETRY_MS);
     return () => clearInterval(timer);
@@ -46,7 +50,11 @@ export function Devices(): JSX.Element {
     <div class="devices">
       <p class="intro">{words.devicesIntro}</p>
       <div role="status">
-        {(hasToken === false || unreachable) && <p class="banner">{words.startWorker} <code>npm run worker</code></p>}
+        {(hasToken === false || unreachable) && (
+          <p class="banner">
+            {words.startWorker} <code>npm run worker</code>
+          </p>
+        )}
       </div>
       <div class="pair">
         <Device name="laptop" canSync={hasToken === true} onUnreachable={setUnreachable} />
@@ -56,7 +64,15 @@ export function Devices(): JSX.Element {
   );
 }
 
-function Device({ name, canSync, onUnreachable }: { name: Name; canSync: boolean; onUnreachable(is: boolean): void }): JSX.Element {
+function Device({
+  name,
+  canSync,
+  onUnreachable,
+}: {
+  name: Name;
+  canSync: boolean;
+  onUnreachable(is: boolean): void;
+}): JSX.Element {
   const words = useWords();
   const [memory, setMemory] = useState<Memory>();
   const [problem, setProblem] = useState<string>();
@@ -65,7 +81,10 @@ function Device({ name, canSync, onUnreachable }: { name: Name; canSync: boolean
   const [focus, setFocus] = useState<Focus>();
   const fail = (error: unknown): void => setProblem(messageOf(error));
 
-  useEffect(() => void (vaults[name] ??= openMemory({ name: `example-${name}`, passphrase: PASSPHRASE })).then(setMemory, fail), [name]);
+  useEffect(
+    () => void (vaults[name] ??= openMemory({ name: `example-${name}`, passphrase: PASSPHRASE })).then(setMemory, fail),
+    [name],
+  );
   useEffect(() => {
     if (!memory) return;
     setStatus(memory.account.status);
@@ -94,16 +113,38 @@ function Device({ name, canSync, onUnreachable }: { name: Name; canSync: boolean
           <p class={`state ${status.state}`}>{words.syncStates[status.state]}</p>
         </div>
         <label class="switch">
-          <input type="checkbox" role="switch" checked={status.state !== "off"} disabled={!memory || !canSync} onChange={toggle} />
+          <input
+            type="checkbox"
+            role="switch"
+            checked={status.state !== "off"}
+            disabled={!memory || !canSync}
+            onChange={toggle}
+          />
           {words.online}
         </label>
-        <button type="button" class="button" aria-pressed={showsMemory} onClick={() => (setFocus(undefined), setShowsMemory(!showsMemory))}>{words.memory}</button>
+        <button
+          type="button"
+          class="button"
+          aria-pressed={showsMemory}
+          onClick={() => (setFocus(undefined), setShowsMemory(!showsMemory))}
+        >
+          {words.memory}
+        </button>
       </div>
-      {failure && <p class="problem" role="alert">{failure}</p>}
+      {failure && (
+        <p class="problem" role="alert">
+          {failure}
+        </p>
+      )}
       {memory && showsMemory && <Inspector memory={memory} name={`example-${name}`} focus={focus} />}
       {memory && (
         <div class="screen" hidden={showsMemory}>
-          <Chat memory={memory} thread={THREAD} onExplain={explain} welcome={() => <p class="hint">{words.deviceHints[name]}</p>} />
+          <Chat
+            memory={memory}
+            thread={THREAD}
+            onExplain={explain}
+            welcome={() => <p class="hint">{words.deviceHints[name]}</p>}
+          />
         </div>
       )}
     </section>

@@ -23,7 +23,9 @@ export function Dialog({ title, wide, onClose, children }: Props): JSX.Element {
     <dialog ref={dialog} class={wide ? "wide" : ""} aria-labelledby={id} onClose={onClose}>
       <h2 id={id}>{title}</h2>
       {children}
-      <button type="button" class="tool corner" aria-label={words.close} onClick={onClose}><Icon name="close" /></button>
+      <button type="button" class="tool corner" aria-label={words.close} onClick={onClose}>
+        <Icon name="close" />
+      </button>
     </dialog>
   );
 }

@@ -1,6 +1,7 @@
 // An answer's Markdown as elements. No HTML is made from it, and no image is fetched.
 import { lexer, type MarkedToken, type Token } from "marked";
 import type { ComponentChild, JSX } from "preact";
+import { useMemo } from "preact/hooks";
 
 function all(tokens: Token[]): ComponentChild[] {
   return (tokens as MarkedToken[]).map(one);
@@ -14,7 +15,11 @@ function one(token: MarkedToken): ComponentChild {
     case "paragraph":
       return <p>{all(token.tokens)}</p>;
     case "heading":
-      return <p><strong>{all(token.tokens)}</strong></p>;
+      return (
+        <p>
+          <strong>{all(token.tokens)}</strong>
+        </p>
+      );
     case "blockquote":
       return <blockquote>{all(token.tokens)}</blockquote>;
     case "list": {
@@ -24,12 +29,30 @@ function one(token: MarkedToken): ComponentChild {
     case "table":
       return (
         <table>
-          <thead><tr>{token.header.map((cell) => <th>{all(cell.tokens)}</th>)}</tr></thead>
-          <tbody>{token.rows.map((row) => <tr>{row.map((cell) => <td>{all(cell.tokens)}</td>)}</tr>)}</tbody>
+          <thead>
+            <tr>
+              {token.header.map((cell) => (
+                <th>{all(cell.tokens)}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {token.rows.map((row) => (
+              <tr>
+                {row.map((cell) => (
+                  <td>{all(cell.tokens)}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
         </table>
       );
     case "code":
-      return <pre tabIndex={0}><code>{token.text}</code></pre>;
+      return (
+        <pre tabIndex={0}>
+          <code>{token.text}</code>
+        </pre>
+      );
     case "codespan":
       return <code>{token.text}</code>;
     case "strong":
@@ -39,7 +62,13 @@ function one(token: MarkedToken): ComponentChild {
     case "del":
       return <del>{all(token.tokens)}</del>;
     case "link":
-      return /^https?:/.test(token.href) ? <a href={token.href} target="_blank" rel="noreferrer">{all(token.tokens)}</a> : token.raw;
+      return /^https?:/.test(token.href) ? (
+        <a href={token.href} target="_blank" rel="noreferrer">
+          {all(token.tokens)}
+        </a>
+      ) : (
+        token.raw
+      );
     case "br":
       return <br />;
     case "hr":
@@ -54,5 +83,13 @@ function one(token: MarkedToken): ComponentChild {
 }
 
 export function Markdown({ text }: { text: string }): JSX.Element {
-  return <div class="markdown" dir="auto">{all(lexer(text, { breaks: true }))}</div>;
+  // Every turn is rendered again for each piece of a streaming answer.
+  return useMemo(
+    () => (
+      <div class="markdown" dir="auto">
+        {all(lexer(text, { breaks: true }))}
+      </div>
+    ),
+    [text],
+  );
 }

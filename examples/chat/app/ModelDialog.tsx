@@ -8,7 +8,10 @@ import { BUDGETS, MODELS, type Provider, type Settings, useSettings, useWords } 
 type Known = Partial<Record<Provider, { hasKey: boolean; url?: string }>>;
 
 async function providers(change?: object): Promise<Known> {
-  const response = await fetch("/api/providers", change && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(change) });
+  const response = await fetch(
+    "/api/providers",
+    change && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(change) },
+  );
   const body: unknown = await response.json();
   if (!response.ok) throw new Error(messageOf(body));
   return body as Known;
@@ -41,7 +44,10 @@ export function ModelDialog({ onChange, onClose }: { onChange(change: Partial<Se
       <form onSubmit={(event) => void save(event)}>
         <div class="choices" role="radiogroup" aria-label={words.provider}>
           {(Object.keys(MODELS) as Provider[]).map((name) => (
-            <label class="check"><input type="radio" name="provider" checked={name === provider} onChange={() => setProvider(name)} />{words.providers[name]}</label>
+            <label class="check">
+              <input type="radio" name="provider" checked={name === provider} onChange={() => setProvider(name)} />
+              {words.providers[name]}
+            </label>
           ))}
         </div>
         {provider === "builtIn" ? (
@@ -56,23 +62,40 @@ export function ModelDialog({ onChange, onClose }: { onChange(change: Partial<Se
             )}
             <label class="field">
               <span>{words.apiKey}</span>
-              <input name="key" type="password" autocomplete="off" required={provider !== "compatible" && !hasKey} placeholder={hasKey ? words.hasKey : provider === "compatible" ? words.optional : ""} />
+              <input
+                name="key"
+                type="password"
+                autocomplete="off"
+                required={provider !== "compatible" && !hasKey}
+                placeholder={hasKey ? words.hasKey : provider === "compatible" ? words.optional : ""}
+              />
               <small>{words.keyNote}</small>
             </label>
             <label class="field">
               <span>{words.modelName}</span>
-              <input name="model" required autocomplete="off" defaultValue={provider === settings.provider ? settings.model : MODELS[provider]} />
+              <input
+                name="model"
+                required
+                autocomplete="off"
+                defaultValue={provider === settings.provider ? settings.model : MODELS[provider]}
+              />
             </label>
           </div>
         )}
         <label class="field">
           <span>{words.budget}</span>
           <select value={budget} onChange={(event) => setBudget(Number(event.currentTarget.value))}>
-            {BUDGETS.map((tokens) => <option value={tokens}>{words.tokens(tokens)}</option>)}
+            {BUDGETS.map((tokens) => (
+              <option value={tokens}>{words.tokens(tokens)}</option>
+            ))}
           </select>
           <small>{words.budgetNote}</small>
         </label>
-        {problem && <p class="problem" role="alert">{problem}</p>}
+        {problem && (
+          <p class="problem" role="alert">
+            {problem}
+          </p>
+        )}
         <button class="button primary">{words.save}</button>
       </form>
     </Dialog>

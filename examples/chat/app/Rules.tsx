@@ -28,7 +28,10 @@ export function Rules({ memory, thread }: { memory: Memory; thread: string }): J
 
   /** Forgetting a rule that was said in chat would also erase that sentence, so only pinned ones come off here. */
   function unpin({ id }: Rule): void {
-    memory.forget(id).then(() => setNote(undefined), (error: unknown) => setNote(messageOf(error)));
+    memory.forget(id).then(
+      () => setNote(undefined),
+      (error: unknown) => setNote(messageOf(error)),
+    );
   }
 
   return (
@@ -36,12 +39,23 @@ export function Rules({ memory, thread }: { memory: Memory; thread: string }): J
       {rules.map((rule) => (
         <span class="chip" key={rule.id}>
           <Icon name="pin" />
-          <span title={rule.text} dir="auto">{rule.text}</span>
-          {!rule.source && <button type="button" aria-label={`${words.unpin}: ${rule.text}`} onClick={() => unpin(rule)}><Icon name="close" /></button>}
+          <span title={rule.text} dir="auto">
+            {rule.text}
+          </span>
+          {!rule.source && (
+            <button type="button" aria-label={`${words.unpin}: ${rule.text}`} onClick={() => unpin(rule)}>
+              <Icon name="close" />
+            </button>
+          )}
         </span>
       ))}
-      <button type="button" class="chip add" onClick={() => setPinning(true)}><Icon name="add" />{words.pinRule}</button>
-      <p class="note" role="status">{note}</p>
+      <button type="button" class="chip add" onClick={() => setPinning(true)}>
+        <Icon name="add" />
+        {words.pinRule}
+      </button>
+      <p class="note" role="status">
+        {note}
+      </p>
       {pinning && (
         <Dialog title={words.pinRule} onClose={() => setPinning(false)}>
           <form onSubmit={(event) => void pin(event)}>
@@ -50,7 +64,10 @@ export function Rules({ memory, thread }: { memory: Memory; thread: string }): J
               <input name="rule" required maxLength={2000} autocomplete="off" placeholder={words.ruleExample} />
               <small>{words.ruleNote}</small>
             </label>
-            <label class="check"><input type="checkbox" name="everywhere" />{words.everywhere}</label>
+            <label class="check">
+              <input type="checkbox" name="everywhere" />
+              {words.everywhere}
+            </label>
             <button class="button primary">{words.pin}</button>
           </form>
         </Dialog>

@@ -1,4 +1,5 @@
 // One turn, and beside it what was sent, cut and recalled.
+import type { Fact } from "kedge";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Turn } from "./conversation.js";
@@ -10,19 +11,36 @@ import { useWords } from "./settings.js";
 
 interface Props {
   turn: Turn;
+  /** The facts that the question taught. */
+  learned: Fact[];
   underWay: boolean;
   onRetry?: () => void;
   onExplain?: (message: string) => void;
 }
 
-export function TurnView({ turn, underWay, onRetry, onExplain }: Props): JSX.Element {
+export function TurnView({ turn, learned, underWay, onRetry, onExplain }: Props): JSX.Element {
   const words = useWords();
   const { id, question, answer, given, receipt } = turn;
   return (
     <li class="turn">
-      {given?.cut && receipt?.dropped !== 0 && <p class="cut"><Icon name="cut" />{words.cutHere(receipt?.dropped)}</p>}
+      {given?.cut && receipt?.dropped !== 0 && (
+        <p class="cut">
+          <Icon name="cut" />
+          {words.cutHere(receipt?.dropped)}
+        </p>
+      )}
       <div class="exchange">
-        {question && <p class="question" dir="auto">{question}</p>}
+        {question && (
+          <p class="question" dir="auto">
+            {question}
+          </p>
+        )}
+        {learned.map(({ key, value }) => (
+          <p class="learned">
+            <Icon name="memory" />
+            {words.learned(key, value)}
+          </p>
+        ))}
         {answer && (
           <div class="answer">
             {receipt && <p class="author">{words.authors[receipt.author] ?? receipt.author}</p>}
@@ -31,7 +49,14 @@ export function TurnView({ turn, underWay, onRetry, onExplain }: Props): JSX.Ele
         )}
         {!answer && underWay && <p class="author waiting">{words.waiting}</p>}
         {!answer && !underWay && (
-          <p class="author">{words.noAnswer} {onRetry && <button type="button" class="link" onClick={onRetry}>{words.retry}</button>}</p>
+          <p class="author">
+            {words.noAnswer}{" "}
+            {onRetry && (
+              <button type="button" class="link" onClick={onRetry}>
+                {words.retry}
+              </button>
+            )}
+          </p>
         )}
       </div>
       {given && <Sent given={given} receipt={receipt} onExplain={id && onExplain ? () => onExplain(id) : undefined} />}
@@ -44,22 +69,50 @@ function TokenBar({ tokens, exact, budget, memory, rules, kept, dropped, summari
   const width = (part: number): { width: string } => ({ width: `${(100 * part) / Math.max(budget, tokens)}%` });
   return (
     <>
-      <p class="figures"><strong>{exact ? "" : "≈"}{tokens.toLocaleString("en")}</strong> / {words.tokens(budget)}</p>
-      <div class="bar" role="img" aria-label={words.barLabel(tokens, memory, rules)} title={words.barLabel(tokens, memory, rules)}>
+      <p class="figures">
+        <strong>
+          {exact ? "" : "≈"}
+          {tokens.toLocaleString("en")}
+        </strong>{" "}
+        / {words.tokens(budget)}
+      </p>
+      <div
+        class="bar"
+        role="img"
+        aria-label={words.barLabel(tokens, memory, rules)}
+        title={words.barLabel(tokens, memory, rules)}
+      >
         <span class="history" style={width(tokens - memory - rules)} />
         {memory > 0 && <span class="memory" style={width(memory)} />}
         {rules > 0 && <span class="rules" style={width(rules)} />}
       </div>
-      <p class="part history">{words.messagesSent(kept)}{dropped > 0 && <> · <span class="dropped">{words.messagesCut(dropped)}</span></>}</p>
+      <p class="part history">
+        {words.messagesSent(kept)}
+        {dropped > 0 && (
+          <>
+            {" "}
+            · <span class="dropped">{words.messagesCut(dropped)}</span>
+          </>
+        )}
+      </p>
       {summarised && <p class="part memory">{words.summary}</p>}
     </>
   );
 }
 
-function Sent({ given, receipt, onExplain }: { given: NonNullable<Turn["given"]>; receipt?: Receipt; onExplain?: () => void }): JSX.Element {
+interface SentProps {
+  given: NonNullable<Turn["given"]>;
+  receipt?: Receipt;
+  onExplain?: () => void;
+}
+
+function Sent({ given, receipt, onExplain }: SentProps): JSX.Element {
   const words = useWords();
   const [showsRequest, setShowsRequest] = useState(false);
-  const [rules, recalled] = [given.added.filter(({ kind }) => kind === "rule"), given.added.filter(({ kind }) => kind !== "rule")];
+  const [rules, recalled] = [
+    given.added.filter(({ kind }) => kind === "rule"),
+    given.added.filter(({ kind }) => kind !== "rule"),
+  ];
   const request = requests.get(given.trace);
   return (
     <div class={recalled.length > 0 || given.cut ? "sent notable" : "sent"} role="group" aria-label={words.whatWasSent}>
@@ -67,7 +120,12 @@ function Sent({ given, receipt, onExplain }: { given: NonNullable<Turn["given"]>
       {rules.length > 0 && (
         <p class="part rules" title={rules.map(({ text }) => text).join("\n")}>
           {words.rulesRestated(rules.length)}
-          {Boolean(receipt?.broken) && <> · <span class="broken">{words.rulesBroken(receipt?.broken ?? 0)}</span></>}
+          {Boolean(receipt?.broken) && (
+            <>
+              {" "}
+              · <span class="broken">{words.rulesBroken(receipt?.broken ?? 0)}</span>
+            </>
+          )}
         </p>
       )}
       {recalled.map(({ kind, text }) => (
@@ -77,12 +135,22 @@ function Sent({ given, receipt, onExplain }: { given: NonNullable<Turn["given"]>
         </div>
       ))}
       <p class="links">
-        {request && <button type="button" class="link" onClick={() => setShowsRequest(true)}>{words.request}</button>}
-        {onExplain && <button type="button" class="link" onClick={onExplain}>{words.why}</button>}
+        {request && (
+          <button type="button" class="link" onClick={() => setShowsRequest(true)}>
+            {words.request}
+          </button>
+        )}
+        {onExplain && (
+          <button type="button" class="link" onClick={onExplain}>
+            {words.why}
+          </button>
+        )}
       </p>
       {showsRequest && request && (
         <Dialog title={words.requestTitle} wide onClose={() => setShowsRequest(false)}>
-          <pre class="request" tabIndex={0}>{JSON.stringify(JSON.parse(request), null, 2)}</pre>
+          <pre class="request" tabIndex={0}>
+            {JSON.stringify(JSON.parse(request), null, 2)}
+          </pre>
         </Dialog>
       )}
     </div>

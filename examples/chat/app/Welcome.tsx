@@ -11,11 +11,16 @@ export function Welcome({ playSample, send }: Conversation): JSX.Element {
       <img src="/icon.svg" alt="" width={48} height={48} />
       <h2>{words.headline}</h2>
       <p>{words.lede}</p>
-      <button type="button" class="button primary large" onClick={playSample}><Icon name="play" />{words.playSample}</button>
+      <button type="button" class="button primary large" onClick={playSample}>
+        <Icon name="play" />
+        {words.playSample}
+      </button>
       <p class="note">{words.sampleNote}</p>
       <div class="starters">
         {words.starters.map(([label, text]) => (
-          <button type="button" onClick={() => send(text)}><strong>{label}</strong> {text}</button>
+          <button type="button" onClick={() => send(text)}>
+            <strong>{label}</strong> {text}
+          </button>
         ))}
       </div>
     </div>

@@ -32,8 +32,16 @@ function turnsOf(entries: ThreadEntry[]): Turn[] {
   const turns: Turn[] = [];
   for (const { id, role, text, turn } of entries) {
     const last = turns.at(-1);
-    if (role === "user") turns.push({ id, question: text, answer: "", given: turn ?? undefined, receipt: turn ? loadReceipt(turn.trace) : undefined });
-    else if (role === "assistant" && last) last.answer = [last.answer, text].filter(Boolean).join("\n\n");
+    if (role === "user")
+      turns.push({
+        id,
+        question: text,
+        answer: "",
+        given: turn ?? undefined,
+        receipt: turn ? loadReceipt(turn.trace) : undefined,
+      });
+    else if (role === "assistant" && last?.answer === "") last.answer = text;
+    // Its question was forgotten.
     else if (role === "assistant") turns.push({ id, question: "", answer: text });
   }
   return turns;
@@ -49,7 +57,11 @@ export function useConversation(memory: Memory, id: string): Conversation {
 
   useEffect(() => {
     const refresh = (): void => {
-      if (!running.current) read().then((stored) => running.current || setTurns(stored), (error: unknown) => setProblem(messageOf(error)));
+      if (!running.current)
+        read().then(
+          (stored) => running.current || setTurns(stored),
+          (error: unknown) => setProblem(messageOf(error)),
+        );
     };
     refresh();
     const stop = memory.on("change", refresh);
@@ -73,7 +85,9 @@ export function useConversation(memory: Memory, id: string): Conversation {
       memory.on("prepare", ({ thread, trace }) => {
         if (thread !== id) return;
         turn.given = { ...trace, trace: trace.id };
-        noting = receiptFor(trace, using.model, scripted ? "sample" : using.model).then((receipt) => void (turn.receipt = receipt)).then(show);
+        noting = receiptFor(trace, using.model, scripted ? "sample" : using.model)
+          .then((receipt) => void (turn.receipt = receipt))
+          .then(show);
       }),
     ];
     const send: typeof fetch = (url, init) => {
@@ -93,13 +107,20 @@ export function useConversation(memory: Memory, id: string): Conversation {
     }
   }
 
-  async function run(as: Conversation["state"], work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  async function run(as: Conversation["state"], work: (signal: AbortSignal) => Promise<void>, typed?: string): Promise<void> {
     if (running.current) return;
     const { signal } = (running.current = new AbortController());
     setState(as);
     setProblem(undefined);
     await work(signal).catch((error: unknown) => signal.aborted || setProblem(messageOf(error)));
-    await read().then(setTurns, (error: unknown) => setProblem(messageOf(error)));
+    // A message that failed before it was stored stays on the page, to be tried again.
+    const withTyped = (stored: Turn[]): Turn[] =>
+      typed && stored.length <= (turns?.length ?? 0) && stored.at(-1)?.question !== typed
+        ? [...stored, { question: typed, answer: "" }]
+        : stored;
+    await read()
+      .then(withTyped)
+      .then(setTurns, (error: unknown) => setProblem(messageOf(error)));
     running.current = undefined;
     setState("idle");
   }
@@ -117,7 +138,7 @@ export function useConversation(memory: Memory, id: string): Conversation {
     turns,
     state,
     problem,
-    send: (text) => void run("answering", (signal) => exchange(settings, signal, text)),
+    send: (text) => void run("answering", (signal) => exchange(settings, signal, text), text),
     playSample: () => void run("playing", play),
     stop: () => running.current?.abort(),
   };

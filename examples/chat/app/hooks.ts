@@ -1,14 +1,22 @@
 // Keeps the page in step with a vault and with the address bar.
 import type { Memory } from "kedge";
-import { useEffect, useState } from "preact/hooks";
+import type { RefObject } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+
+/** An import changes the vault many times a second. */
+const SETTLE_MS = 120;
 
 /** What `read` gives, read again whenever the vault changes. */
 export function useStored<T>(memory: Memory, read: () => Promise<T[]>): T[] {
   const [items, setItems] = useState<T[]>([]);
   useEffect(() => {
+    let due: ReturnType<typeof setTimeout> | undefined;
     const refresh = (): void => void read().then(setItems, console.error);
     refresh();
-    return memory.on("change", refresh);
+    return memory.on("change", () => {
+      clearTimeout(due);
+      due = setTimeout(refresh, SETTLE_MS);
+    });
   }, [memory]);
   return items;
 }
@@ -27,4 +35,16 @@ export function useRoute(): URLSearchParams {
 
 export function threadHash(id: string = `chat-${crypto.randomUUID().slice(0, 8)}`): string {
   return `#${new URLSearchParams({ thread: id })}`;
+}
+
+/** Moves the focus to the element given this ref when a panel opens, and back to where it was when the panel closes. */
+export function usePanelFocus(isOpen: boolean): RefObject<HTMLButtonElement | null> {
+  const first = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    if (!isOpen) return;
+    const opener = document.activeElement as HTMLElement | null;
+    first.current?.focus();
+    return () => opener?.focus();
+  }, [isOpen]);
+  return first;
 }

@@ -8,5 +8,10 @@ import { messageOf } from "./models.js";
 try {
   render(<App memory={await openMemory({ name: "example-chat" })} />, document.body);
 } catch (error) {
-  render(<p class="problem" role="alert">{messageOf(error)}</p>, document.body);
+  render(
+    <p class="problem" role="alert">
+      {messageOf(error)}
+    </p>,
+    document.body,
+  );
 }

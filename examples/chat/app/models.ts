@@ -12,13 +12,22 @@ export interface Question {
 /** Yields the answer as it is written. */
 export async function* ask({ provider, model }: Settings, { system, text, fetch, signal }: Question): AsyncGenerator<string> {
   // The real key is on the server, behind /api.
-  const options = { baseURL: `${location.origin}/api/${provider}`, apiKey: "unused", dangerouslyAllowBrowser: true, maxRetries: 0, fetch };
+  const options = {
+    baseURL: `${location.origin}/api/${provider}`,
+    apiKey: "unused",
+    dangerouslyAllowBrowser: true,
+    maxRetries: 0,
+    fetch,
+  };
   // The thread has `history: "stored"`, so only the newest message is given.
   const newest = { role: "user", content: text } as const;
 
   if (provider === "anthropic") {
     const { default: Anthropic } = await import("@anthropic-ai/sdk");
-    const events = await new Anthropic(options).messages.create({ model, system, messages: [newest], max_tokens: 8192, stream: true }, { signal });
+    const events = await new Anthropic(options).messages.create(
+      { model, system, messages: [newest], max_tokens: 8192, stream: true },
+      { signal },
+    );
     for await (const event of events) {
       if (event.type === "content_block_delta" && event.delta.type === "text_delta") yield event.delta.text;
     }

@@ -22,7 +22,13 @@ export const requests = new Map<string, string>();
 export async function receiptFor(trace: Trace, model: string, author: string): Promise<Receipt> {
   const { tokens, exact, budget, kept, dropped, added, opening } = trace;
   const count = (isRule: boolean, more = ""): Promise<number> =>
-    countTokens(added.filter(({ kind }) => (kind === "rule") === isRule).map(({ text }) => text).join("\n") + more, { model });
+    countTokens(
+      added
+        .filter(({ kind }) => (kind === "rule") === isRule)
+        .map(({ text }) => text)
+        .join("\n") + more,
+      { model },
+    );
   const [memory, rules] = [await count(false, opening ?? ""), await count(true)];
   return { tokens, exact, budget, kept, dropped, memory, rules, summarised: opening !== null, author, broken: 0 };
 }

@@ -16,13 +16,18 @@ function textOf({ content }: Message): string {
 /** The facts and quotations in the newest message's memory block. */
 function remembered(newest: string): string[] {
   const block = newest.match(/^\[Kedge memory [^]*?^\[\/Kedge\]/m)?.[0] ?? "";
-  const lines = block.replaceAll("\n  > ", " ").split("\n").filter((line) => line.startsWith("- "));
+  const lines = block
+    .replaceAll("\n  > ", " ")
+    .split("\n")
+    .filter((line) => line.startsWith("- "));
   return lines.map((line) => line.match(/^- \d{4}-[^"]*"(.*)"$/)?.[1] ?? line.slice(2));
 }
 
 function reply(words: Words, messages: Message[]): string {
   const found = remembered(textOf(messages.at(-1) ?? { content: "" }));
-  return found.length > 0 ? [words.responderFound, ...found.slice(0, 2).map((text) => `> ${text}`)].join("\n\n") : words.responderNothing;
+  return found.length > 0
+    ? [words.responderFound, ...found.slice(0, 2).map((text) => `> ${text}`)].join("\n\n")
+    : words.responderNothing;
 }
 
 /** With `scripted`, it gives that answer whatever it is asked. */
@@ -32,7 +37,12 @@ export function responder(words: Words, scripted?: string): typeof fetch {
     const pieces: string[] = (scripted ?? reply(words, messages)).match(PIECE) ?? [];
     const event = (delta: object, finish: string | null): string =>
       `data: ${JSON.stringify({ object: "chat.completion.chunk", choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`;
-    const events = [event({ role: "assistant" }, null), ...pieces.map((content) => event({ content }, null)), event({}, "stop"), "data: [DONE]\n\n"];
+    const events = [
+      event({ role: "assistant" }, null),
+      ...pieces.map((content) => event({ content }, null)),
+      event({}, "stop"),
+      "data: [DONE]\n\n",
+    ];
     const stream = new ReadableStream<Uint8Array>({
       async pull(controller) {
         // A background tab's timers fire once a second.

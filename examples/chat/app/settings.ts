@@ -16,9 +16,19 @@ export interface Settings {
 
 /** The first is far under Kedge's default, so that a chat of a few minutes is cut. */
 export const BUDGETS = [1500, 8192, 32_768] as const;
-export const MODELS: Record<Provider, string> = { builtIn: "built-in", anthropic: "claude-sonnet-5-6", openai: "gpt-5.5", compatible: "" };
+export const MODELS: Record<Provider, string> = {
+  builtIn: "built-in",
+  anthropic: "claude-sonnet-5-6",
+  openai: "gpt-5.5",
+  compatible: "",
+};
 
-const DEFAULTS: Settings = { language: navigator.language.startsWith("zh") ? "zh" : "en", provider: "builtIn", model: MODELS.builtIn, budget: BUDGETS[0] };
+const DEFAULTS: Settings = {
+  language: navigator.language.startsWith("zh") ? "zh" : "en",
+  provider: "builtIn",
+  model: MODELS.builtIn,
+  budget: BUDGETS[0],
+};
 
 export function loadSettings(): Settings {
   return { ...DEFAULTS, ...(JSON.parse(localStorage.getItem("settings") ?? "{}") as Partial<Settings>) };

@@ -30,6 +30,7 @@ const en = {
   placeholder: "Write a message",
   send: "Send",
   stop: "Stop",
+  learned: (key: string, value: string) => `Remembered · ${key}: ${value}`,
   waiting: "Waiting for the answer…",
   noAnswer: "No answer was recorded.",
   retry: "Try again",
@@ -42,12 +43,22 @@ const en = {
 
   whatWasSent: "What was sent",
   tokens: (n: number) => count(n, "token"),
-  barLabel: (all: number, memory: number, rules: number) => `${count(all, "token")}: about ${number(memory)} of memory and ${number(rules)} of rules`,
+  barLabel: (all: number, memory: number, rules: number) =>
+    `${count(all, "token")}: about ${number(memory)} of memory and ${number(rules)} of rules`,
   messagesSent: (n: number) => `${count(n, "message")} sent`,
   messagesCut: (n: number) => `${number(n)} cut`,
-  cutHere: (n?: number) => `${n ? `The first ${count(n, "message")}` : "Early messages"} were cut to fit the budget. They can still be recalled.`,
+  cutHere: (n?: number) =>
+    `${n ? `The first ${count(n, "message")}` : "Early messages"} were cut to fit the budget. They can still be recalled.`,
   summary: "A summary of what was cut",
-  kinds: { rule: "Rule", fact: "Fact", passage: "Recalled", snapshot: "From another chat", stage: "Stage", withdrawal: "No longer holds", attachment: "Attachment" },
+  kinds: {
+    rule: "Rule",
+    fact: "Fact",
+    passage: "Recalled",
+    snapshot: "From another chat",
+    stage: "Stage",
+    withdrawal: "No longer holds",
+    attachment: "Attachment",
+  },
   rulesRestated: (n: number) => `${count(n, "rule")} restated`,
   rulesBroken: (n: number) => `${n} broken`,
   request: "Request",
@@ -77,12 +88,19 @@ const en = {
   budgetNote: "A small budget shows cuts sooner. Kedge’s default is 32,768.",
 
   twoDevices: "Two devices",
-  devicesIntro: "Two separate vaults, joined by a sync Worker that sees only ciphertext. Write on one and watch the other. Take both offline, write on each, and they merge.",
+  devicesIntro:
+    "Two separate vaults, joined by a sync Worker that sees only ciphertext. Write on one and watch the other. Take both offline, write on each, and they merge.",
   startWorker: "The sync Worker is not running. Start it in another terminal:",
   devices: { laptop: "Laptop", phone: "Phone" },
   deviceHints: { laptop: "Write a message or pin a rule here…", phone: "…and it arrives here." },
   online: "Online",
-  syncStates: { off: "Offline", syncing: "Syncing…", synced: "Up to date", offline: "Waiting for the Worker", failed: "Sync has stopped" },
+  syncStates: {
+    off: "Offline",
+    syncing: "Syncing…",
+    synced: "Up to date",
+    offline: "Waiting for the Worker",
+    failed: "Sync has stopped",
+  },
 };
 
 export type Words = typeof en;
@@ -114,6 +132,7 @@ const zh: Words = {
   placeholder: "输入消息",
   send: "发送",
   stop: "停止",
+  learned: (key, value) => `已记住 · ${key}：${value}`,
   waiting: "正在等待回答…",
   noAnswer: "没有记录到回答。",
   retry: "重试",
@@ -131,7 +150,15 @@ const zh: Words = {
   messagesCut: (n) => `裁剪 ${number(n)} 条`,
   cutHere: (n) => `已达预算：${n ? `最早的 ${number(n)} 条消息` : "较早的消息"}移出上下文，但仍可召回`,
   summary: "被裁剪内容的摘要",
-  kinds: { rule: "规则", fact: "事实", passage: "召回", snapshot: "来自其他对话", stage: "阶段", withdrawal: "不再成立", attachment: "附件" },
+  kinds: {
+    rule: "规则",
+    fact: "事实",
+    passage: "召回",
+    snapshot: "来自其他对话",
+    stage: "阶段",
+    withdrawal: "不再成立",
+    attachment: "附件",
+  },
   rulesRestated: (n) => `重申 ${n} 条规则`,
   rulesBroken: (n) => `违反 ${n} 条`,
   request: "查看请求",
@@ -161,7 +188,8 @@ const zh: Words = {
   budgetNote: "预算越小，越早看到裁剪。Kedge 的默认值是 32,768。",
 
   twoDevices: "两台设备",
-  devicesIntro: "两个独立的记忆库，通过只能看到密文的同步 Worker 相连。在一边输入，看另一边的变化；也可以都离线，各写一些，再上线合并。",
+  devicesIntro:
+    "两个独立的记忆库，通过只能看到密文的同步 Worker 相连。在一边输入，看另一边的变化；也可以都离线，各写一些，再上线合并。",
   startWorker: "同步 Worker 尚未运行。请在另一个终端里启动：",
   devices: { laptop: "笔记本", phone: "手机" },
   deviceHints: { laptop: "在这里发消息或固定规则…", phone: "…它就会出现在这里。" },

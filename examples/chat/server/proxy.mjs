@@ -15,7 +15,10 @@ export class ProviderProxy {
   /** @param {Record<string, string | undefined>} env */
   constructor(env) {
     this.#providers = new Map([
-      ["anthropic", { url: env.ANTHROPIC_BASE_URL || "https://api.anthropic.com", key: env.ANTHROPIC_API_KEY, path: "/v1/messages" }],
+      [
+        "anthropic",
+        { url: env.ANTHROPIC_BASE_URL || "https://api.anthropic.com", key: env.ANTHROPIC_API_KEY, path: "/v1/messages" },
+      ],
       ["openai", { url: env.OPENAI_BASE_URL || "https://api.openai.com/v1", key: env.OPENAI_API_KEY, path: "/chat/completions" }],
       ["compatible", { url: undefined, key: undefined, path: "/chat/completions" }],
     ]);
@@ -23,7 +26,10 @@ export class ProviderProxy {
 
   /** What the page may know: whether there is a key, and never the key. */
   describe() {
-    const shown = [...this.#providers].map(([name, { url, key }]) => [name, { hasKey: Boolean(key), url: name === "compatible" ? url : undefined }]);
+    const shown = [...this.#providers].map(([name, { url, key }]) => [
+      name,
+      { hasKey: Boolean(key), url: name === "compatible" ? url : undefined },
+    ]);
     return Object.fromEntries(shown);
   }
 
@@ -41,7 +47,8 @@ export class ProviderProxy {
     }
     const { provider: name, key = "", url } = given;
     const provider = this.#named(name);
-    if (typeof key !== "string" || !/^[\x21-\x7e]*$/.test(key)) throw new Refusal(400, "A key is ASCII without spaces. Check what was pasted.");
+    if (typeof key !== "string" || !/^[\x21-\x7e]*$/.test(key))
+      throw new Refusal(400, "A key is ASCII without spaces. Check what was pasted.");
     if (name === "compatible") {
       const base = baseUrl(url);
       if (base !== provider.url) Object.assign(provider, { url: base, key: undefined });
@@ -60,16 +67,28 @@ export class ProviderProxy {
   async forward(name, path, request, response) {
     const { url, key, path: allowed } = this.#named(name);
     if (path !== allowed) throw new Refusal(404, `Only ${allowed} is forwarded.`);
-    if (!url || (!key && name !== "compatible")) throw new Refusal(401, "The server has no key or URL for this provider. Enter it again under Model.");
+    if (!url || (!key && name !== "compatible"))
+      throw new Refusal(401, "The server has no key or URL for this provider. Enter it again under Model.");
 
-    const headers = new Headers(SENT.flatMap((header) => (header in request.headers ? [[header, String(request.headers[header])]] : [])));
+    const headers = new Headers(
+      SENT.flatMap((header) => (header in request.headers ? [[header, String(request.headers[header])]] : [])),
+    );
     if (key) headers.set(name === "anthropic" ? "x-api-key" : "authorization", name === "anthropic" ? key : `Bearer ${key}`);
     const hangUp = new AbortController();
     response.on("close", () => hangUp.abort());
     const body = await readBody(request);
     // A redirect would carry the key elsewhere.
-    const answer = await fetch(url.replace(/\/$/, "") + path, { method: "POST", headers, body, redirect: "error", signal: hangUp.signal }).catch((error) => {
-      throw new Refusal(502, `${new URL(url).host} could not be reached: ${error.cause?.code ?? error.cause?.message ?? error.message}`);
+    const answer = await fetch(url.replace(/\/$/, "") + path, {
+      method: "POST",
+      headers,
+      body,
+      redirect: "error",
+      signal: hangUp.signal,
+    }).catch((error) => {
+      throw new Refusal(
+        502,
+        `${new URL(url).host} could not be reached: ${error.cause?.code ?? error.cause?.message ?? error.message}`,
+      );
     });
     response.writeHead(answer.status, Object.fromEntries([...answer.headers].filter(([header]) => RETURNED.includes(header))));
     await pipeline(answer.body ?? [], response);

@@ -15,7 +15,13 @@ const PACKAGE = fileURLToPath(new URL("../../../", import.meta.url));
 const BINARY = /^\/(pkg\/\w+\/kedge_bg\.wasm|assets\/\w+\.bin)$/;
 
 /** @type {Record<string, string>} */
-const TYPES = { ".html": "text/html; charset=utf-8", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".wasm": "application/wasm" };
+const TYPES = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
 
 /** The page's files by path, bundled in memory. */
 async function bundle() {
@@ -39,9 +45,13 @@ const FILES = await bundle();
  * @param {string | undefined} given the Worker's secret, if it is not the one that `npm run worker` wrote
  */
 async function signIn(given) {
-  const secret = given ?? (await readFile(join(PACKAGE, "worker/.dev.vars"), "utf8").catch(() => "")).match(/^JWT_SECRET=(\S+)/m)?.[1];
+  const secret =
+    given ?? (await readFile(join(PACKAGE, "worker/.dev.vars"), "utf8").catch(() => "")).match(/^JWT_SECRET=(\S+)/m)?.[1];
   if (!secret) return undefined;
-  return new SignJWT({ sub: "example-chat" }).setProtectedHeader({ alg: "HS256" }).setExpirationTime("1h").sign(Buffer.from(secret));
+  return new SignJWT({ sub: "example-chat" })
+    .setProtectedHeader({ alg: "HS256" })
+    .setExpirationTime("1h")
+    .sign(Buffer.from(secret));
 }
 
 /**
@@ -71,7 +81,9 @@ export async function startDemo({ port, worker, env }) {
     const file = path === "/" ? "/index.html" : path;
     const body = BINARY.test(file) ? await readFile(join(PACKAGE, file)).catch(() => undefined) : FILES.get(file);
     if (!body) throw new Refusal(404, "There is nothing at this path.");
-    response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", "cache-control": "no-cache" }).end(body);
+    response
+      .writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", "cache-control": "no-cache" })
+      .end(body);
   }
 
   const server = createServer((request, response) => {

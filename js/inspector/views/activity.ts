@@ -11,7 +11,10 @@ export async function activity(context: Context): Promise<Child> {
   const { memory, words, place } = context;
   const trail = await memory.audit();
   const [rules, facts] = await Promise.all([memory.rules(), memory.facts({ status: "all" })]);
-  const texts = new Map([...rules.map(({ id, text }) => [id, text] as const), ...facts.map(({ id, key, value }) => [id, `${key}: ${value}`] as const)]);
+  const texts = new Map([
+    ...rules.map(({ id, text }) => [id, text] as const),
+    ...facts.map(({ id, key, value }) => [id, `${key}: ${value}`] as const),
+  ]);
   const undone = new Set(trail.filter(({ call }) => call === "rollback").flatMap(({ ids }) => ids));
   const isChange = ({ action, call }: AuditEvent): boolean => action !== "read" && words.isNamed(call) && call !== "messages";
 
@@ -22,7 +25,11 @@ export async function activity(context: Context): Promise<Child> {
     const undo = (): void => confirmUndo(context, trace, subjects || title, words.undoChangeNote);
     return row(
       `${trace} ${at}`,
-      [h("p", { class: "strong" }, title), subjects && stored(clip(subjects, 240)), meta(words.time(when), place.everything && words.itemCount(count))],
+      [
+        h("p", { class: "strong" }, title),
+        subjects && stored(clip(subjects, 240)),
+        meta(words.time(when), place.everything && words.itemCount(count)),
+      ],
       canUndo && iconButton("undo", words.undo, subjects || title, undo),
       action === "write" && undone.has(trace) && tag(words.undone),
     );

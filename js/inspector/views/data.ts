@@ -11,17 +11,38 @@ export async function data(context: Context): Promise<Child> {
   const persistent = await Promise.race([memory.persistent, Promise.resolve(false)]);
   const exported = markedAt(context, "exported");
   const card = (title: string, note: string, action: HTMLElement, small?: Child): HTMLElement =>
-    h("div", { class: "card setting", key: title }, h("div", {}, h("h3", {}, title), h("p", { class: "muted" }, note), small), action);
+    h(
+      "div",
+      { class: "card setting", key: title },
+      h("div", {}, h("h3", {}, title), h("p", { class: "muted" }, note), small),
+      action,
+    );
   const showCode = async (): Promise<void> => {
     const code = await memory.recoveryCode();
-    context.ask({ title: words.recoveryCode, body: [h("p", { class: "muted" }, words.recoveryWarning), copyable(context, words.recoveryCode, code)] });
+    context.ask({
+      title: words.recoveryCode,
+      body: [h("p", { class: "muted" }, words.recoveryWarning), copyable(context, words.recoveryCode, code)],
+    });
   };
   return [
     heading(words.views.data, persistent ? words.persistent : words.evictable),
-    card(words.backup, words.backupNote, button(words.backUp, () => askExport(context), "primary"), meta(exported ? words.lastBackup(words.ago(new Date(exported))) : words.noBackup)),
+    card(
+      words.backup,
+      words.backupNote,
+      button(words.backUp, () => askExport(context), "primary"),
+      meta(exported ? words.lastBackup(words.ago(new Date(exported))) : words.noBackup),
+    ),
     card(words.import, words.importNote, importButton(context)),
-    card(words.recoveryCode, words.recoveryNote, button(words.showCode, () => context.act(showCode))),
-    card(words.deleteAll, words.deleteAllNote, button(words.deleteAll, () => askDelete(context), "destructive")),
+    card(
+      words.recoveryCode,
+      words.recoveryNote,
+      button(words.showCode, () => context.act(showCode)),
+    ),
+    card(
+      words.deleteAll,
+      words.deleteAllNote,
+      button(words.deleteAll, () => askDelete(context), "destructive"),
+    ),
   ];
 }
 

@@ -21,7 +21,8 @@ interface Point {
 export async function health({ memory, words }: Context): Promise<Child> {
   const { answers, adherence, turnsToFollow, recovery, decay, worst, rules } = await memory.health();
   const share = (value: number | null): string => (value === null ? "–" : words.percent(value));
-  const figure = (label: string, value: string): HTMLElement => h("div", { class: "card" }, h("dt", {}, label), h("dd", {}, value));
+  const figure = (label: string, value: string): HTMLElement =>
+    h("div", { class: "card" }, h("dt", {}, label), h("dd", {}, value));
   const figures = [
     figure(words.adherence, share(adherence)),
     figure(words.answersChecked, words.number(answers)),
@@ -29,7 +30,11 @@ export async function health({ memory, words }: Context): Promise<Child> {
     figure(words.recovery, share(recovery.rate)),
   ];
   const broken = worst.map((rule) =>
-    row(rule.id, [stored(rule.text, "strong"), meta(words.keptOf(rule.kept, rule.checked), rule.reason), h("p", { class: "remedy" }, words.remedy(rule.cause, rule.explanation))]),
+    row(rule.id, [
+      stored(rule.text, "strong"),
+      meta(words.keptOf(rule.kept, rule.checked), rule.reason),
+      h("p", { class: "remedy" }, words.remedy(rule.cause, rule.explanation)),
+    ]),
   );
   return [
     heading(words.views.health, words.healthNote),
@@ -41,7 +46,9 @@ export async function health({ memory, words }: Context): Promise<Child> {
 }
 
 function ruleBar(words: Words, { id, text, status, checked, kept, adherence }: Health["rules"][number]): HTMLElement {
-  const bar = adherence !== null && svg("svg", { class: "bar", "aria-hidden": "true" }, svg("rect", { width: `${adherence * 100}%`, height: "100%" }));
+  const bar =
+    adherence !== null &&
+    svg("svg", { class: "bar", "aria-hidden": "true" }, svg("rect", { width: `${adherence * 100}%`, height: "100%" }));
   const counts = adherence !== null && meta(words.percent(adherence), words.keptOf(kept, checked));
   return row(id, [stored(text), bar, counts], tag(words.statuses[status], TONES[status]));
 }
@@ -64,26 +71,72 @@ function curve(words: Words, points: Point[]): HTMLElement {
   const x = (turn: number): string => `${first === last ? 50 : ((turn - first) / (last - first)) * 100}%`;
   const y = (share: number): number => (1 - share) * PLOT_HEIGHT;
   const turns = ({ from, to }: Point): string => (from === to ? `${to}` : `${from}–${to}`);
-  const level = (share: number, look: string): SVGElement => svg("line", { class: look, x1: 0, x2: "100%", y1: y(share), y2: y(share) });
+  const level = (share: number, look: string): SVGElement =>
+    svg("line", { class: look, x1: 0, x2: "100%", y1: y(share), y2: y(share) });
 
-  const grid = [0, 0.5, 1].map((share) => [level(share, "grid"), svg("text", { x: -10, y: y(share) + 4, "text-anchor": "end" }, words.percent(share))]);
+  const grid = [0, 0.5, 1].map((share) => [
+    level(share, "grid"),
+    svg("text", { x: -10, y: y(share) + 4, "text-anchor": "end" }, words.percent(share)),
+  ]);
   const ticks = [...new Set([0, 1, 2, 3, 4].map((quarter) => Math.round(first + ((last - first) * quarter) / 4)))];
   const lines = points.map((point, at) => {
     const before = points[at - 1];
-    return before && svg("line", { class: "curve", x1: x(before.to), y1: y(before.kept / before.checked), x2: x(point.to), y2: y(point.kept / point.checked) });
+    return (
+      before &&
+      svg("line", {
+        class: "curve",
+        x1: x(before.to),
+        y1: y(before.kept / before.checked),
+        x2: x(point.to),
+        y2: y(point.kept / point.checked),
+      })
+    );
   });
   const dots = points.map((point) => {
     const share = point.kept / point.checked;
-    return svg("circle", { class: share < TARGET ? "low" : "", cx: x(point.to), cy: y(share), r: 3.5 }, svg("title", {}, `${turns(point)}: ${words.percent(share)}`));
+    return svg(
+      "circle",
+      { class: share < TARGET ? "low" : "", cx: x(point.to), cy: y(share), r: 3.5 },
+      svg("title", {}, `${turns(point)}: ${words.percent(share)}`),
+    );
   });
   const labels = ticks.map((turn) => svg("text", { x: x(turn), y: PLOT_HEIGHT + 20, "text-anchor": "middle" }, turn));
-  const cells = (point: Point): Child => [turns(point), words.keptOf(point.kept, point.checked), words.percent(point.kept / point.checked)].map((text) => h("td", {}, text));
-  const head = h("tr", {}, [words.turn, words.checksMade, words.adherence].map((text) => h("th", { scope: "col" }, text)));
+  const cells = (point: Point): Child =>
+    [turns(point), words.keptOf(point.kept, point.checked), words.percent(point.kept / point.checked)].map((text) =>
+      h("td", {}, text),
+    );
+  const head = h(
+    "tr",
+    {},
+    [words.turn, words.checksMade, words.adherence].map((text) => h("th", { scope: "col" }, text)),
+  );
   return h(
     "div",
     { class: "card" },
-    svg("svg", { class: "plot", height: PLOT_HEIGHT + 24, role: "img", "aria-label": words.byTurn }, grid, level(TARGET, "aim"), lines, dots, labels),
+    svg(
+      "svg",
+      { class: "plot", height: PLOT_HEIGHT + 24, role: "img", "aria-label": words.byTurn },
+      grid,
+      level(TARGET, "aim"),
+      lines,
+      dots,
+      labels,
+    ),
     h("p", { class: "muted" }, words.plotNote),
-    h("details", {}, h("summary", {}, words.asTable), h("table", {}, h("thead", {}, head), h("tbody", {}, points.map((point) => h("tr", {}, cells(point)))))),
+    h(
+      "details",
+      {},
+      h("summary", {}, words.asTable),
+      h(
+        "table",
+        {},
+        h("thead", {}, head),
+        h(
+          "tbody",
+          {},
+          points.map((point) => h("tr", {}, cells(point))),
+        ),
+      ),
+    ),
   );
 }

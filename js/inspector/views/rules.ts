@@ -3,7 +3,26 @@ import type { Check, Rule, ThreadSummary } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import type { Answers } from "../dialog.js";
 import { type Child, h } from "../dom.js";
-import { button, clip, confirmForget, empty, field, heading, iconButton, input, link, meta, paged, row, section, sourceLink, stored, tag, type Titles, titlesOf } from "../parts.js";
+import {
+  button,
+  clip,
+  confirmForget,
+  empty,
+  field,
+  heading,
+  iconButton,
+  input,
+  link,
+  meta,
+  paged,
+  row,
+  section,
+  sourceLink,
+  stored,
+  tag,
+  type Titles,
+  titlesOf,
+} from "../parts.js";
 import type { Words } from "../words/index.js";
 
 const WITH_VALUE = ["forbid", "require", "maxWords", "endsWith"] as const;
@@ -14,29 +33,59 @@ export async function rules(context: Context): Promise<Child> {
   const { memory, words } = context;
   const [all, threads] = await Promise.all([memory.rules(), memory.threads()]);
   const titles = titlesOf(threads);
-  const group = (title: string, items: Rule[]): Child => section(title, paged(context, items, (rule) => ruleRow(context, titles, rule)));
+  const group = (title: string, items: Rule[]): Child =>
+    section(
+      title,
+      paged(context, items, (rule) => ruleRow(context, titles, rule)),
+    );
   return [
-    heading(words.views.rules, words.rulesNote, button(words.addRule, () => askRule(context, threads), "primary", "add")),
+    heading(
+      words.views.rules,
+      words.rulesNote,
+      button(words.addRule, () => askRule(context, threads), "primary", "add"),
+    ),
     all.length === 0 && empty("rules", words.noRules, words.noRulesNote),
-    group(words.everyThread, all.filter(({ thread }) => !thread)),
-    group(words.oneThread, all.filter(({ thread }) => thread)),
+    group(
+      words.everyThread,
+      all.filter(({ thread }) => !thread),
+    ),
+    group(
+      words.oneThread,
+      all.filter(({ thread }) => thread),
+    ),
   ];
 }
 
 function describe(words: Words, { forbid, require, maxWords, endsWith, pattern, format }: Check): string[] {
   const said = words.checks;
-  const parts = [forbid?.length && said.forbid(forbid), require?.length && said.require(require), maxWords && said.maxWords(maxWords)];
-  return [...parts, endsWith && said.endsWith(endsWith), pattern && said.pattern, format && words.checkKinds[format]].filter((part): part is string => Boolean(part));
+  const parts = [
+    forbid?.length && said.forbid(forbid),
+    require?.length && said.require(require),
+    maxWords && said.maxWords(maxWords),
+  ];
+  return [...parts, endsWith && said.endsWith(endsWith), pattern && said.pattern, format && words.checkKinds[format]].filter(
+    (part): part is string => Boolean(part),
+  );
 }
 
 export function ruleRow(context: Context, titles: Titles, rule: Rule): HTMLElement {
   const { words } = context;
   const { id, text, thread, source, scope } = rule;
-  const pinned = thread ? link(words.pinnedIn(clip(titles(thread), 36)), () => context.go({ view: "threads", thread })) : words.pinned;
+  const pinned = thread
+    ? link(words.pinnedIn(clip(titles(thread), 36)), () => context.go({ view: "threads", thread }))
+    : words.pinned;
   const checks = rule.check ? describe(words, rule.check).map((check) => tag(check, "accent")) : tag(words.statuses.unchecked);
   return row(
     id,
-    [stored(text), meta(source?.thread ? sourceLink(context, titles, source.thread, source.message) : pinned, words.ago(rule.at), scope && words.inScope(scope)), h("p", { class: "tags" }, checks)],
+    [
+      stored(text),
+      meta(
+        source?.thread ? sourceLink(context, titles, source.thread, source.message) : pinned,
+        words.ago(rule.at),
+        scope && words.inScope(scope),
+      ),
+      h("p", { class: "tags" }, checks),
+    ],
     iconButton("edit", words.edit, text, () => askRule(context, [], rule)),
     iconButton("forget", words.forget, text, () => confirmForget(context, id, text, source ? words.forgetTaughtNote : "")),
   );
@@ -47,7 +96,13 @@ function checkFrom(answers: Answers, old: Rule | undefined): Check | undefined {
   if (kind === "keep") return old?.check;
   if (kind === "maxWords") return { maxWords: Number(value) };
   if (kind === "endsWith") return { endsWith: value };
-  if (kind === "forbid" || kind === "require") return { [kind]: value.split(/[,，、]/).map((word) => word.trim()).filter(Boolean) };
+  if (kind === "forbid" || kind === "require")
+    return {
+      [kind]: value
+        .split(/[,，、]/)
+        .map((word) => word.trim())
+        .filter(Boolean),
+    };
   const format = FORMATS.find((name) => name === kind);
   return format && { format };
 }
@@ -57,11 +112,15 @@ function checkFields(words: Words, old: Rule | undefined): Child {
   const onchange = (): void => {
     const kind = WITH_VALUE.find((name) => name === choice.value);
     value.hidden = !kind;
-    value.replaceChildren(kind ? field(words.checkValues[kind], input("value", kind === "maxWords" ? { type: "number", min: 1 } : {})) : "");
+    value.replaceChildren(
+      kind ? field(words.checkValues[kind], input("value", kind === "maxWords" ? { type: "number", min: 1 } : {})) : "",
+    );
   };
   // A check that was read from the old wording must not outlive it.
   const keep = old?.check && !old.evident && h("option", { value: "keep" }, words.keepCheck(describe(words, old.check)));
-  const kinds = (["evident", ...WITH_VALUE, ...FORMATS] as const).map((kind) => h("option", { value: kind }, words.checkKinds[kind]));
+  const kinds = (["evident", ...WITH_VALUE, ...FORMATS] as const).map((kind) =>
+    h("option", { value: kind }, words.checkKinds[kind]),
+  );
   const choice = h("select", { name: "check", onchange }, keep, kinds);
   return [field(words.checkAnswers, choice), value];
 }
@@ -73,8 +132,12 @@ function askRule(context: Context, threads: ThreadSummary[], old?: Rule): void {
   context.ask({
     title: old ? words.editRule : words.addRule,
     body: [
-      field(words.rule, h("textarea", { name: "text", required: true, rows: 3, maxlength: 2000, placeholder: words.ruleExample }, old?.text)),
-      choices.length > 0 && field(words.appliesTo, h("select", { name: "thread" }, h("option", { value: "" }, words.everyThread), choices)),
+      field(
+        words.rule,
+        h("textarea", { name: "text", required: true, rows: 3, maxlength: 2000, placeholder: words.ruleExample }, old?.text),
+      ),
+      choices.length > 0 &&
+        field(words.appliesTo, h("select", { name: "thread" }, h("option", { value: "" }, words.everyThread), choices)),
       checkFields(words, old),
       old?.source && h("p", { class: "muted" }, words.editTaughtNote),
     ],

@@ -11,7 +11,16 @@ export async function sync(context: Context): Promise<Child> {
   const { memory, words } = context;
   const { state, live, syncedAt, error } = memory.account.status;
   const top = heading(words.views.sync, words.syncNote);
-  if (state === "off") return [top, empty("sync", words.syncStates.off, words.syncOffNote, button(words.setUpSync, () => askConnect(context), "primary"))];
+  if (state === "off")
+    return [
+      top,
+      empty(
+        "sync",
+        words.syncStates.off,
+        words.syncOffNote,
+        button(words.setUpSync, () => askConnect(context), "primary"),
+      ),
+    ];
 
   const disconnect = (): void => {
     memory.account.disconnect();
@@ -32,16 +41,25 @@ function remedy(context: Context, code: string | undefined): HTMLElement {
   const { memory, words } = context;
   const question = secretFor(context, code);
   if (question) return button(question.title, () => context.ask(question), "primary");
-  if (["revoked", "account_deleted", "unauthorized"].includes(code ?? "")) return button(words.signInAgain, () => askConnect(context, code !== "unauthorized"), "primary");
+  if (["revoked", "account_deleted", "unauthorized"].includes(code ?? ""))
+    return button(words.signInAgain, () => askConnect(context, code !== "unauthorized"), "primary");
   return button(words.syncNow, () => context.act(() => memory.sync(), words.syncStates.synced), "", "sync");
 }
 
 /** The dialog that asks for the secret which a failed sync lacks, if that is why it failed. */
-function secretFor({ memory, words }: Context, code: string | undefined, then = (): Promise<void> => memory.sync()): Question | undefined {
+function secretFor(
+  { memory, words }: Context,
+  code: string | undefined,
+  then = (): Promise<void> => memory.sync(),
+): Question | undefined {
   if (code === "key_required") {
     return {
       title: words.choosePassphrase,
-      body: field(words.passphrase, input("secret", { type: "password", minlength: 8, autocomplete: "new-password" }), words.choosePassphraseNote),
+      body: field(
+        words.passphrase,
+        input("secret", { type: "password", minlength: 8, autocomplete: "new-password" }),
+        words.choosePassphraseNote,
+      ),
       action: words.save,
       submit: (answers) => memory.changePassphrase(answers.text("secret")).then(then),
     };
@@ -49,9 +67,13 @@ function secretFor({ memory, words }: Context, code: string | undefined, then = 
   if (code !== "wrong_passphrase" && code !== "wrong_key") return undefined;
   return {
     title: words.unlock,
-    body: [field(words.accountSecret, input("secret", { type: "password", autocomplete: "current-password" })), checkbox("code", words.isRecoveryCode)],
+    body: [
+      field(words.accountSecret, input("secret", { type: "password", autocomplete: "current-password" })),
+      checkbox("code", words.isRecoveryCode),
+    ],
     action: words.unlock,
-    submit: (answers) => memory.account.unlock({ [answers.has("code") ? "recoveryCode" : "passphrase"]: answers.text("secret") }).then(then),
+    submit: (answers) =>
+      memory.account.unlock({ [answers.has("code") ? "recoveryCode" : "passphrase"]: answers.text("secret") }).then(then),
   };
 }
 
@@ -92,11 +114,21 @@ async function devices(context: Context): Promise<Child> {
   if (memory.account.status.state === "offline") return false;
   const pair = async (): Promise<void> => {
     const { code, expiresAt } = await memory.account.pairingCode();
-    context.ask({ title: words.addDevice, body: [h("p", { class: "muted" }, words.pairingNote(words.time(expiresAt))), copyable(context, words.pairingCode, code)] });
+    context.ask({
+      title: words.addDevice,
+      body: [h("p", { class: "muted" }, words.pairingNote(words.time(expiresAt))), copyable(context, words.pairingCode, code)],
+    });
   };
   try {
     const rows = (await memory.account.devices()).map((device) => deviceRow(context, device));
-    return [list(rows), h("div", { class: "buttons" }, button(words.addDevice, () => context.act(pair), "", "add"))];
+    return [
+      list(rows),
+      h(
+        "div",
+        { class: "buttons" },
+        button(words.addDevice, () => context.act(pair), "", "add"),
+      ),
+    ];
   } catch (error) {
     return h("p", { class: "problem" }, words.error(error));
   }
@@ -113,6 +145,14 @@ function deviceRow(context: Context, { id, name, seenAt, current }: Device): HTM
       danger: true,
       submit: () => memory.account.revoke(id),
     });
-  const tool = current ? tag(words.thisDevice, "accent") : h("button", { type: "button", class: "button", "aria-label": `${words.revoke}: ${shown}`, onclick: revoke }, words.revoke);
-  return h("li", { class: "row device", key: id }, icon("device"), h("div", { class: "content" }, stored(shown, "strong"), meta(words.seen(words.ago(seenAt)))), tool);
+  const tool = current
+    ? tag(words.thisDevice, "accent")
+    : h("button", { type: "button", class: "button", "aria-label": `${words.revoke}: ${shown}`, onclick: revoke }, words.revoke);
+  return h(
+    "li",
+    { class: "row device", key: id },
+    icon("device"),
+    h("div", { class: "content" }, stored(shown, "strong"), meta(words.seen(words.ago(seenAt)))),
+    tool,
+  );
 }

@@ -13,7 +13,8 @@ export async function threads(context: Context): Promise<Child> {
   return [
     holdsSomething && backupIsDue(context) && backupPrompt(context),
     heading(words.views.threads, all.length > 0 ? words.threadCount(all.length) : ""),
-    paged(context, all, (thread) => threadRow(context, thread)) || empty("threads", words.noThreads, words.noThreadsNote, importButton(context)),
+    paged(context, all, (thread) => threadRow(context, thread)) ||
+      empty("threads", words.noThreads, words.noThreadsNote, importButton(context)),
   ];
 }
 
@@ -21,7 +22,11 @@ export function threadRow(context: Context, thread: ThreadSummary): HTMLElement 
   const { words } = context;
   const open = (): void => context.go({ view: "threads", thread: thread.id, query: context.place.query });
   const title = h("button", { type: "button", class: "cover strong", dir: "auto", onclick: open }, thread.title || thread.id);
-  const details = meta(words.ago(thread.updatedAt), words.messageCount(thread.messageCount), thread.scope && words.inScope(thread.scope));
+  const details = meta(
+    words.ago(thread.updatedAt),
+    words.messageCount(thread.messageCount),
+    thread.scope && words.inScope(thread.scope),
+  );
   return h("li", { class: "row opens", key: thread.id }, h("div", { class: "content" }, title, details));
 }
 
@@ -36,5 +41,11 @@ function backupPrompt(context: Context): HTMLElement {
     button(words.setUpSync, () => context.go({ view: "sync" })),
     button(words.notNow, postpone, "quiet"),
   ];
-  return h("div", { class: "card prompt", key: "backup" }, h("p", { class: "strong" }, words.oneDevice), h("p", {}, words.oneDeviceNote), h("div", { class: "buttons" }, buttons));
+  return h(
+    "div",
+    { class: "card prompt", key: "backup" },
+    h("p", { class: "strong" }, words.oneDevice),
+    h("p", {}, words.oneDeviceNote),
+    h("div", { class: "buttons" }, buttons),
+  );
 }

@@ -19,8 +19,14 @@ function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
 
 export function askExport(context: Context): void {
   const { memory, words } = context;
-  const secret = (name: string): HTMLInputElement => input(name, { type: "password", minlength: 8, autocomplete: "new-password" });
-  const secrets = h("fieldset", {}, field(words.passphrase, secret("passphrase"), words.exportPassphraseNote), field(words.passphraseAgain, secret("again")));
+  const secret = (name: string): HTMLInputElement =>
+    input(name, { type: "password", minlength: 8, autocomplete: "new-password" });
+  const secrets = h(
+    "fieldset",
+    {},
+    field(words.passphrase, secret("passphrase"), words.exportPassphraseNote),
+    field(words.passphraseAgain, secret("again")),
+  );
   context.ask({
     title: words.backUp,
     body: [secrets, checkbox("plain", words.plaintext, { onchange: () => (secrets.disabled = !secrets.disabled) })],
@@ -50,10 +56,17 @@ function askImport(context: Context): void {
     const passphrase = answers.text("passphrase") || undefined;
     for (const [at, file] of files.entries()) {
       const onProgress = ({ bytes, threads }: { bytes: number; threads: number }): void =>
-        answers.progress(h("progress", { value: bytes, max: file.size, "aria-label": file.name }), meta(file.name, words.threadCount(total.threads + threads)));
+        answers.progress(
+          h("progress", { value: bytes, max: file.size, "aria-label": file.name }),
+          meta(file.name, words.threadCount(total.threads + threads)),
+        );
       try {
         const { threads, messages, skipped } = await memory.import(file, { passphrase, onProgress, signal: answers.signal });
-        Object.assign(total, { threads: total.threads + threads, messages: total.messages + messages, skipped: total.skipped.concat(skipped) });
+        Object.assign(total, {
+          threads: total.threads + threads,
+          messages: total.messages + messages,
+          skipped: total.skipped.concat(skipped),
+        });
       } catch (error) {
         if (codeOf(error) !== "key_required") throw error;
         const body = [stored(file.name, "quote"), field(words.filePassphrase, input("passphrase", { type: "password" }))];

@@ -1,7 +1,10 @@
 // The inspector in Simplified Chinese.
 import type { Wording } from "./index.js";
 
-const count = (noun: string) => (n: number): string => `${n.toLocaleString("zh")} ${noun}`;
+const count =
+  (noun: string) =>
+  (n: number): string =>
+    `${n.toLocaleString("zh")} ${noun}`;
 const quoted = (words: string[]): string => words.map((word) => `“${word}”`).join("");
 
 const REMEDIES: Record<string, string> = {
@@ -79,8 +82,26 @@ export const chinese: Wording = {
   given: (counts) => `附加了 ${counts.join("、")}`,
   givenNothing: "这一轮没有附加内容",
   leftOut: (kind) => `未附加${kind}`,
-  kinds: { rule: "规则", fact: "事实", passage: "片段", snapshot: "快照", stage: "阶段", withdrawal: "撤回", attachment: "附件", history: "历史", toolResult: "工具结果" },
-  counted: { rule: count("条规则"), fact: count("条事实"), passage: count("个片段"), snapshot: count("份快照"), stage: count("个阶段"), withdrawal: count("项撤回"), attachment: count("个附件") },
+  kinds: {
+    rule: "规则",
+    fact: "事实",
+    passage: "片段",
+    snapshot: "快照",
+    stage: "阶段",
+    withdrawal: "撤回",
+    attachment: "附件",
+    history: "历史",
+    toolResult: "工具结果",
+  },
+  counted: {
+    rule: count("条规则"),
+    fact: count("条事实"),
+    passage: count("个片段"),
+    snapshot: count("份快照"),
+    stage: count("个阶段"),
+    withdrawal: count("项撤回"),
+    attachment: count("个附件"),
+  },
   reasons: {
     "it is pinned": "它已被固定",
     "the user set it in chat": "你在对话中定下了它",
@@ -158,7 +179,16 @@ export const chinese: Wording = {
   sure: (percent) => `置信度 ${percent}`,
   expires: (when) => `${when} 到期`,
   origins: { entered: "手动添加", stated: "明确说过", inferred: "推测" },
-  factStatuses: { active: "当前", review: "待确认", repeated: "再次提到", replaced: "已被取代", expired: "已过期", invalidated: "因事件失效", dismissed: "已忽略", refused: "因锁定被拒" },
+  factStatuses: {
+    active: "当前",
+    review: "待确认",
+    repeated: "再次提到",
+    replaced: "已被取代",
+    expired: "已过期",
+    invalidated: "因事件失效",
+    dismissed: "已忽略",
+    refused: "因锁定被拒",
+  },
 
   healthNote: "回答是否遵守了你的规则。",
   noHealth: "还没有检查过任何回答",
@@ -208,7 +238,13 @@ export const chinese: Wording = {
   },
 
   syncNote: "端到端加密，服务器无法读取其中的内容。",
-  syncStates: { off: "同步未开启", syncing: "正在同步…", synced: "已是最新", offline: "已离线，更改稍后发出", failed: "同步已停止" },
+  syncStates: {
+    off: "同步未开启",
+    syncing: "正在同步…",
+    synced: "已是最新",
+    offline: "已离线，更改稍后发出",
+    failed: "同步已停止",
+  },
   syncOffNote: "连接 Kedge 服务器，即可在其他设备上使用这份记忆。",
   setUpSync: "设置同步",
   workerUrl: "服务器地址",
@@ -280,7 +316,8 @@ export const chinese: Wording = {
     too_large: "内容太长或文件太大。",
     damaged: "数据已损坏或被篡改。",
     newer_version: "这些数据来自更新版本的 Kedge，请先升级。",
-    unsupported_import: "无法导入此文件。请选择 ChatGPT、Claude 导出的 zip 或 JSON，或 Kedge 备份。如果它是 Claude 的下载清单，请先下载其中列出的 zip 文件。",
+    unsupported_import:
+      "无法导入此文件。请选择 ChatGPT、Claude 导出的 zip 或 JSON，或 Kedge 备份。如果它是 Claude 的下载清单，请先下载其中列出的 zip 文件。",
     store_full: "设备的存储空间已满。",
     offline: "无法连接服务器，请检查地址和网络。",
     unauthorized: "令牌或配对码无效，或已被使用。",

@@ -1,12 +1,23 @@
 // The inspector in English. Its shape is the type that other languages fill.
 
-const count = (noun: string) => (n: number): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const count =
+  (noun: string) =>
+  (n: number): string =>
+    `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const quoted = (words: string[]): string => words.map((word) => `“${word}”`).join(", ");
 
 export const english = {
   locale: "en",
   memory: "Memory",
-  views: { threads: "Threads", rules: "Rules", facts: "Facts", health: "Health", activity: "Activity", sync: "Sync", data: "Data" },
+  views: {
+    threads: "Threads",
+    rules: "Rules",
+    facts: "Facts",
+    health: "Health",
+    activity: "Activity",
+    sync: "Sync",
+    data: "Data",
+  },
   opening: "Opening your memory…",
   unreadable: "This could not be read",
   retry: "Try again",
@@ -69,8 +80,26 @@ export const english = {
   given: (counts: string[]) => `Given ${counts.join(", ")}`,
   givenNothing: "Nothing was added to this turn",
   leftOut: (kind: string) => `${kind} left out`,
-  kinds: { rule: "Rule", fact: "Fact", passage: "Passage", snapshot: "Snapshot", stage: "Stage", withdrawal: "Withdrawal", attachment: "Attachment", history: "History", toolResult: "Tool result" },
-  counted: { rule: count("rule"), fact: count("fact"), passage: count("passage"), snapshot: count("snapshot"), stage: count("stage"), withdrawal: count("withdrawal"), attachment: count("attachment") },
+  kinds: {
+    rule: "Rule",
+    fact: "Fact",
+    passage: "Passage",
+    snapshot: "Snapshot",
+    stage: "Stage",
+    withdrawal: "Withdrawal",
+    attachment: "Attachment",
+    history: "History",
+    toolResult: "Tool result",
+  },
+  counted: {
+    rule: count("rule"),
+    fact: count("fact"),
+    passage: count("passage"),
+    snapshot: count("snapshot"),
+    stage: count("stage"),
+    withdrawal: count("withdrawal"),
+    attachment: count("attachment"),
+  },
   /** The core gives its reasons in English. */
   reasons: {} as Record<string, string>,
 
@@ -101,7 +130,12 @@ export const english = {
     bullets: "A bulleted list",
     numbered: "A numbered list",
   },
-  checkValues: { forbid: "Words, with commas between", require: "Words, with commas between", maxWords: "Most words", endsWith: "Last words" },
+  checkValues: {
+    forbid: "Words, with commas between",
+    require: "Words, with commas between",
+    maxWords: "Most words",
+    endsWith: "Last words",
+  },
   checks: {
     forbid: (words: string[]) => `Never ${quoted(words)}`,
     require: (words: string[]) => `Includes ${quoted(words)}`,
@@ -134,7 +168,16 @@ export const english = {
   sure: (percent: string) => `${percent} sure`,
   expires: (when: string) => `Expires ${when}`,
   origins: { entered: "Entered", stated: "Stated", inferred: "Inferred" },
-  factStatuses: { active: "Current", review: "To review", repeated: "Said again", replaced: "Replaced", expired: "Expired", invalidated: "Ended by an event", dismissed: "Dismissed", refused: "Refused by a lock" },
+  factStatuses: {
+    active: "Current",
+    review: "To review",
+    repeated: "Said again",
+    replaced: "Replaced",
+    expired: "Expired",
+    invalidated: "Ended by an event",
+    dismissed: "Dismissed",
+    refused: "Refused by a lock",
+  },
 
   healthNote: "Whether answers keep your rules.",
   noHealth: "No answer has been checked yet",
@@ -184,7 +227,13 @@ export const english = {
   } as Record<string, string>,
 
   syncNote: "End-to-end encrypted: the server cannot read what it holds.",
-  syncStates: { off: "Sync is off", syncing: "Syncing…", synced: "Up to date", offline: "Offline. Changes will go out later", failed: "Sync has stopped" },
+  syncStates: {
+    off: "Sync is off",
+    syncing: "Syncing…",
+    synced: "Up to date",
+    offline: "Offline. Changes will go out later",
+    failed: "Sync has stopped",
+  },
   syncOffNote: "Connect to a Kedge server to have this memory on your other devices.",
   setUpSync: "Set up sync",
   workerUrl: "Server address",
@@ -208,7 +257,8 @@ export const english = {
   seen: (ago: string) => `Seen ${ago}`,
   addDevice: "Add a device",
   pairingCode: "Pairing code",
-  pairingNote: (time: string) => `On the other device, choose “Set up sync” and paste this code. It works once, until ${time}. Whoever has it can read your memory.`,
+  pairingNote: (time: string) =>
+    `On the other device, choose “Set up sync” and paste this code. It works once, until ${time}. Whoever has it can read your memory.`,
   revoke: "Remove",
   revokeTitle: "Remove this device?",
   revokeNote: "It stops syncing. What it already has stays on it.",
@@ -230,7 +280,8 @@ export const english = {
   import: "Import",
   importChats: "Import chats",
   importNote: "An export from ChatGPT or Claude, or a Kedge backup.",
-  importHelp: "In ChatGPT’s or Claude’s settings, ask to export your data, and choose the zip files that you are sent. A Kedge backup works too. Files are read on this device.",
+  importHelp:
+    "In ChatGPT’s or Claude’s settings, ask to export your data, and choose the zip files that you are sent. A Kedge backup works too. Files are read on this device.",
   files: "Files",
   filePassphrase: "This file’s passphrase",
   imported: "Import finished",

@@ -18,7 +18,11 @@ export interface Words extends Wording {
   call(call: string): string;
 }
 
-const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [["day", 86_400_000], ["hour", 3_600_000], ["minute", 60_000]];
+const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+];
 const WEEK = 7 * 86_400_000;
 
 /** The code of a `KedgeError`. The class is not imported, so the inspector holds no copy of the SDK. */
