@@ -215,9 +215,11 @@ test("an export from ChatGPT is imported and listed a page at a time, and anothe
   await dialog.getByLabel("Files").setInputFiles(file("notes.txt", "Not an export"));
   await press("Import", dialog);
   await dialog.getByRole("alert").filter({ hasText: /\w/ }).waitFor();
-  await dialog.getByLabel("Files").setInputFiles(file("conversations.json", JSON.stringify(chats)));
+  const both = [file("notes.txt", "Not an export"), file("conversations.json", JSON.stringify(chats))];
+  await dialog.getByLabel("Files").setInputFiles(both);
   await press("Import", dialog);
   await sees("Added 130 messages in 65 threads");
+  await sees("Skipped (1)");
   await confirm();
   assert.equal(await page.locator("#panel li").count(), 50);
   await press("Show more (15)");

@@ -23,7 +23,7 @@ const FOLLOW_PX = 60;
 export function Chat({ memory, thread, welcome, onExplain }: Props): JSX.Element {
   const words = useWords();
   const conversation = useConversation(memory, thread);
-  const { turns, state, problem, send } = conversation;
+  const { turns, state, send } = conversation;
   const facts = useStored(memory, () => memory.facts());
   const scroller = useRef<HTMLDivElement>(null);
   const view = useRef({ follows: true, top: 0, width: 0 });

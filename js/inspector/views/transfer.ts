@@ -68,6 +68,11 @@ function askImport(context: Context): void {
           skipped: total.skipped.concat(skipped),
         });
       } catch (error) {
+        // Claude's export comes as several archives, and some hold no chats.
+        if (codeOf(error) === "unsupported_import" && (picker.files?.length ?? 0) > 1) {
+          total.skipped.push({ title: file.name, reason: words.error(error) });
+          continue;
+        }
         if (codeOf(error) !== "key_required") throw error;
         const body = [stored(file.name, "quote"), field(words.filePassphrase, input("passphrase", { type: "password" }))];
         return { title: words.importChats, body, action: words.import, submit: (next) => importAll(files.slice(at), next) };
