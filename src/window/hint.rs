@@ -6,6 +6,9 @@
 use crate::phrases::is_han;
 use crate::rules::{Check, Format};
 
+/// Up to this limit a model is asked for the bare answer, since a small one cannot count its words.
+const TERSE_WORDS: u32 = 20;
+
 /// Whether to speak Chinese around `rule`, so that Kedge's wording does not pull the answer into English.
 pub fn is_chinese(rule: &str) -> bool {
     rule.contains(is_han) && !rule.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -38,8 +41,13 @@ pub fn hint(rule: &str, check: &Check) -> String {
     // The other fields may ask for words outside the list or table, so the start is left open.
     let format = format.filter(|_| check.pattern.is_none() && check.ends_with.is_none()).map(str::to_owned);
     let fill = |wording: &str, value: &str| wording.replace('_', value);
-    let length =
-        check.max_words.map(|most| fill(pick("Use at most _ words.", "最多 _ 个字。"), &most.to_string()));
+    let length = check.max_words.map(|most| match most {
+        ..=TERSE_WORDS => {
+            pick("Give only the answer itself, in as few words as possible.", "只给出答案本身，越短越好。")
+                .to_owned()
+        }
+        _ => fill(pick("Use at most _ words.", "最多 _ 个字。"), &most.to_string()),
+    });
     let required = check.require.iter().map(|text| fill(pick("Include \"_\".", "必须包含“_”。"), text));
     let ending =
         pick("Your reply must have two parts: first the answer, then \"_\"", "先回答，最后写上“_”。");
