@@ -9,8 +9,9 @@ import { longMemEval } from "./recall-sets.mjs";
 const [data, size = "10000"] = process.argv.slice(2);
 if (!data) throw new Error("Usage: node bench/recall-speed.mjs <data folder> [messages]");
 
-// Each figure is the best of this many rounds.
-const ROUNDS = 3;
+// Each figure is the best of this many rounds. A large vault gets one, and MiniSearch is left out.
+const LARGE = Number(size) > 20_000;
+const ROUNDS = LARGE ? 1 : 3;
 const STOP = new Set(
   `a about after all also am an and any are as at be been before but by can could did do does for from had has have
   he her him his how i if in into is it its just ll m many me more most much my no not of on or other our out re s
@@ -106,7 +107,7 @@ async function repeat(run) {
   return rounds;
 }
 
-const [ours, theirs] = [await repeat(kedge), Number(size) <= 20_000 ? await repeat(miniSearch) : []];
+const [ours, theirs] = [await repeat(kedge), LARGE ? [] : await repeat(miniSearch)];
 const rows = /** @type {const} */ ([
   ["ingest", "ingest, ms"],
   ["recall", "recall, ms"],

@@ -26,8 +26,7 @@ function quotes(text, source) {
 async function additions(memory, content) {
   const body = { model: "claude-sonnet-4-5", max_tokens: 256, messages: [{ role: "user", content }] };
   const { request } = await memory.thread("question").prepare(body, { format: "anthropic", record: false });
-  /** @type {string | { text: string }[]} */
-  const sent = request.messages[0]?.content ?? "";
+  const sent = /** @type {string | { text: string }[]} */ (request.messages[0]?.content ?? "");
   return (typeof sent === "string" ? sent : sent.map((block) => block.text).join("\n")).replace(content, "");
 }
 

@@ -79,6 +79,9 @@ pub fn candidates(
     let lexical = lexical::Lexical::run(&question, &corpus);
     let mut semantic = semantic::Semantic::run(&question, &corpus, &lexical);
     let shortlist = shortlist::shortlist(&corpus, &question, [&lexical.docs, &semantic.docs], allow);
+    if shortlist.is_empty() {
+        return (semantic.mode, Vec::new());
+    }
     semantic.gather(&shortlist);
     let channels =
         features::Channels { corpus: &corpus, question: &question, lexical: &lexical, semantic: &semantic };

@@ -21,12 +21,24 @@ const COMMON: usize = 4_000;
 
 /// Words that ask for a memory and are not part of it.
 static FRAMING: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    keys(
+        "remind remember recall previous conversation chat discuss talk mention tell say earlier ask \
+        wonder happen summarize summarise recap  know think continue explain help sure great good sound try again back kind type 记得 记 提到 提 说 说过 聊 聊过 聊天 讨论 讨 论 之前 上次 告诉 告 诉 问题 问 继续 谢谢 好",
+    )
+});
+
+/// Words that, in a query with a date, belong to the date or ask for its events.
+static DATING: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    keys(
+        "day morning afternoon evening night past topic 上 下 前 星 期 日 号 早 晚 午 内 容 事 情 话 题 总 结 做",
+    )
+});
+
+fn keys(words: &str) -> Vec<u32> {
     let mut keys = Vec::new();
-    let words = "remind remember recall previous conversation chat discuss talk mention tell say earlier ask \
-        wonder happen summarize summarise recap  know think continue explain help sure great good sound try again back kind type 记得 记 提到 提 说 说过 聊 聊过 聊天 讨论 讨 论 之前 上次 告诉 告 诉 问题 问 继续 谢谢 好";
     text::each_key(words, |term| keys.push(term.key));
     keys
-});
+}
 
 pub(super) struct Sought<'a> {
     pub kind: Kind,
@@ -72,7 +84,9 @@ pub(super) fn ends(text: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn prior(counted: &Counted, query: &Query) -> f32 {
-    let dates = query.range.is_some() && counted.term.cues & cue::TIME != 0;
+    let dates = query.range.is_some()
+        && (counted.term.cues & (cue::TIME | cue::COUNT) != 0 && counted.term.kind != Kind::Number
+            || DATING.contains(&counted.term.key));
     let framing = if dates || FRAMING.contains(&counted.term.key) { 0.25 } else { 1.0 };
     framing
         * match counted.term.kind {

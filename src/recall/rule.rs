@@ -3,7 +3,7 @@
 
 use super::question::{Question, Sought};
 use crate::base::Millis;
-use crate::text::Kind;
+use crate::text::{Kind, cue};
 
 const DAY: f32 = 86_400_000.0;
 
@@ -26,8 +26,10 @@ pub(super) fn is_within(range: Option<(Millis, Millis)>, at: Millis) -> bool {
 
 /// Whether the query asks about a time and nothing else, as "what did we discuss yesterday?" does.
 pub(super) fn asks_only_when(question: &Question) -> bool {
-    let subject = |term: &Sought| term.prior > 0.9 && (term.kind == Kind::Word || !term.postings.is_empty());
-    question.range.is_some() && !question.terms.iter().any(subject)
+    let is_subject = |term: &Sought| matches!(term.kind, Kind::Word | Kind::Char) && term.prior > 0.3;
+    // "How are you today?" has a date and no subject, but does not look back.
+    let looks_back = |(_, end): (Millis, Millis)| end <= question.query.now || question.cues & cue::PAST != 0;
+    question.range.is_some_and(looks_back) && !question.terms.iter().any(is_subject)
 }
 
 /// A code that is all over the vault, as "JavaScript" may be, picks nothing out.
@@ -46,7 +48,7 @@ pub(super) fn allowance(question: &Question, places: &[u8], at: Millis) -> f32 {
     let within = is_within(question.range, at);
     if holds(|term| term.kind == Kind::Identifier && is_telling(term)) || within && asks_only_when(question) {
         f32::INFINITY
-    } else if holds(|term| term.kind == Kind::Quantity) {
+    } else if holds(|term| term.kind == Kind::Quantity && term.prior > 0.3) {
         3.0
     } else if within || holds(|term| term.is_name && (1..=3).contains(&term.postings.len())) {
         1.0

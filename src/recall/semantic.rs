@@ -15,9 +15,9 @@ pub(super) const MIN_COSINE: f32 = 0.15;
 const STAND_IN: f32 = 0.6;
 /// Up to this many messages, every cosine is worked out.
 const SMALL_VAULT: usize = 2_000;
-/// In a larger vault, a guess this high is.
+/// In a larger vault, the guess from which a cosine is worked out.
 const PROMISING: f32 = 0.2;
-/// So is every cosine of a shortlisted thread of up to this many.
+/// The cosines of a shortlisted thread are all worked out if it has up to this many messages.
 const SMALL_THREAD: u32 = 48;
 
 /// Each pair is for all of a thread's messages, and for the user's.

@@ -66,6 +66,7 @@ test("a day is the user's day, even when the clocks change", async (t) => {
     assert.equal((await memory.recall(query))[0]?.thread, "sunday", query);
   }
   assert.match(await sent(memory, "What did we discuss yesterday?"), /draft 1/);
+  for (const greeting of ["How are you today?", "昨天天气怎么样？"]) assert.equal(await sent(memory, greeting), greeting);
 });
 
 test("a small vault adds the message that matters, and nothing for other subjects", async (t) => {
