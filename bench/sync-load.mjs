@@ -51,6 +51,7 @@ async function device(user) {
  * @returns {Promise<string[]>} what was written
  */
 async function write(memory, user) {
+  /** @type {string[]} */
   const written = [];
   for (const end = Date.now() + seconds * 1000; Date.now() < end; await pause(Math.random() * PAUSE_MS)) {
     const content = `Message ${written.length} of user ${user}: ${randomBytes(300).toString("base64")}`;

@@ -76,7 +76,7 @@ async function device(user) {
  * @param {import("kedge").Memory} memory
  */
 async function rest(memory) {
-  do await new Promise((resolve) => setTimeout(resolve, 2));
+  do await new Promise((resolve) => setTimeout(resolve, 15));
   while (memory.account.status.state === "syncing" || !memory.account.status.live);
 }
 

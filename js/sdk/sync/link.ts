@@ -100,12 +100,14 @@ export class Link {
 
   #written(): void {
     if (this.#failures > 0 || this.#echoing || this.#pause !== undefined) return;
-    if (this.#pacedUntil - performance.now() < BURST_MS - PACE_MS) return this.#wake(false);
-    this.#onStatus({ state: "syncing" });
-    this.#pause = setTimeout(() => {
+    const paced = this.#pacedUntil - performance.now() >= BURST_MS - PACE_MS;
+    if (paced) this.#onStatus({ state: "syncing" });
+    // Even unpaced it waits a tick, so that a `sync()` right after the write shares its request.
+    const send = (): void => {
       this.#pause = undefined;
       this.#wake(false);
-    }, PACE_MS);
+    };
+    this.#pause = setTimeout(send, paced ? PACE_MS : 0);
   }
 
   #wake(pull: boolean): void {
@@ -115,6 +117,8 @@ export class Link {
   }
 
   #request(pull: boolean): Promise<void> {
+    clearTimeout(this.#pause);
+    this.#pause = undefined;
     this.#wanted.pull ||= pull;
     return (this.#queued ??= this.#serial(() => this.#attempt()));
   }
