@@ -1,3 +1,4 @@
+import { basename, resolve } from "node:path";
 import { defineConfig } from "wxt";
 
 const WEB = ["https://*/*", "http://*/*"];
@@ -7,6 +8,12 @@ export default defineConfig({
   manifestVersion: 3,
   outDir: "../../target/extension",
   zip: { artifactTemplate: "kedge-{{version}}-{{browser}}.zip", zipSources: false },
+  hooks: {
+    "build:publicAssets": (_, files) => {
+      const notices = ["LICENSE-MIT", "LICENSE-APACHE", "assets/names.NOTICE.txt"];
+      files.push(...notices.map((file) => ({ absoluteSrc: resolve(file), relativeDest: basename(file) })));
+    },
+  },
   manifest: ({ browser }) => ({
     name: "Kedge",
     version: process.env["KEDGE_VERSION"] ?? "0.0.0",

@@ -30,7 +30,8 @@ export function compile(feature, profile) {
   needRust();
   const what = ["--lib", "--crate-type", "cdylib", "--target", TARGET, "--features", feature];
   const how = ["--profile", profile, "--message-format", "json-render-diagnostics"];
-  const messages = run("cargo", ["rustc", ...what, ...how], { stdio: ["ignore", "pipe", "inherit"] });
+  const smallest = feature === "core" && profile === "release" ? ["--", "-C", "opt-level=z"] : [];
+  const messages = run("cargo", ["rustc", ...what, ...how, ...smallest], { stdio: ["ignore", "pipe", "inherit"] });
   /** @type {string[]} */
   const files = messages.split("\n").flatMap((line) => (line.startsWith("{") && JSON.parse(line).filenames) || []);
   const wasm = files.filter((file) => file.endsWith(".wasm")).at(-1);

@@ -29,3 +29,26 @@ impl Stamp {
         }
     }
 }
+
+/// Values in the order of their stamps, whatever order they arrive in.
+pub struct Timeline<T>(Vec<(Stamp, T)>);
+
+impl<T> Default for Timeline<T> {
+    fn default() -> Self {
+        Timeline(vec![])
+    }
+}
+
+impl<T> Timeline<T> {
+    pub fn insert(&mut self, stamp: Stamp, value: T) {
+        self.0.insert(self.0.partition_point(|(known, _)| *known < stamp), (stamp, value));
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &(Stamp, T)> {
+        self.0.iter()
+    }
+
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = &T> {
+        self.0.iter().map(|(_, value)| value)
+    }
+}

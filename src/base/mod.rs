@@ -4,11 +4,12 @@ mod clock;
 mod error;
 mod id;
 pub mod json;
+mod keyed;
 mod order;
 mod random;
 mod said;
 
-pub use clock::{Millis, Stamp};
+pub use clock::{Millis, Stamp, Timeline};
 pub use error::{Code, Error, Result};
 pub use id::Id;
 pub use order::Order;

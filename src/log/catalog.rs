@@ -1,13 +1,12 @@
 //! The state that is always in memory: everything but the messages and what was sent with them.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tombstones::Tombstones;
 use super::{Entry, Op, Process, Rule, Setup, Sifted};
-use crate::base::{Id, Millis, Order, Stamp};
+use crate::base::{Id, Millis, Order, Stamp, Timeline};
 use crate::facts::Ledger;
 use crate::notes;
 
@@ -23,9 +22,9 @@ pub struct ThreadInfo {
     pub opened: Option<Stamp>,
     pub process: Option<(Stamp, Rc<Process>)>,
     /// Each move between stages, with its trace.
-    pub moves: BTreeMap<Stamp, (Id, String)>,
+    pub moves: Timeline<(Id, String)>,
     /// Each thread that it carries on from, with the trace that merged it.
-    pub merges: BTreeMap<Stamp, (Id, Id)>,
+    pub merges: Timeline<(Id, Id)>,
 }
 
 pub struct Ruled {
@@ -77,7 +76,7 @@ pub struct Catalog {
     pub blobs: FxHashMap<Id, u32>,
     pub blob_users: FxHashMap<Id, Vec<Id>>,
     pub ratios: FxHashMap<String, (Stamp, f32)>,
-    rules: BTreeMap<Stamp, Ruled>,
+    rules: Timeline<Ruled>,
     /// For each lifted rule, the messages that lifted it and their traces.
     lifts: FxHashMap<Id, Vec<[Id; 2]>>,
     /// The memory tool's edits with their traces, oldest first.
@@ -220,8 +219,8 @@ impl ThreadInfo {
             Op::Process(process) if self.process.as_ref().is_none_or(|(known, _)| stamp > *known) => {
                 self.process = Some((stamp, process.clone()));
             }
-            Op::Move { to } => drop(self.moves.insert(stamp, (trace, to.clone()))),
-            Op::Merge { from } => drop(self.merges.insert(stamp, (trace, *from))),
+            Op::Move { to } => self.moves.insert(stamp, (trace, to.clone())),
+            Op::Merge { from } => self.merges.insert(stamp, (trace, *from)),
             _ => {}
         }
     }

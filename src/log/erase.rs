@@ -1,7 +1,5 @@
 //! The two things that rewrite the log: erasing what was forgotten, and recovering from a lost head.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 
 use super::journal::{record_label, summary_label};
@@ -17,7 +15,7 @@ pub const PICTURES: &str = "pictures";
 const PROBE: u32 = 256;
 
 impl Log {
-    fn touched_by(&self, tombstones: &[&Tombstone]) -> BTreeSet<u32> {
+    fn touched_by(&self, tombstones: &[&Tombstone]) -> FxHashSet<u32> {
         let ids: FxHashSet<Id> = tombstones.iter().flat_map(|tombstone| tombstone.touches()).collect();
         let mentions = self.parts().flat_map(|part| part.messages.iter().chain(&part.derived));
         let threads = tombstones.iter().filter_map(|tombstone| self.catalog.threads.get(&tombstone.thread?));

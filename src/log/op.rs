@@ -1,9 +1,9 @@
 //! The operations. Applying a set of entries gives the same state in any order and any number of times,
 //! which is what lets tabs, devices and imports merge.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Answered, Cut, Sent, Tombstone, Turn};
@@ -175,5 +175,5 @@ pub struct Rule {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Process {
     pub start: String,
-    pub moves: BTreeMap<String, Vec<String>>,
+    pub moves: IndexMap<String, Vec<String>>,
 }

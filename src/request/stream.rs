@@ -1,7 +1,6 @@
 //! Folds a finished stream of server-sent events into the body that the same call gives unstreamed.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use super::Format;
@@ -58,7 +57,7 @@ fn merge(whole: &mut Object, delta: &Value) {
 }
 
 fn anthropic(events: &[Value]) -> Option<Value> {
-    let (mut blocks, mut usage) = (BTreeMap::<Option<u64>, Object>::new(), Object::new());
+    let (mut blocks, mut usage) = (IndexMap::<Option<u64>, Object>::new(), Object::new());
     for event in events {
         let (index, delta) = (event["index"].as_u64(), &event["delta"]);
         match string(event, "type") {
@@ -91,7 +90,7 @@ fn parse_input(mut block: Object) -> Option<Object> {
 
 fn chat(events: &[Value]) -> Option<Value> {
     let (mut message, mut calls, mut finished) =
-        (Object::new(), BTreeMap::<Option<u64>, Object>::new(), false);
+        (Object::new(), IndexMap::<Option<u64>, Object>::new(), false);
     let choices = events.iter().flat_map(|event| list(event, "choices"));
     for choice in choices.filter(|choice| choice["index"].as_u64().unwrap_or(0) == 0) {
         merge(&mut message, &choice["delta"]);

@@ -41,7 +41,7 @@ impl Vault {
 
     /// `without` is a JSON list of the parts not to halt for.
     pub fn call(&mut self, method: &str, args: &str, payload: &str, now: f64, without: &str) -> String {
-        let without: Vec<Module> = serde_json::from_str(without).unwrap_or_default();
+        let without: Vec<Module> = json::parse(without, Code::InvalidArgument, "without").unwrap_or_default();
         host::with_parts(|table, exact| {
             self.engine.call(
                 &Host {
@@ -65,7 +65,8 @@ impl Vault {
 
     #[wasm_bindgen(js_name = supplyVector)]
     pub fn supply_vector(&mut self, text_json: &str, vector: Vec<f32>) {
-        let text: String = serde_json::from_str(&json::admit(text_json)).unwrap_or_default();
+        let text: String =
+            json::parse(&json::admit(text_json), Code::InvalidArgument, "text").unwrap_or_default();
         self.engine.supply_vector(&text, vector);
     }
 
