@@ -25,9 +25,10 @@ function quotes(text, source) {
 /** What Kedge adds to `content` in a new thread. @param {import("kedge").Memory} memory @param {string} content */
 async function additions(memory, content) {
   const body = { model: "claude-sonnet-4-5", max_tokens: 256, messages: [{ role: "user", content }] };
-  const { request } = await memory.thread("question").prepare(body, { format: "anthropic", record: false });
+  const { request, trace } = await memory.thread("question").prepare(body, { format: "anthropic", record: false });
   const sent = /** @type {string | { text: string }[]} */ (request.messages[0]?.content ?? "");
-  return (typeof sent === "string" ? sent : sent.map((block) => block.text).join("\n")).replace(content, "");
+  const text = typeof sent === "string" ? sent : sent.map((block) => block.text).join("\n");
+  return { added: text.replace(content, ""), hasPassage: trace.added.some(({ kind }) => kind === "passage") };
 }
 
 /** @param {Vault} vault @param {string[]} unrelated @returns {AsyncGenerator<Scores>} */
@@ -45,7 +46,7 @@ async function* score({ threads, questions }, unrelated) {
     const found = [...new Set(hits.map((hit) => Number(hit.thread)))];
     const top = hits.slice(0, 10).map((hit) => hit.id);
     const inTop = question.gold.filter((message) => top.includes(ids.get(message) ?? ""));
-    const added = await additions(memory, question.text);
+    const { added } = await additions(memory, question.text);
     yield {
       "hit@1": question.threads.includes(found[0] ?? -1),
       "all@5": question.threads.every((thread) => found.slice(0, 5).includes(thread)),
@@ -55,8 +56,10 @@ async function* score({ threads, questions }, unrelated) {
     };
   }
   for (const prompt of unrelated) {
-    const added = await additions(memory, prompt);
-    yield { "unrelated added": added !== "" && threads.flat().some((message) => quotes(added, message.content)) };
+    const { added, hasPassage } = await additions(memory, prompt);
+    // A fact may quote the sentence that taught it, so stored words can be sent without a passage.
+    const quoted = added !== "" && threads.flat().some((message) => quotes(added, message.content));
+    yield { "unrelated: passage": hasPassage, "unrelated: any quote": quoted };
   }
   await memory.close();
 }

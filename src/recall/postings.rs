@@ -54,8 +54,11 @@ fn bucket(key: u32, bits: u8) -> usize {
     (u64::from(key) << bits >> 32) as usize
 }
 
+/// Little-endian `u32`s, wherever they lie.
+type Words<'a> = &'a [[u8; 4]];
+
 /// The number of bucket bits, the start of each bucket, and the buckets.
-fn split(stored: &[u8]) -> Option<(u8, &[[u8; 4]], &[u8])> {
+fn split(stored: &[u8]) -> Option<(u8, Words<'_>, &[u8])> {
     let (&bits, rest) = stored.split_first().filter(|(bits, _)| **bits <= 24)?;
     let (starts, buckets) = rest.split_at_checked(4 << bits)?;
     Some((bits, starts.as_chunks().0, buckets))
@@ -63,7 +66,7 @@ fn split(stored: &[u8]) -> Option<(u8, &[[u8; 4]], &[u8])> {
 
 /// The keys of the bucket at `start`, and what follows them.
 #[inline]
-fn open_bucket(buckets: &[u8], start: [u8; 4]) -> Option<(&[[u8; 4]], Reader<'_>)> {
+fn open_bucket(buckets: &[u8], start: [u8; 4]) -> Option<(Words<'_>, Reader<'_>)> {
     let mut reader = Reader(buckets.get(u32::from_le_bytes(start) as usize..)?);
     let count = reader.varint()? as usize;
     Some((reader.take(count.checked_mul(4)?)?.as_chunks().0, reader))

@@ -56,10 +56,11 @@ fn is_term(pair: &str, first: char, second: char) -> bool {
             "目的" | "的士" | "了解" | "酒吧" | "网吧" | "吉他" | "自我" | "迷你" | "吗啡"
         );
     }
-    let kana = matches!(first, 'ぁ'..='ゖ');
-    (kana || !(is_weak(first) && is_weak(second)))
-        && !matches!(pair, "多少" | "如何" | "因为" | "如果" | "已经" | "一下" | "请问" | "然后" | "知道")
-        && !matches!(pair, "です" | "ます" | "した" | "まし" | "すか" | "して" | "てい")
+    // Japanese has whole words in hiragana.
+    let is_empty = (is_weak(first) && is_weak(second) && !matches!(first, 'ぁ'..='ゖ'))
+        || matches!(pair, "多少" | "如何" | "因为" | "如果" | "已经" | "一下" | "请问" | "然后" | "知道")
+        || matches!(pair, "です" | "ます" | "した" | "まし" | "すか" | "して" | "てい");
+    !is_empty
 }
 
 fn cues(c: char) -> u8 {
