@@ -65,7 +65,8 @@ for (const [row, store] of [["reading alone", false], ["memory.import", true]]) 
     await page.goto(server.url);
     await page.setContent('<input type="file">');
     await page.setInputFiles("input", file);
-    rows[row] = { ...(await page.evaluate(measure, store)), ...(await pageUsage(browser)) };
+    const { "peak MB": empty } = await pageUsage(browser);
+    rows[row] = { ...(await page.evaluate(measure, store)), ...(await pageUsage(browser)), "empty page, MB": empty };
   } finally {
     await browser.close();
   }

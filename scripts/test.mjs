@@ -1,9 +1,11 @@
 // npm test [-- --quick] [step... | tests/folder... | tests/folder/file.test.mjs...]
 // With no argument it runs every step, as CI does. A failed step does not stop the later ones.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
 import { filesUnder } from "./lib/fingerprint.mjs";
 import { buildPackage, isQuick, readArguments } from "./lib/package.mjs";
-import { Failure, main, run, runPackage } from "./lib/run.mjs";
+import { Failure, main, root, run, runPackage } from "./lib/run.mjs";
 import { downloadSize, SIZE_LIMIT } from "./lib/size.mjs";
 import { needNode, needPackages, needPythonLinters, needRust, TARGET } from "./lib/toolchain.mjs";
 
@@ -29,6 +31,14 @@ function runTests(paths) {
   run("node", ["--test", "--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000", ...files]);
 }
 
+/** @type {Promise<unknown> | undefined} */
+let earlyBuild;
+
+/** A release build mostly uses one core, so a full run starts it beside the steps that do not need it. */
+function startBuildEarly() {
+  earlyBuild = once(spawn(process.execPath, ["scripts/build.mjs"], { cwd: root, stdio: "inherit" }), "exit");
+}
+
 /** @type {Record<string, () => void | Promise<void>>} */
 const STEPS = {
   rustfmt: () => void run("cargo", ["fmt", "--check"]),
@@ -49,7 +59,10 @@ const STEPS = {
     run(join(bin, "mypy"), ["--config-file", config, ...files]);
   },
   rust: () => void run("cargo", ["test", "--quiet", "--locked"]),
-  build: () => buildPackage(),
+  async build() {
+    await earlyBuild;
+    buildPackage();
+  },
   async size() {
     const { total, text } = await downloadSize();
     console.log(text);
@@ -77,6 +90,7 @@ await main(async () => {
   needRust();
   needNode();
   needPackages();
+  if (named.length === 0) startBuildEarly();
 
   const failed = [];
   for (const { name, step } of steps) {
