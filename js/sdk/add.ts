@@ -2,7 +2,7 @@
 import { invalid, json, time } from "./arguments.js";
 import type { Driver } from "./driver.js";
 import { KedgeError } from "./errors.js";
-import { MAX_BYTES } from "./turns.js";
+import { isTooLong, MAX_BYTES } from "./limits.js";
 import type { AddedMessage } from "./types.js";
 
 export interface AddOptions {
@@ -31,13 +31,14 @@ export async function add(
       throw invalid(`message ${nth} needs a \`role\` (${ROLES.join(", ")}) and \`content\` that is a string or a list of blocks`);
     }
     const { at, ...item } = message;
-    const size = (typeof item.content === "string" ? item.content : json(item)).length + 64;
+    const content = typeof item.content === "string" ? item.content : json(item);
     if (chunks.length === 0 || (bytes >= CHUNK_BYTES && !whole)) {
       chunks.push([]);
       bytes = 0;
     }
-    bytes += size;
-    if (size > MAX_BYTES || bytes > MAX_BYTES * 2) throw new KedgeError("too_large", `message ${nth} takes the call past 32 MiB`);
+    bytes += content.length + 64;
+    if (isTooLong(content)) throw new KedgeError("too_large", `message ${nth} is larger than 32 MiB`);
+    if (bytes > MAX_BYTES * 2) throw new KedgeError("too_large", `message ${nth} takes the whole history past 64 MiB`);
     chunks.at(-1)?.push({ item, at: at === undefined ? undefined : time(at, `\`at\` of message ${nth}`) });
   }
   const added = { ids: [] as string[], new: 0 };

@@ -3,11 +3,11 @@ import { count, invalid, json, oneOf, text } from "./arguments.js";
 import { Exchange, type Exchanges, type Piece } from "./difference.js";
 import { type Driver, RESEND } from "./driver.js";
 import { KedgeError } from "./errors.js";
+import { sized, sizedMessages } from "./limits.js";
 import { isOwnCall, type Reader } from "./llm.js";
 import type { Format, PrepareOptions, Recorded, ThreadOptions, Trace } from "./types.js";
 
 const FORMATS: readonly Format[] = ["anthropic", "openai-chat", "openai-responses"];
-export const MAX_BYTES: number = 32 * 2 ** 20;
 const MAX_MESSAGES = 100_000;
 /** What is wrong with the request itself, and so would be wrong without memory too. */
 const REFUSALS: readonly string[] = ["invalid_argument", "invalid_request", "too_large"];
@@ -27,12 +27,6 @@ export function listKey(format: Format): string {
 
 export function isRefusal(error: unknown): error is KedgeError {
   return error instanceof KedgeError && REFUSALS.includes(error.code);
-}
-
-/** Spares copying what the core would refuse. A string has at least a byte for each unit. */
-function sized(body: string): string {
-  if (body.length > MAX_BYTES) throw new KedgeError("too_large", "the request is larger than 32 MiB");
-  return body;
 }
 
 export class Turns {
@@ -87,7 +81,7 @@ export class Turns {
     const [list, name] = [given.slice() as unknown[], `${this.thread.private} ${this.thread.id}`];
     const exchange = new Exchange(list, this.exchanges.get(name));
     const send = async (reused: number): Promise<Reply> => {
-      const payload = sized(json({ ...fields, [key]: exchange.messages.slice(reused) }, "invalid_request"));
+      const payload = sized(json({ ...fields, [key]: sizedMessages(exchange.messages.slice(reused)) }, "invalid_request"));
       args["difference"] = { call: exchange.call, base: exchange.base, reused };
       return this.driver.call<Reply>("prepare", args, { payload, chat: true });
     };

@@ -82,6 +82,7 @@ test("bad requests and those past a limit are refused by name, and nothing is st
     [{ messages: [user("a")], seed: 1n }, "invalid_request", /BigInt/],
     [{ messages: [user("x".repeat(33 * 2 ** 20))] }, "too_large", /32 MiB/],
     [{ messages: [user("字".repeat(12 * 2 ** 20))] }, "too_large", /32 MiB/],
+    [{ messages: Array(1024).fill(user("x".repeat(2 ** 20))) }, "too_large", /request is larger than 32 MiB/],
     [{ messages: Array(100_001).fill(user("a")) }, "too_large", /100,000/],
     [{ messages: [{ ...user("a"), extra: nested(126) }] }, "too_large", /128/],
     [{ messages: [user("a")], extra: nested(100_000) }, "too_large", /128/],
@@ -97,6 +98,7 @@ test("bad requests and those past a limit are refused by name, and nothing is st
   await assert.rejects(memory.thread("t").prepare({ messages: [] }), { code: "invalid_argument", message: /format/ });
   await assert.rejects(memory.thread("t").prepare({ messages: [] }, { format: "anthropic", budget: -1 }), { code: "invalid_argument" });
   await assert.rejects(memory.thread("t").record({ content: [] }), { code: "not_found" });
+  await assert.rejects(memory.thread("t").add([user("字".repeat(11 * 2 ** 20))]), { code: "too_large", message: /32 MiB/ });
   assert.deepEqual(await memory.threads(), []);
 
   const deepest = { ...user("a"), extra: nested(125) };
