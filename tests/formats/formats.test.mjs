@@ -1,0 +1,115 @@
+// Version 1 of the vault and the export, frozen in v1/. Every later release must pass this unchanged.
+import assert from "node:assert/strict";
+import { createDecipheriv } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { inflateRawSync } from "node:zlib";
+import { blake3 } from "@noble/hashes/blake3.js";
+import { memoryStore, openMemory } from "kedge";
+import { Chat, memoryFor } from "../support/chat.mjs";
+import { NOW, PASSPHRASE, viewOf } from "./view.mjs";
+
+const fixture = (name) => readFileSync(new URL(`v1/${name}`, import.meta.url));
+const { recoveryCode, view } = JSON.parse(fixture("expected.json"));
+const { entries } = JSON.parse(fixture("export.json"));
+const vault = () => new Map(Object.entries(JSON.parse(fixture("vault.json"))).map(([name, data]) => [name, Buffer.from(data, "base64")]));
+const now = () => NOW;
+
+async function storeOf(records) {
+  const store = memoryStore();
+  await store.write([...records]);
+  return store;
+}
+
+/** The hash that docs/formats.md calls an id. */
+function idOf(bytes) {
+  const length = Buffer.alloc(8);
+  length.writeUInt32LE(bytes.length);
+  return Buffer.from(blake3(Buffer.concat([length, bytes]), { dkLen: 12 }));
+}
+
+async function assertWhole(memory) {
+  const errors = [];
+  memory.on("error", (error) => errors.push(error));
+  assert.deepEqual(await viewOf(memory), view);
+  assert.equal((await memory.recall("账单地址"))[0].text, "请核对客户账单地址");
+  const again = JSON.parse(Buffer.from(await memory.export({ plaintext: true }))).entries;
+  assert.deepEqual(again.map((entry) => entry.stamp).sort(), entries.map((entry) => entry.stamp).sort());
+
+  // The same history still hashes to the same ids.
+  const fields = { system: "You are a travel agent. Never quote prices." };
+  const chat = Object.assign(new Chat(memory.thread("trip"), "anthropic", { fields }), { history: [...view.trip.messages] });
+  chat.history[0] = structuredClone(chat.history[0]);
+  chat.history[0].content[1].text = "I live in Leeds. I'm allergic to walnuts.";
+  await chat.ask("Thank you.");
+  assert.deepEqual((await chat.thread.entries()).slice(0, -1).map((entry) => entry.id), view.trip.ids);
+  assert.doesNotMatch(Buffer.from(await memory.export({ plaintext: true })).toString(), /walnuts|zebrafish/);
+  assert.deepEqual(errors, []);
+}
+
+test("the fixtures hold every operation that docs/formats.md lists", () => {
+  const page = readFileSync(new URL("../../docs/formats.md", import.meta.url), "utf8");
+  const listed = [...page.split("## Operations")[1].split("\n## ")[0].matchAll(/^\| `(\w+)` \|/gm)].map(([, op]) => op);
+  assert.deepEqual([...new Set(entries.map((entry) => Object.keys(entry.op)[0]))].sort(), listed.sort());
+});
+
+for (const [name, secret] of Object.entries({ passphrase: PASSPHRASE, recoveryCode })) {
+  test(`the vault opens whole with its ${name}`, async (t) => {
+    const memory = await memoryFor(t, { store: await storeOf(vault()), [name]: secret, now });
+    assert.ok((await memory.audit()).length > 16, "the trail reaches into a sealed page");
+    await assertWhole(memory);
+  });
+}
+
+for (const name of ["export.kedge", "export.json"]) {
+  test(`${name} imports whole`, async (t) => {
+    const memory = await memoryFor(t, { now });
+    await memory.import(fixture(name), { passphrase: PASSPHRASE });
+    await assertWhole(memory);
+  });
+}
+
+test("the vault can be read from docs/formats.md alone", () => {
+  const derive = (purpose, key) => blake3(key, { context: Buffer.from(`kedge 1 ${purpose}`) });
+  const unseal = (key, purpose, label, sealed) => {
+    const cipher = createDecipheriv("aes-256-gcm", derive(purpose, key), sealed.subarray(-13, -1));
+    cipher.setAAD(Buffer.concat([sealed.subarray(-1), idOf(derive("vault id", key)), Buffer.from(label)]));
+    cipher.setAuthTag(sealed.subarray(-29, -13));
+    return Buffer.concat([cipher.update(sealed.subarray(0, -29)), cipher.final()]);
+  };
+  const records = vault();
+  const keyring = JSON.parse(records.get("keyring").toString().split("\n")[0]);
+  const slot = keyring.slots.find(({ kind }) => kind === "recovery");
+  const slotKey = derive("slot", Buffer.concat([Buffer.from(slot.salt, "hex"), Buffer.from(recoveryCode.replaceAll("-", ""))]));
+  const key = unseal(slotKey, "keyring", keyring.vault, Buffer.from(slot.wrapped, "hex"));
+  const head = JSON.parse(unseal(key, "records", "head", records.get("head")));
+  const read = Array.from({ length: head.records }, (_, number) => {
+    const label = `record ${number}`;
+    const name = Buffer.from(blake3(Buffer.from(label), { key: derive("names", key), dkLen: 12 })).toString("hex");
+    const text = inflateRawSync(unseal(key, "records", label, records.get(name))).toString();
+    return JSON.parse(text.replace(/[\u{10F800}-\u{10FFFF}]/gu, (half) => `\\u${(half.codePointAt(0) - 0x10f800 + 0xd800).toString(16)}`));
+  });
+  assert.deepEqual(read.flatMap((record) => record.entries), entries);
+});
+
+test("a vault of a newer version is refused by name and left untouched", async () => {
+  const text = JSON.stringify({ version: 2, unknown: "to version 1" });
+  const newer = Buffer.from(`${text}\n${idOf(Buffer.from(text)).toString("hex")}`);
+  for (const names of [["keyring", "keyring-copy"], ["keyring"], ["keyring-copy"]]) {
+    const records = new Map([...vault(), ["vacant", Buffer.from([1])], ...names.map((name) => [name, newer])]);
+    const touched = [];
+    const store = { ...(await storeOf(records)), write: async () => touched.push("write"), clear: async () => touched.push("clear") };
+    await assert.rejects(openMemory({ store, passphrase: PASSPHRASE }), { code: "newer_version", message: /the vault/ });
+    assert.deepEqual(touched, []);
+  }
+});
+
+test("an export of a newer version is refused by name and changes nothing", async (t) => {
+  const memory = await memoryFor(t);
+  const before = await memory.export({ plaintext: true });
+  const encrypted = Buffer.concat([Buffer.from("KEDGE EXPORT 2"), fixture("export.kedge").subarray(14)]);
+  for (const file of [encrypted, Buffer.from(JSON.stringify({ kedge: 2, entries })), Buffer.from('{"kedge":2,"log":{}}')]) {
+    await assert.rejects(memory.import(file, { passphrase: PASSPHRASE }), { code: "newer_version", message: /the export/ });
+  }
+  assert.deepEqual(await memory.export({ plaintext: true }), before);
+});
