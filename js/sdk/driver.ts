@@ -1,5 +1,5 @@
 // Runs the engine against a store: locks it, feeds the engine what it halts for, and makes its writes.
-import { hex, json, type Secrets, time } from "./arguments.js";
+import { hex, invalid, json, type Secrets, time } from "./arguments.js";
 import type { CheckedEmbedder } from "./embedder.js";
 import { fromCore, KedgeError, toKedgeError } from "./errors.js";
 import { Emitter } from "./events.js";
@@ -72,6 +72,8 @@ export class Driver {
   #closing: Promise<void> | undefined;
 
   constructor(options: DriverOptions) {
+    if (options.now !== undefined && typeof options.now !== "function") throw invalid("now must be a function that returns a Date");
+    if (typeof options.store.exclusive !== "function") throw invalid("store must be a Store, such as memoryStore() returns");
     this.#options = options;
     this.store = options.store;
   }

@@ -31,7 +31,7 @@ export class Thread {
   /** Stores the provider's response body, or the text of its event stream, as the answer to a prepared request. */
   async record(response: object | string, { trace }: { trace?: T.Trace | string } = {}): Promise<T.Recorded> {
     const body = typeof response === "string" ? response : json(response, "invalid_response");
-    return this.#turns.record(body, typeof trace === "object" ? trace.id : trace);
+    return this.#turns.record(body, typeof trace === "object" ? trace?.id : trace);
   }
 
   /** The app's own history, in the provider's shape, with nothing added. */

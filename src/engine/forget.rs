@@ -1,14 +1,15 @@
-//! `forget`, which erases, and `rollback`, which only undoes.
+//! `forget`: works out all that must be erased with a message, fact, rule or thread.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::history::{counterpart, private_key, thread_key};
+use super::history::{private_key, thread_key};
 use super::{Engine, Host};
-use crate::base::{Code, Id};
+use crate::base::{Code, Id, Role, Said};
 use crate::log::{Action, Entry, Op, Progress, Stored, Strike, Tombstone};
 use crate::text;
+use crate::thread::{Node, cues};
 
 impl Engine {
     /// The entry that holds a message, and its thread.
@@ -32,7 +33,7 @@ impl Engine {
     }
 
     /// The thread of a stored message, loaded.
-    fn thread_of(&mut self, message: Id) -> Progress<Option<Id>> {
+    pub(super) fn thread_of(&mut self, message: Id) -> Progress<Option<Id>> {
         let Some(record) = self.record_of(message) else { return Ok(None) };
         let key = self.stored_in(message, record)?.map(|(_, key)| key);
         self.load(key.as_slice())?;
@@ -48,6 +49,12 @@ impl Engine {
             Some(id) if catalog.standing.tombstones.has(id) => return Ok(()),
             Some(id) if catalog.origins.contains_key(&id) => self.fact_or_rule(id)?,
             Some(id) if self.record_of(id).is_some() => self.message_and_copies(id)?,
+            Some(id) if let Some(thread) = self.log.private_thread_of(id) => {
+                let (pen, tombstone) = (self.pen(host), Tombstone { ids: vec![id], ..Tombstone::default() });
+                let entry = self.log.stamp(pen.now, pen.trace, Some(thread), Op::Forget(Rc::new(tombstone)));
+                self.log.erase_private(entry);
+                return Ok(());
+            }
             _ if catalog.threads.contains_key(&key) => self.whole_thread(key)?,
             _ if is_private => {
                 self.log.drop_private(private_key(target));
@@ -76,40 +83,49 @@ impl Engine {
         if let Some(tombstone) = self.fact_tombstone(id) {
             return Ok(tombstone);
         }
-        let origin = self.log.catalog.origins.get(&id).cloned().unwrap_or_default();
-        let mut range = None;
-        if let (Some(message), Some(key)) = (origin.message, origin.thread) {
+        let rules = || self.log.catalog.all_rules().map(|ruled| (ruled.rule.clone(), ruled.thread));
+        let mut tombstone = Tombstone::default();
+        let Some((rule, _)) = rules().find(|(rule, _)| rule.id == id && rule.source.is_some()) else {
+            return Ok(Tombstone { ids: vec![id], ..tombstone });
+        };
+        let echoes: Vec<_> =
+            rules().filter(|(echo, _)| echo.text == rule.text && echo.reach == rule.reach).collect();
+        let wanted = text::terms(&rule.text);
+        for (echo, key) in echoes {
+            let Some((source, key)) = echo.source.zip(key) else { continue };
             self.load(&[key])?;
-            let said = self.thread(key).node(message).and_then(|node| node.said());
-            let rule = self.log.catalog.all_rules().find(|ruled| ruled.rule.id == id);
-            range = said.zip(rule).and_then(|(said, ruled)| {
-                let wanted = text::terms(&ruled.rule.text);
-                let shared = |sentence: &std::ops::Range<usize>| {
-                    text::terms(&said.text[sentence.clone()])
-                        .iter()
-                        .filter(|term| wanted.contains(term))
-                        .count()
-                };
-                text::sentences(said.text).into_iter().max_by_key(shared)
-            });
+            tombstone.ids.push(echo.id);
+            let thread = self.thread(key);
+            let Some(Said { text, .. }) = thread.node(source).and_then(Node::said) else { continue };
+            let shared =
+                |sentence: &&str| text::terms(sentence).iter().filter(|term| wanted.contains(term)).count();
+            let sentences = text::sentences(text).into_iter().map(|range| &text[range]);
+            let Some(sentence) = sentences.max_by_key(shared) else { continue };
+            // Saying a rule again sets no second rule, so the sentence is looked for.
+            for said in thread.nodes().iter().filter_map(Node::said).filter(|said| said.role == Role::User) {
+                let strike = |(at, _)| Strike { message: said.id, range: at..at + sentence.len() };
+                tombstone.strikes.extend(said.text.match_indices(sentence).map(strike));
+            }
         }
-        let strikes = origin.message.zip(range).map(|(message, range)| Strike { message, range });
-        Ok(Tombstone { ids: vec![id], strikes: strikes.into_iter().collect(), ..Tombstone::default() })
+        Ok(tombstone)
     }
 
-    /// A branch that is out of view may hold the same message again.
+    /// A branch that is out of view may hold the same message again, a draft of it, or a side request that quotes it.
     fn message_and_copies(&mut self, id: Id) -> Progress<Tombstone> {
         let mut ids = vec![id];
-        if let Some(thread) = self.thread_of(id)?.map(|key| self.thread(key)) {
-            let digest = thread.node(id).map(|node| node.stored.digest);
-            let copies = thread
-                .nodes()
-                .iter()
-                .map(|node| &node.stored)
-                .filter(|stored| Some(stored.digest) == digest && stored.id != id);
-            ids.extend(
-                copies.map(|stored| stored.id).filter(|&copy| !self.log.catalog.standing.is_shown(copy)),
-            );
+        if let Some(thread) = self.thread_of(id)?.map(|key| self.thread(key))
+            && let Some((node, said)) = thread.node(id).and_then(|node| Some((node, node.said()?)))
+        {
+            let holds_it = |other: Said| {
+                cues::is_distinctive(said.text)
+                    && (other.text.contains(said.text) || cues::is_edit(other.text, said.text))
+            };
+            let hidden =
+                thread.nodes().iter().filter(|other| !self.log.catalog.standing.is_shown(other.stored.id));
+            let copies = hidden.filter(|other| {
+                other.stored.digest == node.stored.digest || other.said().is_some_and(holds_it)
+            });
+            ids.extend(copies.map(|copy| copy.stored.id).filter(|&copy| copy != id));
         }
         Ok(Tombstone { ids, ..Tombstone::default() })
     }
@@ -130,21 +146,5 @@ impl Engine {
             .filter(|(_, origin)| origin.thread == Some(key))
             .map(|(id, _)| *id);
         Ok(Tombstone { ids: messages.chain(taught).collect(), thread: Some(key), ..Tombstone::default() })
-    }
-
-    /// Undoes what a trace changed. Its messages stay in their thread, but are no longer quoted or recalled.
-    pub(super) fn rollback(&mut self, host: &Host, trace: Id) -> Progress<()> {
-        let thread = self.thread_of(counterpart(trace))?;
-        if thread.is_none() && !self.log.catalog.knows_trace(trace) {
-            return Err(Code::NotFound
-                .because("no change has this trace id, or what it changed was forgotten")
-                .into());
-        }
-        let nodes = thread.iter().flat_map(|&key| self.thread(key).nodes());
-        let messages: Vec<Id> = nodes.filter(|node| node.trace == trace).map(|node| node.stored.id).collect();
-        let pen = super::Pen { thread, ..self.pen(host) };
-        self.write(pen, Op::Rollback { trace, messages });
-        self.audit(pen, Action::Write, "rollback", vec![trace]);
-        Ok(())
     }
 }

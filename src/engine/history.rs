@@ -1,16 +1,14 @@
-//! Storing a thread's messages, and reading them back.
+//! A thread as the engine knows it, and the storing of its messages.
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Deserialize;
 
-use super::trace::TurnView;
 use super::{Engine, Host, Ink, Pen};
-use crate::base::{Code, Id, Millis, Result, Role, Said, json};
+use crate::base::{Code, Id, Millis, Result, Role, Said};
 use crate::log::{Action, Op, Progress, Setup, Stored};
-use crate::request::{self, Format, MAX_MESSAGES, Message};
-use crate::thread::{Alignment, Incoming, Manner, Node};
+use crate::request::{self, Format, Message};
+use crate::thread::{Alignment, Incoming, Manner, Node, cues};
 
 /// A thread as the app names it.
 #[derive(Deserialize)]
@@ -55,52 +53,18 @@ pub struct Arrival {
     pub at: Millis,
 }
 
-#[derive(Deserialize)]
-pub struct Add {
-    thread: ThreadName,
-    messages: Vec<Added>,
-    /// The messages are the thread's whole history, to be lined up with what is stored.
-    #[serde(default)]
-    whole: bool,
-    title: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Added {
-    /// The message without its `at`.
-    item: Value,
-    at: Option<Millis>,
-}
-
-#[derive(Serialize)]
-pub struct AddResult {
-    ids: Vec<Id>,
-    /// How many of them were not stored before.
-    new: usize,
-}
-
-#[derive(Serialize)]
-struct EntryView<'a> {
-    id: Id,
-    role: Role,
-    text: &'a str,
-    at: Millis,
-    attachments: &'a [String],
-    turn: Option<TurnView<'a>>,
-}
-
 impl Engine {
     /// A thread keeps the scope that it was first given.
     pub(super) fn context<'a>(&self, name: &'a ThreadName) -> Result<Context<'a>> {
         let stored = thread_key(&name.id);
-        let scope = self.log.catalog.scope_of(stored);
+        let (key, ink) =
+            if name.private { (private_key(&name.id), Ink::Private) } else { (stored, Ink::Stored) };
+        let scope = self.log.catalog.scope_of(stored).or(self.log.catalog.scope_of(key));
         if let Some((known, given)) = scope.zip(name.scope.as_deref()).filter(|(known, given)| known != given)
         {
             return Err(Code::InvalidArgument
                 .because(format!("the thread is in the scope {known:?} and cannot be opened in {given:?}")));
         }
-        let (key, ink) =
-            if name.private { (private_key(&name.id), Ink::Private) } else { (stored, Ink::Stored) };
         Ok(Context { name: &name.id, key, scope: name.scope.as_deref().or(scope).map(str::to_owned), ink })
     }
 
@@ -137,6 +101,7 @@ impl Engine {
             digest: new.digest,
             role: new.message.role,
             text: &new.message.text,
+            at: new.at,
         });
         let (device, read) = (self.log.device(), self.seen.get(&key).copied().unwrap_or_default());
         let seen = |node: &Node| node.stamp.device() == device || node.stamp <= read;
@@ -170,11 +135,15 @@ impl Engine {
         for (arrival, placed) in
             arrivals.iter().zip(&alignment.placements).filter(|(_, placed)| placed.is_new)
         {
-            let forgotten = self.log.catalog.standing.tombstones.has(placed.id);
-            let (body, blobs) = if pen.ink == Ink::Stored && !forgotten {
-                self.store_blobs(pen, &arrival.message)
-            } else {
-                (arrival.message.clone(), vec![])
+            // The last message of a request or response was said just now, even if it was said before.
+            let is_live = format.is_some() && arrivals.last().is_some_and(|last| std::ptr::eq(last, arrival));
+            let (body, blobs) = match self.erased_twin(thread.key, arrival).filter(|_| !is_live) {
+                _ if self.log.catalog.standing.tombstones.has(placed.id) => {
+                    (Some(arrival.message.clone()), vec![])
+                }
+                Some(twin) => (twin.body.clone(), twin.blobs.clone()),
+                None if pen.ink == Ink::Stored => self.store_blobs(pen, &arrival.message),
+                None => (Some(arrival.message.clone()), vec![]),
             };
             let (id, parent, restart, inserted) = (placed.id, placed.parent, placed.restart, placed.inserted);
             let stored = Stored {
@@ -186,12 +155,13 @@ impl Engine {
                 inserted,
                 format,
                 blobs,
-                body: Some(body),
+                body: body.clone(),
             };
             self.write(pen, Op::Message(stored));
-            if arrival.message.role == Role::User && pen.ink == Ink::Stored && !forgotten && !alignment.aside
-            {
-                self.learn(thread, pen, &arrival.message.said(id, arrival.at));
+            let teaches =
+                pen.ink == Ink::Stored && !alignment.aside && !self.log.catalog.standing.tombstones.has(id);
+            if let Some(body) = body.filter(|body| teaches && body.role == Role::User) {
+                self.learn(thread, pen, &body.said(id, arrival.at));
             }
             written.push(id);
         }
@@ -201,14 +171,24 @@ impl Engine {
         }
     }
 
-    fn store_blobs(&mut self, pen: Pen, message: &Rc<Message>) -> (Rc<Message>, Vec<Id>) {
+    /// The same message elsewhere in the thread, if it was forgotten in whole or in part. A message's id depends
+    /// on its place, so its tombstone does not follow it when the app moves or repeats it.
+    fn erased_twin(&self, key: Id, arrival: &Arrival) -> Option<&Stored> {
+        let (thread, tombstones) = (self.thread(key), &self.log.catalog.standing.tombstones);
+        let distinctive =
+            cues::is_distinctive(&arrival.message.text) || !arrival.message.attachments.is_empty();
+        let mut twins = thread.alike(arrival.digest, 0).map(|at| &thread.nodes()[at].stored);
+        twins.find(|twin| distinctive && (twin.body.is_none() || !tombstones.erasures(twin.id).is_empty()))
+    }
+
+    fn store_blobs(&mut self, pen: Pen, message: &Rc<Message>) -> (Option<Rc<Message>>, Vec<Id>) {
         let (body, blobs) = request::detach_blobs(message);
         for (id, data) in &blobs {
             if !self.log.catalog.blobs.contains_key(id) {
                 self.write(Pen { thread: None, ..pen }, Op::Blob { id: *id, data: data.clone() });
             }
         }
-        (body, blobs.into_iter().map(|(id, _)| id).collect())
+        (Some(body), blobs.into_iter().map(|(id, _)| id).collect())
     }
 
     /// Stored messages with their attachments. One whose attachment is lost keeps its words alone.
@@ -238,74 +218,5 @@ impl Engine {
             });
         }
         Ok(whole)
-    }
-
-    pub(super) fn add(&mut self, host: &Host, add: Add) -> Progress<AddResult> {
-        if add.messages.len() > MAX_MESSAGES {
-            return Err(Code::TooLarge.because("there are more than 100,000 messages in one call").into());
-        }
-        let thread = self.context(&add.thread)?;
-        self.load(&[thread.key])?;
-        let mut arrivals = vec![];
-        for Added { mut item, at } in add.messages {
-            request::remove_own_blocks(&mut item, &self.markers);
-            let message = Rc::new(Message::new(vec![item]));
-            arrivals.push(Arrival { digest: message.digest(), message, at: at.unwrap_or(host.now) });
-        }
-        let alignment =
-            self.align(thread.key, &arrivals, if add.whole { Manner::Whole } else { Manner::Append });
-        let ids: Vec<Id> = alignment.placements.iter().map(|placed| placed.id).collect();
-        let tombstones = &self.log.catalog.standing.tombstones;
-        let new =
-            alignment.placements.iter().filter(|placed| placed.is_new && !tombstones.has(placed.id)).count();
-        if let Some(&last) = ids.last() {
-            let pen = thread.pen(host, counterpart(last));
-            let title = add.title.filter(|_| new > 0).map(|title| self.redactor.mask(&title).into_owned());
-            self.set_up(&thread, pen, &|setup| setup.title = title.clone().or(setup.title.take()));
-            self.store(&thread, pen, &arrivals, &alignment, None);
-        }
-        Ok(AddResult { ids, new })
-    }
-
-    /// Several `add` calls in one commit, as an import makes them. Returns how many messages each added.
-    pub(super) fn add_many(&mut self, host: &Host, adds: Vec<Add>) -> Progress<Vec<usize>> {
-        // Read first, so that no halt comes after a write.
-        self.index.await_table(host, &self.log)?;
-        self.load(&adds.iter().map(|add| thread_key(&add.thread.id)).collect::<Vec<_>>())?;
-        adds.into_iter().map(|add| Ok(self.add(host, add)?.new)).collect()
-    }
-
-    fn note_read(&mut self, host: &Host, thread: &Context, call: &str) {
-        self.seen.insert(thread.key, self.log.clock());
-        let pen = Pen { ink: thread.ink, ..self.pen(host) };
-        self.audit(pen, Action::Read, call, vec![thread.key]);
-    }
-
-    pub(super) fn messages(&mut self, host: &Host, name: &ThreadName) -> Progress<String> {
-        let thread = self.context(name)?;
-        self.load(&[thread.key])?;
-        let stored: Vec<Stored> = self.shown(thread.key).map(|node| node.stored.clone()).collect();
-        let messages = self.with_blobs(&stored)?;
-        self.note_read(host, &thread, "messages");
-        Ok(json::write(&messages.iter().flat_map(|message| &message.items).collect::<Vec<_>>()))
-    }
-
-    /// The messages with their ids and what each turn was given.
-    pub(super) fn entries(&mut self, host: &Host, name: &ThreadName) -> Progress<String> {
-        let thread = self.context(name)?;
-        self.load(&[thread.key])?;
-        self.note_read(host, &thread, "entries");
-        let views =
-            self.shown(thread.key).filter_map(Node::said).map(|Said { id, role, text, at, attachments }| {
-                EntryView {
-                    id,
-                    role,
-                    text,
-                    at,
-                    attachments,
-                    turn: TurnView::of(self.thread(thread.key), id, &self.log.catalog),
-                }
-            });
-        Ok(json::write(&views.collect::<Vec<_>>()))
     }
 }

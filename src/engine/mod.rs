@@ -5,6 +5,7 @@
 
 mod additions;
 mod attachments;
+mod bulk;
 mod dispatch;
 mod events;
 mod facts;
@@ -12,6 +13,7 @@ mod forget;
 mod health;
 mod history;
 mod index;
+mod intake;
 mod llm;
 mod notes;
 mod open;
@@ -21,14 +23,18 @@ mod plan;
 mod prepare;
 mod recall;
 mod record;
+mod rollback;
 mod rules;
+mod session;
 mod snapshot;
 mod stages;
+mod stored_history;
 mod summaries;
 mod sync;
 mod sync_keys;
 mod threads;
 mod trace;
+mod transcript;
 mod transfer;
 mod verdicts;
 
@@ -117,7 +123,7 @@ pub struct Engine {
     recovering: bool,
     /// Least recently used first.
     threads: IndexMap<Id, Loaded>,
-    sessions: IndexMap<Id, prepare::Session>,
+    sessions: IndexMap<Id, session::Session>,
     /// The log's epoch when `threads` and `outlines` were read.
     epoch: u32,
     /// For each thread, the clock when the app last read its messages.

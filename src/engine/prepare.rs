@@ -1,21 +1,18 @@
 //! `prepare`: reads a request, stores what is new in it, has the window planned, and writes the result.
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::history::{Arrival, Context, ThreadName, counterpart};
-use super::output::{self, Piece};
+use super::history::{Context, ThreadName};
+use super::output;
 use super::plan::{Marks, Plan, Planned};
+use super::session::Session;
 use super::trace::{Trace, additions};
-use super::{Engine, Event, Host, Ink, Pen};
-use crate::base::{Code, Id, Millis, Role, json};
-use crate::log::{Action, Cut, Halt, LeftOut, Module, Op, Progress, Sent, Stored, Turn};
-use crate::request::{Body, Counter, Envelope, Format, Message, Reader, Slot};
-use crate::rules;
-use crate::thread::{Alignment, Manner, Placement};
-use crate::window::{self, Edits, Limits, Resent, Scene, Step};
+use super::{Engine, Event, Host, Ink};
+use crate::base::{Code, Id, Role, json};
+use crate::log::{Halt, LeftOut, Module, Op, Progress, Sent};
+use crate::request::{Body, Counter, Format};
+use crate::thread::Manner;
+use crate::window::{Limits, Scene, Step};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,39 +41,6 @@ struct Difference {
     call: u32,
     base: u32,
     reused: usize,
-}
-
-/// The system prompt and tools, read and counted once for as long as they stay the same.
-#[derive(Default)]
-struct Frame {
-    envelope: Rc<Envelope>,
-    lead: Vec<Rc<Message>>,
-    counter: Id,
-    tokens: u32,
-    system: String,
-    role: Option<String>,
-    constraints: Vec<String>,
-}
-
-/// What is kept in memory from one request of a thread to the next.
-#[derive(Default)]
-pub struct Session {
-    reader: Reader,
-    /// The call that `reader` last read for, and the one that `pieces` answered.
-    read_for: Option<u32>,
-    answered: Option<u32>,
-    pieces: Vec<Piece>,
-    frame: Frame,
-    edits: Edits,
-    /// Stored messages with their attachments, for `history: "stored"`, by the body that the vault holds.
-    hydrated: FxHashMap<Id, (Rc<Message>, Rc<Message>)>,
-    /// What an open tool round was sent with. It must be sent again even if the vault has since erased or lost it.
-    held_turns: Vec<Rc<Turn>>,
-    held_cut: Option<Rc<Cut>>,
-    resent: Vec<Resent>,
-    marks: Marks,
-    /// The message that the latest stored request ended on.
-    pub latest: Option<Id>,
 }
 
 impl Engine {
@@ -120,7 +84,7 @@ impl Engine {
         if counter.model.tokenizer.is_exact() && !counter.is_exact() && host.waits_for(Module::Openai) {
             return Err(Halt::Load(Module::Openai));
         }
-        self.update_frame(&mut session.frame, &envelope, lead, &counter);
+        session.frame.update(&envelope, lead, &counter);
         let limit = args.limit.or(counter.model.window);
         let budget = args.budget.unwrap_or(self.budget).min(limit.unwrap_or(u32::MAX));
         let mut trace = Trace {
@@ -146,7 +110,7 @@ impl Engine {
         }
         let Some(last) = path.last().map(|step| step.id) else {
             return Err(Code::InvalidRequest
-                .because("the stored history holds no call for these tool results")
+                .because("with `history: \"stored\"`, the history needs a message of the user's")
                 .into());
         };
         let lead_messages = session.frame.lead.clone();
@@ -184,7 +148,13 @@ impl Engine {
             constraints: &session.frame.constraints,
             has_system: !session.frame.system.is_empty(),
         };
-        let Planned { layout, window, cut, is_new_cut, references } = self.plan(&plan, &mut scene, cut)?;
+        let planned = self.plan(&plan, &mut scene, cut);
+        // A message that was refused must not go out later as stored history.
+        let is_unsent = manner == Manner::Next && self.thread(thread.key).sent.get(last).is_none();
+        if is_unsent && matches!(planned, Err(Halt::Error(_))) {
+            self.write(pen, Op::Shown { messages: vec![last], shown: false });
+        }
+        let Planned { layout, window, cut, is_new_cut, references } = planned?;
 
         let turn = scene.turn().and_then(|at| scene.path[at].turn.clone());
         let sent = Sent {
@@ -259,208 +229,5 @@ impl Engine {
         }
         (session.pieces, session.answered) = (pieces, args.difference.map(|difference| difference.call));
         Ok(reply)
-    }
-
-    fn update_frame(&self, frame: &mut Frame, envelope: &Rc<Envelope>, lead: &[Slot], counter: &Counter) {
-        let same_lead = frame.lead.len() == lead.len()
-            && frame.lead.iter().zip(lead).all(|(old, new)| Rc::ptr_eq(old, &new.message));
-        if same_lead && Rc::ptr_eq(&frame.envelope, envelope) && frame.counter == counter.key {
-            return;
-        }
-        frame.lead = lead.iter().map(|slot| slot.message.clone()).collect();
-        frame.tokens = counter.envelope(envelope)
-            + frame.lead.iter().map(|message| counter.message(message)).sum::<u32>();
-        (frame.envelope, frame.counter) = (envelope.clone(), counter.key);
-        let texts = [&envelope.system].into_iter().chain(frame.lead.iter().map(|message| &message.text));
-        let system = texts.filter(|text| !text.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n");
-        if system != frame.system {
-            (frame.role, frame.constraints, frame.system) =
-                (rules::role(&system), rules::constraints(&system), system);
-        }
-    }
-
-    /// Lines the request up with the thread, and stores what is new. It never halts, so it happens once.
-    fn take_in(
-        &mut self,
-        host: &Host,
-        thread: &Context,
-        slots: &[Slot],
-        manner: Manner,
-        format: Format,
-        frame: &Frame,
-    ) -> (Alignment, Pen) {
-        let known = self.thread(thread.key);
-        let arrive = |slot: &Slot| {
-            let named = slot.message.reference.as_deref().and_then(|item| known.answer_with_item(item));
-            let digest = named.map_or_else(|| slot.message.digest(), |node| node.stored.digest);
-            Arrival { message: slot.message.clone(), digest, at: host.now }
-        };
-        let arrivals: Vec<Arrival> = slots.iter().map(arrive).collect();
-        let alignment = self.align(thread.key, &arrivals, manner);
-        let pen = thread
-            .pen(host, counterpart(alignment.placements.last().map(|last| last.id).unwrap_or_default()));
-        self.set_up(thread, pen, &|setup| {
-            if !frame.system.is_empty() && !alignment.aside {
-                (setup.role, setup.constraints) = (frame.role.clone(), frame.constraints.clone());
-            }
-        });
-        self.store(thread, pen, &arrivals, &alignment, Some(format));
-        // An app need not call `record`: an answer that first shows in its history is taken as one.
-        for (pair, arrival) in alignment.placements.windows(2).zip(&arrivals[1..]) {
-            let known = self.thread(thread.key);
-            let unbound =
-                arrival.message.signature.is_some_and(|signature| known.bindings.get(signature).is_none());
-            if arrival.message.role == Role::Assistant
-                && (pair[1].is_new || unbound)
-                && let Some(sent) = known.sent.get(pair[0].id).cloned()
-            {
-                self.judge(
-                    host,
-                    thread,
-                    Pen { trace: counterpart(sent.last), ..pen },
-                    &sent,
-                    pair[1].id,
-                    &arrival.message,
-                );
-            }
-        }
-        (alignment, pen)
-    }
-
-    fn step(&self, now: Millis, key: Id, id: Id, message: Rc<Message>) -> Step {
-        let thread = self.thread(key);
-        let (at, kept) = match thread.node(id) {
-            Some(node) => (node.stored.at, node.stored.body.clone()),
-            None => (now, Some(message.clone())),
-        };
-        let verdicts = (message.role == Role::Assistant)
-            .then(|| thread.answers.get(id))
-            .flatten()
-            .map_or(&[][..], |answer| &answer.verdicts);
-        Step {
-            id,
-            at,
-            kept: kept.filter(|_| self.log.catalog.standing.may_quote(id)),
-            items: None,
-            turn: (message.role == Role::User).then(|| thread.turns.get(id).cloned()).flatten(),
-            binding: message.signature.and_then(|signature| thread.bindings.get(signature).copied()),
-            broke: verdicts
-                .iter()
-                .filter(|verdict| verdict.broken.is_some())
-                .map(|verdict| verdict.rule)
-                .collect(),
-            message,
-        }
-    }
-
-    fn steps(&self, host: &Host, key: Id, slots: &[Slot], alignment: &Alignment) -> Vec<Step> {
-        let step = |(slot, placed): (&Slot, &Placement)| Step {
-            items: slot.verbatim.then(|| slot.items.clone()),
-            ..self.step(host.now, key, placed.id, slot.message.clone())
-        };
-        slots.iter().zip(&alignment.placements).map(step).collect()
-    }
-
-    /// Puts the stored messages before the app's. Those of another format go as text, without their tools.
-    fn with_stored_history(
-        &mut self,
-        key: Id,
-        newest: Vec<Step>,
-        format: Format,
-        hydrated: &mut FxHashMap<Id, (Rc<Message>, Rc<Message>)>,
-    ) -> Progress<Vec<Step>> {
-        let earlier = self.shown(key).map(|node| &node.stored).take_while(|stored| stored.id != newest[0].id);
-        let earlier: Vec<(&Stored, &Rc<Message>)> =
-            earlier.filter_map(|stored| Some((stored, stored.body.as_ref()?))).collect();
-        let fits = |stored: &Stored, body: &Message| match stored.format {
-            Some(known) => known == format,
-            None => {
-                format == Format::OpenaiChat
-                    || matches!(body.role, Role::User | Role::Assistant)
-                    || !body.items[0]["content"].is_string()
-            }
-        };
-        let is_stale = |(stored, body): &&(&Stored, &Rc<Message>)| {
-            !stored.blobs.is_empty()
-                && fits(stored, body)
-                && hydrated.get(&stored.id).is_none_or(|(source, _)| !Rc::ptr_eq(source, body))
-        };
-        let stale: Vec<Stored> =
-            earlier.iter().filter(is_stale).map(|(stored, _)| Stored::clone(stored)).collect();
-        if !stale.is_empty() {
-            let whole = self.with_blobs(&stale)?;
-            hydrated.extend(
-                stale
-                    .into_iter()
-                    .zip(whole)
-                    .filter_map(|(stored, whole)| Some((stored.id, (stored.body?, whole)))),
-            );
-            return self.with_stored_history(key, newest, format, hydrated);
-        }
-        let steps = earlier.into_iter().filter_map(|(stored, body)| {
-            let has_words = !body.text.trim().is_empty();
-            let message = match hydrated.get(&stored.id) {
-                _ if !fits(stored, body) => (has_words && matches!(body.role, Role::User | Role::Assistant))
-                    .then(|| Rc::new(Message::plain(body.role, &body.text)))?,
-                Some((_, whole)) => whole.clone(),
-                None if !has_words
-                    && body.role != Role::Tool
-                    && body.calls.is_empty()
-                    && body.items.iter().all(|item| item["content"].is_string()) =>
-                {
-                    return None;
-                }
-                None => body.clone(),
-            };
-            Some(self.step(stored.at, key, stored.id, message))
-        });
-        Ok(window::repair(steps.chain(newest).collect()))
-    }
-
-    /// The latest cut on the path, with its place. In a frozen round, what was sent last time stands in for
-    /// whatever the vault no longer has.
-    fn standing_cut(
-        &self,
-        key: Id,
-        scene: &mut Scene,
-        held_turns: &[Rc<Turn>],
-        held_cut: Option<&Rc<Cut>>,
-    ) -> Option<(Rc<Cut>, usize)> {
-        let frozen = scene.frozen().is_some();
-        if frozen {
-            let held: FxHashMap<Id, &Rc<Turn>> = held_turns.iter().map(|turn| (turn.message, turn)).collect();
-            for step in scene.path.iter_mut().filter(|step| step.turn.as_ref().is_none_or(|turn| turn.erased))
-            {
-                step.turn = held.get(&step.id).map(|&turn| turn.clone()).or(step.turn.take());
-            }
-        }
-        let (cuts, held_cut) = (&self.thread(key).cuts, held_cut.filter(|_| frozen));
-        let cut_at = |step: &Step| held_cut.filter(|cut| cut.at == step.id).or(cuts.get(step.id)).cloned();
-        scene.path.iter().enumerate().rev().find_map(|(at, step)| Some((cut_at(step)?, at)))
-    }
-
-    fn keep_request(
-        &mut self,
-        thread: &Context,
-        pen: Pen,
-        turn: Option<&Rc<Turn>>,
-        cut: Option<&Rc<Cut>>,
-        sent: Sent,
-    ) {
-        let known = self.thread(thread.key);
-        let is_sent = known.sent.get(sent.last).is_some_and(|known| **known == sent);
-        if let Some(turn) = turn.filter(|&turn| known.turns.get(turn.message) != Some(turn)) {
-            if turn.shift && known.turns.get(turn.message).is_none() && pen.ink != Ink::Dry {
-                self.events.push(Event::TopicShift { thread: thread.name.to_owned(), message: turn.message });
-            }
-            self.write(pen, Op::Turn(turn.clone()));
-            self.audit(pen, Action::Read, "prepare", turn.given.iter().map(|given| given.id).collect());
-        }
-        if let Some(cut) = cut {
-            self.write(pen, Op::Cut(cut.clone()));
-        }
-        if !is_sent {
-            self.write(pen, Op::Sent(Rc::new(sent)));
-        }
     }
 }

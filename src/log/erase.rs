@@ -51,10 +51,7 @@ impl Log {
             );
             self.discard_caches(self.head.part_of(number));
         }
-        self.private = std::mem::take(&mut self.private)
-            .into_iter()
-            .filter_map(|entry| self.catalog.survivor(entry))
-            .collect();
+        self.sift_private();
         if forgets
             .iter()
             .any(|entry| matches!(&entry.op, Op::Forget(tombstone) if !tombstone.blobs.is_empty()))
@@ -64,6 +61,28 @@ impl Log {
         self.shelf.delete(OUTLINES);
         self.unfold();
         Ok(())
+    }
+
+    fn sift_private(&mut self) {
+        self.private = std::mem::take(&mut self.private)
+            .into_iter()
+            .filter_map(|entry| self.catalog.survivor(entry))
+            .collect();
+    }
+
+    /// The private thread that holds a message.
+    pub fn private_thread_of(&self, message: Id) -> Option<Id> {
+        self.private
+            .iter()
+            .find(|entry| matches!(&entry.op, Op::Message(stored) if stored.id == message))?
+            .thread
+    }
+
+    /// Applies an `Op::Forget` of a private thread, in memory alone.
+    pub fn erase_private(&mut self, forget: Entry) {
+        self.append_private(forget);
+        self.sift_private();
+        self.unfold();
     }
 
     pub fn drop_private(&mut self, thread: Id) {

@@ -44,12 +44,13 @@ pub fn detach_blobs(message: &Rc<Message>) -> (Rc<Message>, Vec<(Id, Rc<str>)>) 
     (Rc::new(Message::new(items)), blobs)
 }
 
+/// `blobs` are in the order that `detach_blobs` gave.
 pub fn restore_blobs(message: &Message, blobs: &[(Id, Rc<str>)]) -> Message {
-    let mut items = message.items.clone();
+    let (mut items, mut blobs) = (message.items.clone(), blobs.iter().peekable());
     for item in &mut items {
         each_payload(item, &mut |payload| {
             let id = payload.strip_prefix(PREFIX).and_then(|id| id.parse().ok());
-            if let Some((_, data)) = blobs.iter().find(|(known, _)| Some(*known) == id) {
+            if let Some((_, data)) = blobs.next_if(|(known, _)| Some(*known) == id) {
                 *payload = data.to_string();
             }
         });

@@ -20,6 +20,17 @@ pub enum Format {
 }
 
 impl Format {
+    /// The format that has blocks of this type, other than `text`.
+    pub(super) fn of_block(kind: &str) -> Format {
+        match kind {
+            "image_url" | "file" | "input_audio" => Format::OpenaiChat,
+            "input_text" | "output_text" | "input_image" | "input_file" | "refusal" => {
+                Format::OpenaiResponses
+            }
+            _ => Format::Anthropic,
+        }
+    }
+
     pub fn list_key(self) -> &'static str {
         if self == Format::OpenaiResponses { "input" } else { "messages" }
     }

@@ -75,12 +75,7 @@ pub(super) fn remove_resent(blocks: &mut Vec<Value>, at: usize) {
 impl Media {
     /// The block that sends it in `format`, if that format can carry it.
     pub fn block(&self, format: Format) -> Option<Value> {
-        let own = match string(&self.block, "type") {
-            "image" | "document" => Format::Anthropic,
-            "image_url" | "file" => Format::OpenaiChat,
-            _ => Format::OpenaiResponses,
-        };
-        if own == format {
+        if Format::of_block(string(&self.block, "type")) == format {
             let mut block = self.block.clone();
             block.as_object_mut()?.retain(|key, _| !parts::MARK_KEYS.contains(&key.as_str()));
             return Some(block);

@@ -5,6 +5,7 @@ use std::cell::{Cell, OnceCell};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::Format;
 use super::markers::escape;
 use super::parts::{self, Part, string};
 use crate::base::{Id, Millis, Role, Said};
@@ -101,6 +102,28 @@ impl Message {
 
     pub fn calls_tools(&self) -> bool {
         self.role == Role::Assistant && !self.calls.is_empty()
+    }
+
+    /// Whether it holds nothing but white space and thinking, which no provider takes back.
+    pub fn is_blank(&self) -> bool {
+        let mut blank = self.text.trim().is_empty();
+        for item in &self.items {
+            parts::walk(item, &mut |part| blank &= matches!(part, Part::Text(_) | Part::Thinking { .. }));
+        }
+        blank
+    }
+
+    /// Whether a message of no known format can go out as it is in `format`.
+    pub fn suits(&self, format: Format) -> bool {
+        let takes = |block: &Value| match string(block, "type") {
+            "text" => format != Format::OpenaiResponses,
+            kind => format == Format::of_block(kind),
+        };
+        self.items.iter().all(|item| {
+            let is_common =
+                matches!(string(item, "role"), "user" | "assistant") && item["tool_calls"].is_null();
+            (is_common || format == Format::OpenaiChat) && parts::list(item, "content").iter().all(takes)
+        })
     }
 
     /// What makes two messages the same one. It ignores what apps change when they keep history: the

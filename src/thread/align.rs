@@ -3,16 +3,20 @@
 //! Messages that a history leaves out before or between known ones were trimmed by the app, and stay in
 //! view. Those that it replaces were edited or regenerated, and leave it until a history holds them again.
 
-use super::{Node, Thread};
-use crate::base::{Id, Role};
+use super::cues::{asks_for_title, is_edit, is_greeting, may_ask_for_title};
+use super::{Node, TRIES, Thread};
+use crate::base::{Id, Millis, Role};
 
-/// How many of the oldest and of the newest messages with the same content are tried as a place to resume.
-const TRIES: usize = 16;
+/// After a pause this long, a chat's opening is taken for a new visit, and not for an edit of the old one.
+const VISIT: Millis = 60 * 60 * 1000;
+/// A text this long is recognised by its place alone, with no neighbour to confirm it.
+const TELLING_BYTES: usize = 40;
 
 pub struct Incoming<'a> {
     pub digest: Id,
     pub role: Role,
     pub text: &'a str,
+    pub at: Millis,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +27,8 @@ pub enum Manner {
     Next,
     /// Messages that follow the thread's last, whatever they say.
     Append,
+    /// A side request, kept apart from the thread's messages even if it repeats them.
+    Aside,
     /// The answer to this message.
     Answer(Id),
 }
@@ -44,6 +50,13 @@ pub struct Alignment {
     pub revived: Vec<Id>,
     /// The history is a side request, such as for a title: a branch that never comes into view.
     pub aside: bool,
+}
+
+impl Alignment {
+    fn hidden(self) -> Alignment {
+        let retired = self.placements.iter().filter(|placed| placed.is_new).map(|placed| placed.id).collect();
+        Alignment { retired, revived: vec![], aside: true, ..self }
+    }
 }
 
 struct Aligner<'a> {
@@ -68,7 +81,8 @@ impl Thread {
         let aligner = Aligner { thread: self, key, incoming, shown, seen };
         match manner {
             Manner::Whole => aligner.whole(),
-            Manner::Next => aligner.following(aligner.retried()),
+            Manner::Next => aligner.set_aside(aligner.following(aligner.retried()), false),
+            Manner::Aside => aligner.aside(),
             Manner::Append => aligner.following(vec![]),
             Manner::Answer(question) => aligner.answer(question),
         }
@@ -117,7 +131,9 @@ impl Aligner<'_> {
 
     /// Where the history now in view began.
     fn latest_start(&self) -> Option<usize> {
-        self.all_shown().rfind(|&at| self.node(at).stored.restart).or_else(|| self.all_shown().next())
+        let restart =
+            (0..self.thread.nodes.len()).rfind(|&at| self.node(at).stored.restart && self.is_shown(at));
+        restart.or_else(|| self.all_shown().next())
     }
 
     /// One message in common may be chance ("yes"), so it counts only where a history would begin.
@@ -135,40 +151,69 @@ impl Aligner<'_> {
             || is_last_turn()
     }
 
+    /// Whether the history only opens a chat, as an app does that has lost its history, and should not be read as
+    /// an edit of the thread's first turn, which would put all the rest out of view.
+    fn starts_afresh(&self) -> bool {
+        let Some((new, welcome)) = self.incoming.split_last() else { return false };
+        if new.role != Role::User
+            || welcome.len() > 1
+            || welcome.iter().any(|said| said.role != Role::Assistant)
+        {
+            return false;
+        }
+        let Some(start) = self.latest_start() else { return false };
+        let mut asked = self.shown_in(start..self.thread.nodes.len()).filter_map(|at| self.node(at).said());
+        let Some(first) = asked.find(|said| said.role == Role::User) else { return false };
+        if welcome.iter().any(|said| said.digest != self.node(start).stored.digest) {
+            return false;
+        }
+        if first.text != new.text && !is_edit(first.text, new.text) {
+            return !welcome.is_empty() && self.follow(start, new.digest).is_none();
+        }
+        let last = self.all_shown().next_back().map_or(new.at, |at| self.node(at).stored.at);
+        (first.text != new.text || asked.any(|said| said.role == Role::User))
+            && (is_greeting(new.text) || new.at.saturating_sub(last) > VISIT)
+    }
+
     /// The stored message for each incoming one that has one. They come in reading order.
     fn matches(&self) -> Vec<Option<usize>> {
-        let (mut matches, mut floor) = (Vec::with_capacity(self.incoming.len()), 0);
+        let (mut matches, mut floor, mut gap) = (Vec::with_capacity(self.incoming.len()), 0, 0);
+        let start = self.latest_start();
         while let Some(message) = self.incoming.get(matches.len()) {
             let from = matches.len();
-            let same = self.thread.by_digest.get(&message.digest).map_or(&[][..], Vec::as_slice);
-            let same = &same[same.partition_point(|&at| at < floor)..];
-            let tried = same.iter().take(TRIES).chain(same.iter().skip(TRIES).rev().take(TRIES));
-            let runs = tried.map(|&start| self.run(from, start));
-            let convincing = runs.filter(|run| run.len() > 1 || (from == 0 && self.may_begin(run[0])));
-            match convincing.max_by_key(|run| {
-                (
-                    run.len(),
-                    self.is_shown(run[0]),
-                    Some(run[0]) == self.thread.nodes.first().map(|_| 0),
-                    run[0],
-                )
-            }) {
+            let runs = self.thread.alike(message.digest, floor).map(|start| self.run(from, start));
+            // A message whose neighbours were both changed still stands where it stood.
+            let in_place = |at| {
+                (1..TRIES).contains(&gap)
+                    && (from + 1 < self.incoming.len() || message.role == Role::User)
+                    && (floor > 0 || message.text.len() >= TELLING_BYTES)
+                    && self.shown_in(floor..at + 1).nth(gap) == Some(at)
+            };
+            let convincing =
+                runs.filter(|run| run.len() > 1 || (from == 0 && self.may_begin(run[0])) || in_place(run[0]));
+            match convincing
+                .max_by_key(|run| (run.len(), self.is_shown(run[0]), Some(run[0]) == start, run[0]))
+            {
                 Some(run) => {
-                    floor = run.last().map_or(floor, |last| last + 1);
+                    (floor, gap) = (run.last().map_or(floor, |last| last + 1), 0);
                     matches.extend(run.into_iter().map(Some));
                 }
-                None => matches.push(None),
+                None => {
+                    gap += 1;
+                    matches.push(None);
+                }
             }
         }
         matches
     }
 
     fn whole(&self) -> Alignment {
-        let matches = self.matches();
+        let afresh = self.starts_afresh();
+        let matches = if afresh { vec![] } else { self.matches() };
         let mut alignment = Alignment::default();
         let Some(first) = matches.iter().flatten().next() else {
-            self.unmatched(&mut alignment);
-            return self.set_aside(alignment);
+            self.unmatched(afresh, &mut alignment);
+            return self.set_aside(alignment, true);
         };
         let leading = matches.iter().take_while(|found| found.is_none()).count();
         let before =
@@ -193,15 +238,16 @@ impl Aligner<'_> {
             self.retire(gap_start..self.thread.nodes.len(), &mut alignment);
         }
         self.place_new(matches.len() - unmatched..matches.len(), parent, false, &mut alignment);
-        self.set_aside(alignment)
+        let departs = !alignment.retired.is_empty() || !alignment.revived.is_empty();
+        self.set_aside(alignment, departs)
     }
 
     /// A history with no overlap carries on from the last message, unless it is the first one, edited.
-    fn unmatched(&self, alignment: &mut Alignment) {
+    fn unmatched(&self, afresh: bool, alignment: &mut Alignment) {
         let edited = self.latest_start().filter(|&start| {
             let old = self.node(start).said();
             old.zip(self.incoming.first())
-                .is_some_and(|(old, new)| old.role == new.role && is_edit(old.text, new.text))
+                .is_some_and(|(old, new)| !afresh && old.role == new.role && is_edit(old.text, new.text))
         });
         let parent = match edited {
             Some(start) => {
@@ -215,18 +261,18 @@ impl Aligner<'_> {
         alignment.placements.iter_mut().take(1).for_each(|first| first.restart = parent.is_some());
     }
 
-    fn set_aside(&self, mut alignment: Alignment) -> Alignment {
-        let departs = !alignment.retired.is_empty()
-            || !alignment.revived.is_empty()
-            || alignment.placements.first().is_some_and(|first| first.restart && first.is_new);
-        if departs
-            && self.incoming.last().is_some_and(|last| last.role == Role::User && asks_for_title(last.text))
-        {
-            alignment.retired =
-                alignment.placements.iter().filter(|placed| placed.is_new).map(|placed| placed.id).collect();
-            (alignment.revived, alignment.aside) = (vec![], true);
-        }
-        alignment
+    /// Puts a request for a title out of view. `departs` says that it does not simply carry the thread on.
+    fn set_aside(&self, alignment: Alignment, departs: bool) -> Alignment {
+        let last = self.incoming.last().filter(|last| last.role == Role::User);
+        let asks =
+            last.is_some_and(|last| asks_for_title(last.text) || (departs && may_ask_for_title(last.text)));
+        if asks { alignment.hidden() } else { alignment }
+    }
+
+    fn aside(&self) -> Alignment {
+        let mut alignment = Alignment::default();
+        self.place_new(0..self.incoming.len(), Some(self.key), false, &mut alignment);
+        alignment.hidden()
     }
 
     /// The longest end of the thread that the incoming messages begin with.
@@ -310,18 +356,4 @@ impl Aligner<'_> {
             parent = Some(id);
         }
     }
-}
-
-/// Whether `new` is `old` with one place changed: most of both is a shared beginning and end.
-fn is_edit(old: &str, new: &str) -> bool {
-    let (old, new) = (old.as_bytes(), new.as_bytes());
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    start + end >= 10 && (start + end) * 10 >= old.len().max(new.len()) * 6
-}
-
-fn asks_for_title(text: &str) -> bool {
-    let opening = text[..text.floor_char_boundary(400)].to_lowercase();
-    let has = |words: &[&str]| words.iter().any(|word| opening.contains(word));
-    has(&["title", "标题", "標題"]) && has(&["chat", "conversation", "thread", "对话", "對話", "聊天"])
 }

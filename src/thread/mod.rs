@@ -4,6 +4,7 @@
 //! now is kept apart, in the catalog, so the branches of two devices can both stay in view.
 
 mod align;
+pub mod cues;
 
 use std::rc::Rc;
 
@@ -13,6 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::{Id, Order, Role, Said, Stamp};
 use crate::log::{Answered, Cut, Entry, Op, Sent, Stored, Turn};
 use crate::summary::Reading;
+
+/// How many of the oldest and of the newest messages with the same content are looked at.
+const TRIES: usize = 16;
 
 pub struct Node {
     pub stored: Stored,
@@ -167,6 +171,13 @@ impl Thread {
 
     pub fn node(&self, id: Id) -> Option<&Node> {
         self.by_id.get(&id).map(|&at| &self.nodes[at])
+    }
+
+    /// The places, from `floor` on, of the oldest and newest messages with this digest.
+    pub fn alike(&self, digest: Id, floor: usize) -> impl Iterator<Item = usize> {
+        let same = self.by_digest.get(&digest).map_or(&[][..], Vec::as_slice);
+        let same = &same[same.partition_point(|&at| at < floor)..];
+        same.iter().take(TRIES).chain(same.iter().skip(TRIES).rev().take(TRIES)).copied()
     }
 
     pub fn answer_with_item(&self, item: &str) -> Option<&Node> {

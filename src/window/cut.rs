@@ -59,26 +59,27 @@ impl Scene<'_> {
 
     /// The tokens of the messages from `start` on, without any addition.
     pub fn cost_from(&self, start: usize) -> u32 {
-        (start..self.path.len()).map(|at| self.bare_cost(at)).fold(0, u32::saturating_add)
+        let newest = self.turn();
+        (start..self.path.len()).map(|at| self.bare_cost(at, newest)).fold(0, u32::saturating_add)
     }
 
     /// Whether the messages from `start` on exceed `room` without any addition. It counts no more of a long
     /// history than it must.
     pub fn overflows(&self, start: usize, room: u32) -> bool {
         let compaction = self.path.iter().rposition(|step| step.message.has_compaction).unwrap_or(0);
-        let mut total = 0u32;
+        let (mut total, newest) = (0u32, self.turn());
         (start.max(compaction)..self.path.len()).rev().any(|at| {
-            total = total.saturating_add(self.bare_cost(at));
+            total = total.saturating_add(self.bare_cost(at, newest));
             total > room
         })
     }
 
     /// The start of a window that leaves half of `room` free, `reserved` counted in. It is not before `floor`.
     pub fn deep_start(&self, floor: usize, room: u32, reserved: u32) -> usize {
-        let latest = self.latest_start(floor);
+        let (latest, newest) = (self.latest_start(floor), self.turn());
         let (mut best, mut topic, mut kept) = (latest, None, reserved);
         for at in (floor..self.path.len()).rev() {
-            kept = kept.saturating_add(self.bare_cost(at));
+            kept = kept.saturating_add(self.bare_cost(at, newest));
             let share = kept as f32 / room.max(1) as f32;
             if share > *KEPT_AT_TOPIC.end() {
                 break;
@@ -125,8 +126,7 @@ impl Scene<'_> {
             while excess > 0
                 && let Some(result) = results.next()
             {
-                if !layout.shortened.contains(&result.id) {
-                    layout.shortened.push(result.id);
+                if layout.shortened.insert(result.id) {
                     excess = excess.saturating_sub(self.counter.message(&result.message));
                 }
             }

@@ -57,9 +57,13 @@ pub fn signed_round(path: &[Step]) -> Option<usize> {
 }
 
 /// Makes stored history valid when `forget`, an abandoned tool round or a change of provider has left holes
-/// in it: it starts with the user, and every call has its result and every result its call.
+/// in it: it starts with the user, and every call has its result and every result its call. Results
+/// that end the path with no call to answer go as text, since the request is for them.
 pub fn repair(path: Vec<Step>) -> Vec<Step> {
     let mut whole: Vec<Step> = Vec::with_capacity(path.len());
+    let mut newest: Vec<Step> =
+        path.iter().rev().take_while(|step| step.message.role == Role::Tool).cloned().collect();
+    newest.reverse();
     let mut steps = path.into_iter().skip_while(|step| !step.starts_turn()).peekable();
     while let Some(mut step) = steps.next() {
         let results: Vec<Step> =
@@ -77,6 +81,17 @@ pub fn repair(path: Vec<Step>) -> Vec<Step> {
         } else if !step.message.text.trim().is_empty() {
             (step.message, step.items) = (Rc::new(Message::plain(Role::Assistant, &step.message.text)), None);
             whole.push(step);
+        }
+    }
+    if whole.last().is_none_or(|last| last.message.role != Role::Tool) {
+        for step in newest {
+            let text = format!("A tool returned:\n{}", step.message.text);
+            whole.push(Step {
+                message: Rc::new(Message::plain(Role::User, &text)),
+                kept: None,
+                items: None,
+                ..step
+            });
         }
     }
     whole

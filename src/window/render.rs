@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::path::{Step, rest_of_turn, signed_round, turn_of};
 use crate::base::{Id, Role};
@@ -21,7 +21,7 @@ pub struct Layout {
     pub settled: usize,
     pub opening: Option<Rc<str>>,
     pub document: Option<usize>,
-    pub shortened: Vec<Id>,
+    pub shortened: FxHashSet<Id>,
 }
 
 impl Layout {
@@ -33,7 +33,7 @@ impl Layout {
             settled: turn_of(path, at).unwrap_or(0),
             opening: cut.opening.clone(),
             document: cut.document.and_then(find),
-            shortened: cut.shortened.clone(),
+            shortened: cut.shortened.iter().copied().collect(),
         }
     }
 
@@ -44,7 +44,7 @@ impl Layout {
             start: path[self.start].id,
             opening: self.opening.clone(),
             document: self.document.map(|at| path[at].id),
-            shortened: self.shortened.clone(),
+            shortened: self.shortened.iter().copied().collect(),
             sources,
             erased: false,
         }
@@ -141,18 +141,15 @@ impl Scene<'_> {
     }
 
     /// What step `at` costs once a cut has taken its additions and thinking. The document in hand is free.
-    pub(super) fn bare_cost(&self, at: usize) -> u32 {
+    /// `newest` is `self.turn()`.
+    pub(super) fn bare_cost(&self, at: usize, newest: Option<usize>) -> u32 {
         let step = &self.path[at];
-        let thinking = if step.message.signature.is_some() && !self.in_newest_turn(at) {
+        let thinking = if step.message.signature.is_some() && Some(at) <= newest {
             self.counter.thinking(&step.message)
         } else {
             0
         };
         if self.document == Some(at) { 0 } else { self.cost(step, &step.message).saturating_sub(thinking) }
-    }
-
-    fn in_newest_turn(&self, at: usize) -> bool {
-        !self.path[at..].iter().any(Step::starts_turn)
     }
 
     /// The steps from before the window's start that still go out: the provider's latest compaction, the
