@@ -125,6 +125,10 @@ impl Log {
 
     /// Brings the parts and the catalog level with the head.
     pub fn ready(&mut self) -> Progress<()> {
+        // After a reset with no head to follow, the store cannot be read. The old catalog still has a chat's rules.
+        if self.parts.len() != self.head.parts.len() {
+            return Ok(());
+        }
         let unread: Vec<usize> = (0..self.parts.len()).filter(|&at| self.parts[at].is_none()).collect();
         self.shelf.need(unread.iter().map(|&at| summary_label(at)))?;
         for at in unread {

@@ -99,6 +99,21 @@ for (const fault of ["failWrites", "failReads"]) {
   });
 }
 
+test("rules outlast a store that refuses a write and then cannot be read", async (t) => {
+  const store = openStore();
+  const memory = await memoryFor(t, { store });
+  memory.on("error", () => undefined);
+  const fetch = provider("anthropic");
+  const thread = memory.thread("t", { fetch });
+  await thread.pin("Answer in French.");
+  for (const fault of ["failWrites", "failReads", "failReads"]) {
+    store[fault] = new Error("disk on fire");
+    await post(thread, "anthropic", requestOf("anthropic", [user(fault)]));
+    assert.match(textOf(fetch.requests.at(-1)), /French/);
+  }
+  store.failWrites = store.failReads = undefined;
+});
+
 test("a signed tool round whose prefix is unknown is left as it is, for the provider's drop_block", async (t) => {
   const fetch = provider("anthropic");
   const thread = (await memoryFor(t)).thread("t", { fetch });
