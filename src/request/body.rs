@@ -1,7 +1,8 @@
 //! A request body, split into its list of messages and everything else.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -36,6 +37,34 @@ impl Format {
     }
 }
 
+/// Stops collecting once the list is too long, since ten million empty entries fit in a request.
+struct Items<'a>(Vec<&'a str>);
+
+impl<'a> Deserialize<'a> for Items<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_seq(Items(vec![]))
+    }
+}
+
+impl<'a> Visitor<'a> for Items<'a> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a sequence")
+    }
+
+    fn visit_seq<S: SeqAccess<'a>>(mut self, mut list: S) -> std::result::Result<Self, S::Error> {
+        while let Some(item) = list.next_element::<&RawValue>()? {
+            self.0.push(item.get());
+            if self.0.len() > MAX_MESSAGES {
+                while list.next_element::<IgnoredAny>()?.is_some() {}
+                break;
+            }
+        }
+        Ok(self)
+    }
+}
+
 /// The top-level fields of a request, still as text, so that they go out as they came in.
 pub struct Body<'a> {
     pub format: Format,
@@ -60,6 +89,7 @@ impl<'a> Body<'a> {
         self.list().filter(|list| self.format == Format::OpenaiResponses && list.starts_with('"'))
     }
 
+    /// The JSON of each entry, up to the first that is past `MAX_MESSAGES`.
     pub fn items(&self) -> Result<Vec<&'a str>> {
         let key = self.format.list_key();
         match self.list() {
@@ -72,9 +102,9 @@ impl<'a> Body<'a> {
                 .because("the request has `messages`, but the format \"openai-responses\" takes `input`")),
             None | Some("null") => Ok(vec![]),
             Some(list) => {
-                let items: Vec<&RawValue> =
+                let Items(items) =
                     json::parse(list, Code::InvalidRequest, &format!("`{key}` is not a list"))?;
-                Ok(items.into_iter().map(RawValue::get).collect())
+                Ok(items)
             }
         }
     }
@@ -161,5 +191,18 @@ impl Envelope {
             envelope.tools.append(tools);
         }
         Ok(envelope)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_collected_only_until_it_is_too_long() {
+        for (given, kept) in [(MAX_MESSAGES, MAX_MESSAGES), (3 * MAX_MESSAGES, MAX_MESSAGES + 1)] {
+            let text = format!(r#"{{"messages":[{}]}}"#, vec!["{}"; given].join(","));
+            assert_eq!(Body::parse(&text, Format::Anthropic).unwrap().items().unwrap().len(), kept);
+        }
     }
 }
