@@ -1,6 +1,6 @@
 // The steps in a page, on IndexedDB, with what only a browser can measure.
 import * as kedge from "kedge";
-import loadedCore from "../../pkg/core/kedge.js";
+import initCore from "../../pkg/core/kedge.js";
 import { steps } from "./steps.mjs";
 
 export const run = steps(kedge, () => kedge.indexedDbStore("bench"));
@@ -20,5 +20,7 @@ export async function longTasks() {
 export async function bytesInUse() {
   // @ts-expect-error TypeScript's library lacks this Chromium API.
   const { bytes } = await performance.measureUserAgentSpecificMemory();
-  return Number(bytes) + (await loadedCore()).memory.buffer.byteLength;
+  // The core is loaded already, so this only hands back its exports.
+  const { memory } = await initCore({ module_or_path: "" });
+  return Number(bytes) + memory.buffer.byteLength;
 }
