@@ -236,11 +236,10 @@ impl Engine {
     fn append(&mut self, entry: Entry, ink: Ink, received: bool) {
         let Some(entry) = self.log.catalog.survivor(entry) else { return };
         let level = entry.thread.filter(|&key| self.unread(key).is_empty());
-        let loaded = level.and_then(|key| self.threads.get_mut(&key));
-        let loaded = loaded.map(|loaded| {
+        let mut loaded = level.and_then(|key| self.threads.get_mut(&key));
+        if let Some(loaded) = &mut loaded {
             loaded.thread.apply(&entry);
-            loaded
-        });
+        }
         if ink == Ink::Private {
             return self.log.append_private(entry);
         }
