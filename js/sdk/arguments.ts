@@ -48,14 +48,11 @@ export function secrets(given: Pick<MemoryOptions, "passphrase" | "key" | "recov
   return { passphrase: passphrase(given.passphrase), key: hex(given.key), recoveryCode: given.recoveryCode?.normalize("NFKC") };
 }
 
-export function masking(options: RedactLevel | RedactOptions = {}): { redact: RedactLevel; patterns: string[] } {
+export function masking(options: RedactLevel | RedactOptions = {}): { redact: RedactLevel; patterns: [source: string, flags: string][] } {
   const { level = "secrets", patterns = [] } = typeof options === "object" ? options : { level: options };
   oneOf(level, "the level of redact", ["off", "secrets", "strict"]);
-  const source = (pattern: string | RegExp): string => {
-    if (!(pattern instanceof RegExp)) return text(pattern, "a pattern");
-    const flags = pattern.flags.replace(/[^ims]/g, "");
-    return flags ? `(?${flags})${pattern.source}` : pattern.source;
-  };
+  const source = (pattern: string | RegExp): [string, string] =>
+    pattern instanceof RegExp ? [pattern.source, pattern.flags] : [text(pattern, "a pattern"), ""];
   return { redact: level, patterns: patterns.map(source) };
 }
 

@@ -3,7 +3,7 @@ import { hex, invalid, json, type Secrets, time } from "./arguments.js";
 import type { CheckedEmbedder } from "./embedder.js";
 import { fromCore, KedgeError, toKedgeError } from "./errors.js";
 import { Emitter } from "./events.js";
-import { type Core, inBrowser, loadAsset } from "./modules.js";
+import { type Core, inBrowser } from "./modules.js";
 import { useTable, useTokenizer } from "./parts.js";
 import type { Change, Store } from "./store.js";
 import type { Events } from "./types.js";
@@ -194,7 +194,6 @@ export class Driver {
     try {
       const vault = new core.Vault(json({ ...engine, secrets: { ...engine.secrets, deviceKey: hex(deviceKey) } }), offset, keyring, copy, head);
       if (this.#vault && !keyring && !copy) this.report(new KedgeError("evicted", "The vault was deleted from this device; a new, empty one has taken its place"));
-      if (engine["redact"] === "strict") vault.loadNames(await loadAsset("names"));
       this.#vault?.free();
       return (this.#vault = vault);
     } catch (cause) {

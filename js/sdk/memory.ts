@@ -10,6 +10,7 @@ import type { ImportData } from "./import.js";
 import { type Imported, importInto, type ImportOptions } from "./importing.js";
 import type { Health } from "./health.js";
 import { inBrowser, loadCore } from "./modules.js";
+import { useStrict } from "./parts.js";
 import { pin } from "./pin.js";
 import { indexedDbStore } from "./stores/indexeddb.js";
 import { subjects, type Theme, themes } from "./summaries.js";
@@ -32,6 +33,7 @@ export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory>
   const offset = offsetIn(options.timeZone);
   const store = options.store ?? indexedDbStore(check.text(options.name ?? "default", "name"));
   const [core, embedder] = await Promise.all([loadCore(), options.embedder && checkedEmbedder(options.embedder)]);
+  if (engine.redact === "strict") await useStrict();
   const driver = new Driver({ core, store, engine: { ...engine, embedder: embedder?.id, embedsImages: embedder?.embedImages !== undefined }, offset, now: options.now, embedder });
   try {
     await driver.call("ready").catch((error: unknown) => replaceVacant(driver, error));

@@ -3,6 +3,7 @@
 import * as core from "../../pkg/core/kedge.js";
 import * as importer from "../../pkg/import/kedge.js";
 import * as openai from "../../pkg/openai/kedge.js";
+import * as strict from "../../pkg/strict/kedge.js";
 import { toKedgeError } from "./errors.js";
 import type { AssetName, ModuleName, Source } from "./platform/source.js";
 import { webSource } from "./platform/web.js";
@@ -44,6 +45,7 @@ function loader<G extends Glue>(name: ModuleName, glue: G): () => Promise<G> {
 export const loadCore: () => Promise<Core> = loader("core", core);
 export const loadOpenai: () => Promise<Openai> = loader("openai", openai);
 export const loadImport: () => Promise<Importer> = loader("import", importer);
+export const loadStrict: () => Promise<typeof strict> = loader("strict", strict);
 
 /** A table's bytes. They are not kept here, since the caller copies them into WebAssembly memory. */
 export async function loadAsset(name: AssetName): Promise<Uint8Array> {

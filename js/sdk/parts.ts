@@ -1,6 +1,6 @@
 // Hands the core its lazily loaded parts, once for all vaults.
 import { fromCore } from "./errors.js";
-import { loadAsset, loadCore, loadOpenai } from "./modules.js";
+import { loadAsset, loadCore, loadOpenai, loadStrict } from "./modules.js";
 
 function once(load: () => Promise<void>): () => Promise<void> {
   let attempt: Promise<void> | undefined;
@@ -19,4 +19,10 @@ export const useTable: () => Promise<void> = once(async () => {
 export const useTokenizer: () => Promise<void> = once(async () => {
   const [core, openai] = await Promise.all([loadCore(), loadOpenai()]);
   core.useTokenizer(openai.count);
+});
+
+export const useStrict: () => Promise<void> = once(async () => {
+  const [core, strict, names] = await Promise.all([loadCore(), loadStrict(), loadAsset("names")]);
+  strict.useNames(names);
+  core.useStrict(strict.find);
 });

@@ -1,8 +1,8 @@
 // The calls that need no vault.
 import * as check from "./arguments.js";
 import { fromCore } from "./errors.js";
-import { type Core, loadAsset, loadCore, loadOpenai } from "./modules.js";
-import { useTable } from "./parts.js";
+import { type Core, loadCore, loadOpenai } from "./modules.js";
+import { useStrict, useTable } from "./parts.js";
 import type { RedactOptions } from "./types.js";
 import { offsetIn } from "./zone.js";
 
@@ -51,8 +51,7 @@ export function timeRange(
 /** Masks secrets or, with `level: "strict"`, personal data too. */
 export async function redact(text: string, options: RedactOptions = {}): Promise<Redacted> {
   const { redact: level, patterns } = check.masking(options);
-  const run = (names?: Uint8Array): Promise<Redacted | undefined> =>
-    withCore((core) => core.redact(check.text(text, "the text"), check.json([level, patterns]), names) as Redacted | undefined);
-  const redacted = (await run()) ?? ((await run(await loadAsset("names"))) as Redacted);
+  if (level === "strict") await useStrict();
+  const redacted = await withCore((core) => core.redact(check.text(text, "the text"), check.json([level, patterns])) as Redacted);
   return redacted.spans.length > 0 ? redacted : { text, spans: [] };
 }

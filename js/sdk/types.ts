@@ -11,7 +11,7 @@ export type RedactLevel = "off" | "secrets" | "strict";
 
 export interface RedactOptions {
   level?: RedactLevel;
-  /** More to mask, as regular expressions without look-around or back-references. */
+  /** More to mask, as regular expressions. */
   patterns?: (string | RegExp)[];
 }
 

@@ -13,8 +13,38 @@ const PANICS = new RegExp(
   ].join("|")})(?!_count)`,
 );
 
+/**
+ * Zeroes each `core::panic::Location` (a path's address and length, a line and a column) and its path. Only panic
+ * messages read them, and the paths would name the machine that made the build.
+ * @param {Buffer} binary
+ */
+function eraseLocations(binary) {
+  const unchanged = binaryen.readBinary(binary);
+  /** @type {{ offset: number, bytes: Buffer }[]} */
+  const segments = [];
+  for (let index = 0; index < unchanged.getNumDataSegments(); index++) {
+    const { offset, data } = unchanged.getDataSegmentInfo(unchanged.getDataSegmentByIndex(index));
+    const at = binary.lastIndexOf(Buffer.from(data));
+    if (offset !== null && data.byteLength >= 64) segments.push({ offset, bytes: binary.subarray(at, at + data.byteLength) });
+  }
+  unchanged.dispose();
+  /** @type {Buffer[]} */
+  const erased = [];
+  for (const { offset, bytes } of segments) {
+    for (let at = -offset & 3; at + 16 <= bytes.length; at += 4) {
+      const [address = 0, length = 0, line = 0, column = 0] = [0, 4, 8, 12].map((field) => bytes.readUInt32LE(at + field));
+      const home = segments.find((other) => address >= other.offset && address + length < other.offset + other.bytes.length);
+      const path = length < 300 && line > 0 && column > 0 && home?.bytes.subarray(address - home.offset, address - home.offset + length + 1);
+      if (path && path.toString("latin1").endsWith(".rs\0")) erased.push(path, bytes.subarray(at, at + 16));
+    }
+  }
+  for (const bytes of erased) bytes.fill(0);
+}
+
 const file = String(process.argv[2]);
-const module = binaryen.readBinary(readFileSync(file));
+const binary = readFileSync(file);
+eraseLocations(binary);
+const module = binaryen.readBinary(binary);
 
 // What rustc turns on by default for the target, and the SIMD of .cargo/config.toml.
 const { BulkMemory, BulkMemoryOpt, Multivalue, MutableGlobals, NontrappingFPToInt, ReferenceTypes, SignExt, SIMD128 } =

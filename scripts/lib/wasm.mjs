@@ -7,7 +7,7 @@ import { fingerprint, stamp, stampOf } from "./fingerprint.mjs";
 import { Failure, root, run } from "./run.mjs";
 import { cache, needRust, needWasmBindgen, TARGET } from "./toolchain.mjs";
 
-export const MODULES = ["core", "openai", "import"];
+export const MODULES = ["core", "openai", "import", "strict"];
 const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs", "scripts/lib/shrink.mjs"];
 /**
  * The Rust that the small modules can reach, so that work on the core does not rebuild them.
@@ -16,6 +16,7 @@ const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs", 
 const OWN_SOURCES = {
   openai: ["build.rs", "src/tokens", "src/web/mod.rs", "src/web/openai.rs"],
   import: ["src/base", "src/import", "src/request/body.rs", "src/web/mod.rs", "src/web/import.rs"],
+  strict: ["src/base", "src/phrases", "src/privacy", "src/text", "src/web/mod.rs", "src/web/strict.rs"],
   worker: ["src/base", "src/edge", "src/sync/identity.rs", "src/sync/server", "src/sync/wire.rs"],
 };
 const KEPT_BUILDS = 16;

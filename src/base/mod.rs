@@ -7,6 +7,7 @@ pub mod json;
 mod keyed;
 mod order;
 mod random;
+mod regex;
 mod said;
 
 pub use clock::{Millis, Stamp, Timeline};
@@ -14,4 +15,5 @@ pub use error::{Code, Error, Result};
 pub use id::Id;
 pub use order::Order;
 pub use random::Random;
+pub use regex::Regex;
 pub use said::{Role, Said};

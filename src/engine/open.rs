@@ -6,7 +6,7 @@ use zeroize::Zeroizing;
 use super::{Engine, index};
 use crate::base::{Code, Error, Id, Random, Result, json};
 use crate::log::{KEYRINGS, Log};
-use crate::privacy::{Level, Redactor};
+use crate::privacy::{self, FindPersonal, Level, Redactor};
 use crate::request::Markers;
 use crate::summary::Weights;
 use crate::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey};
@@ -49,7 +49,10 @@ pub struct Options {
     pub secrets: Secrets,
     pub budget: Option<u32>,
     pub redact: Level,
-    pub patterns: Vec<String>,
+    pub patterns: Vec<(String, String)>,
+    /// What "strict" needs. Without it, that level masks everything.
+    #[serde(skip)]
+    pub personal: Option<FindPersonal>,
     /// How much each subject weighs in summaries.
     pub subjects: Vec<(String, f32)>,
     /// Names the app's embedder, if it has one.
@@ -106,7 +109,11 @@ pub(super) fn markers(key: &VaultKey, log: &Log) -> Markers {
 impl Engine {
     /// Opens the vault. Follow it with a call and a commit, without unlocking the store.
     pub fn open(options: &Options, stored: &Stored, mut random: Random) -> Result<Engine> {
-        let redactor = Redactor::new(options.redact, &options.patterns)?;
+        let redactor = Redactor::new(
+            options.redact,
+            &options.patterns,
+            options.personal.unwrap_or(privacy::everything),
+        )?;
         let known = stored.keyring()?;
         let (key, keyring) = match known.clone() {
             Some(mut keyring) => (unlock(&mut keyring, &options.secrets, &mut random)?, keyring),
@@ -160,10 +167,5 @@ impl Engine {
 
     pub(super) fn store_keyring(&mut self) {
         KEYRINGS.iter().for_each(|name| self.log.shelf.put_raw(name, Some(self.keyring.encode())));
-    }
-
-    /// Loads the lists of names that strict masking needs. The host must do so before the first call.
-    pub fn load_names(&mut self, bytes: Vec<u8>) -> Result<()> {
-        self.redactor.load_names(bytes)
     }
 }

@@ -9,6 +9,7 @@ mod keys;
 mod lexicon;
 mod numbers;
 mod people;
+mod personal;
 mod secrets;
 mod streets;
 
@@ -18,10 +19,10 @@ mod tests;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use regex_lite::Regex;
+pub use personal::{PERSONAL_KINDS, Personal};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Code, Result};
+use crate::base::{Code, Regex, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,23 +44,30 @@ pub struct Span {
 }
 
 impl Span {
-    fn new(kind: &'static str, range: Range<usize>) -> Span {
+    pub fn new(kind: &'static str, range: Range<usize>) -> Span {
         Span { kind, start: range.start, end: range.end }
     }
 }
 
-#[derive(Default)]
+/// `Personal::find`, wherever the host has that.
+pub type FindPersonal = fn(&str) -> Vec<Span>;
+
+/// The safe answer when personal data cannot be looked for.
+pub fn everything(text: &str) -> Vec<Span> {
+    vec![Span::new("masked", 0..text.len())]
+}
+
 pub struct Redactor {
     level: Level,
     patterns: Vec<Regex>,
-    lexicon: Option<lexicon::Lexicon>,
+    personal: FindPersonal,
 }
 
 impl Redactor {
-    /// `patterns` are the app's own regular expressions. They apply at every level.
-    pub fn new(level: Level, patterns: &[String]) -> Result<Redactor> {
-        let compile = |(index, pattern): (usize, &String)| {
-            Regex::new(pattern).map_err(|error| {
+    /// `patterns` are the source and flags of the app's own regular expressions. They apply at every level.
+    pub fn new(level: Level, patterns: &[(String, String)], personal: FindPersonal) -> Result<Redactor> {
+        let compile = |(index, (source, flags)): (usize, &(String, String))| {
+            Regex::new(source, flags).map_err(|error| {
                 Code::InvalidArgument
                     .because(format!("redaction pattern {} cannot be used: {error}", index + 1))
             })
@@ -67,19 +75,8 @@ impl Redactor {
         Ok(Redactor {
             level,
             patterns: patterns.iter().enumerate().map(compile).collect::<Result<_>>()?,
-            lexicon: None,
+            personal,
         })
-    }
-
-    /// Whether `load_names` has yet to be called. Until then no name or postal address is found.
-    pub fn needs_names(&self) -> bool {
-        self.level == Level::Strict && self.lexicon.is_none()
-    }
-
-    /// Takes the bytes of `assets/names.bin`.
-    pub fn load_names(&mut self, bytes: Vec<u8>) -> Result<()> {
-        self.lexicon = Some(lexicon::Lexicon::parse(&bytes)?);
-        Ok(())
     }
 
     /// `text` with each span replaced by its kind in brackets, such as `[card]`.
@@ -91,21 +88,10 @@ impl Redactor {
     pub fn spans(&self, text: &str) -> Vec<Span> {
         let mut spans = if self.level == Level::Off { Vec::new() } else { secrets::find(text) };
         for pattern in &self.patterns {
-            let found = pattern.find_iter(text).filter(|found| !found.is_empty());
-            spans = merge(spans, found.map(|found| Span::new("custom", found.range())).collect());
+            let found = pattern.find_all(text).into_iter().filter(|found| !found.is_empty());
+            spans = merge(spans, found.map(|found| Span::new("custom", found)).collect());
         }
-        if self.level == Level::Strict {
-            spans = merge(spans, contacts::find(text));
-        }
-        if let Some(lexicon) = self.lexicon.as_ref().filter(|_| self.level == Level::Strict) {
-            let words = people::words(text, lexicon);
-            spans = merge(merge(spans, streets::find(text, &words)), people::find(text, &words));
-            if !text.is_ascii() {
-                let folded = crate::phrases::fold(text);
-                spans = merge(merge(spans, streets::find_chinese(&folded)), han::find(&folded, lexicon));
-            }
-        }
-        spans
+        if self.level == Level::Strict { merge(spans, (self.personal)(text)) } else { spans }
     }
 }
 

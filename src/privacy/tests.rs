@@ -4,11 +4,20 @@ use proptest::prelude::*;
 
 use super::*;
 
-static STRICT: LazyLock<Redactor> = LazyLock::new(|| {
-    let mut redactor = Redactor::new(Level::Strict, &[]).unwrap();
-    redactor.load_names(include_bytes!("../../assets/names.bin").to_vec()).unwrap();
-    redactor
-});
+fn personal(text: &str) -> Vec<Span> {
+    static PERSONAL: LazyLock<Personal> =
+        LazyLock::new(|| Personal::new(include_bytes!("../../assets/names.bin")).unwrap());
+    let spans = PERSONAL.find(text);
+    assert!(spans.iter().all(|span| PERSONAL_KINDS.contains(&span.kind)), "{spans:?}");
+    spans
+}
+
+fn redactor(level: Level, patterns: &[&str]) -> Result<Redactor> {
+    let patterns: Vec<_> = patterns.iter().map(|source| (source.to_string(), String::new())).collect();
+    Redactor::new(level, &patterns, personal)
+}
+
+static STRICT: LazyLock<Redactor> = LazyLock::new(|| redactor(Level::Strict, &[]).unwrap());
 
 /// Checks lines of `text => masked`. A line with no arrow must come back as it is.
 fn check(redactor: &Redactor, table: &str) {
@@ -26,7 +35,7 @@ fn check(redactor: &Redactor, table: &str) {
 #[test]
 fn secrets_are_masked() {
     check(
-        &Redactor::default(),
+        &redactor(Level::Secrets, &[]).unwrap(),
         r#"密钥是sk-ant-api03-Qm9ndXNLZXlGb3JUZXN0cw请保管好 => 密钥是[key]请保管好
         use ghp_notARealToken0123456789abcdefABCDEF. => use [key].
         AKIAIOSFODNN7EXAMPLE => [key]
@@ -55,13 +64,13 @@ fn secrets_are_masked() {
         身份证11010519491231002X。 => 身份证[id]。"#,
     );
     let pem = "before\n-----BEGIN RSA PRIVATE KEY-----\nTm90QUtleQ==\nTm90QUtleQ==\n-----END RSA PRIVATE KEY-----\nafter";
-    assert_eq!(Redactor::default().mask(pem), "before\n[key]\nafter");
+    assert_eq!(redactor(Level::Secrets, &[]).unwrap().mask(pem), "before\n[key]\nafter");
 }
 
 #[test]
 fn what_only_looks_like_a_secret_is_kept() {
     check(
-        &Redactor::default(),
+        &redactor(Level::Secrets, &[]).unwrap(),
         r#"commit 9fceb02d0ae598e95dc970b74767f19372d61af8
         cache key: e3b0c44298fc1c149afbf4c8996fb924
         request 550e8400-e29b-41d4-a716-446655440000
@@ -105,16 +114,16 @@ fn strict_adds_people_and_how_to_reach_them() {
 
 #[test]
 fn an_app_pattern_applies_and_a_bad_one_is_named() {
-    let redactor = Redactor::new(Level::Secrets, &[r"EMP-\d{4}".into(), "x*".into()]).unwrap();
-    assert_eq!(redactor.mask("EMP-0042 has PIN 9911"), "[custom] has PIN [password]");
-    let error = Redactor::new(Level::Secrets, &["a".into(), "(".into()]).err().unwrap();
+    let own = redactor(Level::Secrets, &[r"EMP-\d{4}", "x*"]).unwrap();
+    assert_eq!(own.mask("EMP-0042 has PIN 9911"), "[custom] has PIN [password]");
+    let error = redactor(Level::Secrets, &["a", "("]).err().unwrap();
     assert!(error.code == Code::InvalidArgument && error.message.contains("pattern 2"));
-    assert_eq!(Redactor::new(Level::Off, &[]).unwrap().mask("PIN 9911"), "PIN 9911");
+    assert_eq!(redactor(Level::Off, &[]).unwrap().mask("PIN 9911"), "PIN 9911");
 }
 
 #[test]
 fn a_damaged_list_of_names_is_refused() {
-    assert_eq!(Redactor::default().load_names(b"KNM1junk".to_vec()).unwrap_err().code, Code::Damaged);
+    assert_eq!(Personal::new(b"KNM1junk").err().unwrap().code, Code::Damaged);
 }
 
 proptest! {

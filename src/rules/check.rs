@@ -2,11 +2,10 @@
 
 use std::sync::OnceLock;
 
-use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::words::{list_item, numbered_item};
-use crate::base::{Code, Result};
+use crate::base::{Code, Regex, Result};
 use crate::phrases::is_spaced;
 
 /// An answer passes when it meets every field that is set.
@@ -51,7 +50,7 @@ pub struct Pattern {
     #[serde(skip)]
     fault: Option<&'static str>,
     #[serde(skip)]
-    compiled: OnceLock<Result<Regex, regex_lite::Error>>,
+    compiled: OnceLock<Result<Regex, String>>,
 }
 
 impl PartialEq for Pattern {
@@ -81,15 +80,8 @@ impl Pattern {
         Pattern { fault: Some(fault), ..self }
     }
 
-    fn regex(&self) -> &Result<Regex, regex_lite::Error> {
-        self.compiled.get_or_init(|| {
-            RegexBuilder::new(&self.source)
-                .case_insensitive(self.flags.contains('i'))
-                .multi_line(self.flags.contains('m'))
-                .dot_matches_new_line(self.flags.contains('s'))
-                .size_limit(1 << 18)
-                .build()
-        })
+    fn regex(&self) -> &Result<Regex, String> {
+        self.compiled.get_or_init(|| Regex::new(&self.source, &self.flags))
     }
 }
 

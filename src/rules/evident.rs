@@ -160,7 +160,7 @@ impl Rule<'_> {
             return Some(());
         }
         let patterns = [
-            (phrases!("emojis|emoji|表情"), r"^[^\u2600-\u27BF\u2B50\x{1F000}-\x{1FAFF}]*$", "has an emoji"),
+            (phrases!("emojis|emoji|表情"), r"^[^\u2600-\u27BF\u2B50\u{1F000}-\u{1FAFF}]*$", "has an emoji"),
             (phrases!("capital letters|capitals|uppercase|大写字母"), "^[^A-Z]*$", "has a capital letter"),
             (phrases!("lowercase|小写字母"), "^[^a-z]*$", "has a lower-case letter"),
             (
@@ -170,7 +170,7 @@ impl Rule<'_> {
             ),
         ];
         let (_, source, fault) = patterns.iter().find(|(name, ..)| self.is_only(name, &NEGATIONS))?;
-        fill(&mut check.pattern, Pattern::new(source, "").failing_as(fault))
+        fill(&mut check.pattern, Pattern::new(source, "u").failing_as(fault))
     }
 
     /// "under 50 words", 不超过一百字.
@@ -225,14 +225,14 @@ impl Rule<'_> {
             ),
             (
                 phrases!("chinese|mandarin|中文|汉语"),
-                r"^[^\u3040-\u30FF]*[\u4E00-\u9FFF][^\u3040-\u30FF]*$",
+                r"^[^\u3040-\u30FF\u4E00-\u9FFF]*[\u4E00-\u9FFF][^\u3040-\u30FF]*$",
                 "is not in Chinese",
             ),
             (phrases!("japanese|日语|日文"), r"[\u3040-\u30FF]", "is not in Japanese"),
             (phrases!("korean|韩语|韩文"), r"[\uAC00-\uD7A3]", "is not in Korean"),
         ];
         let (_, source, fault) = patterns.iter().find(|(name, ..)| self.is_only(name, also))?;
-        fill(&mut check.pattern, Pattern::new(source, "").failing_as(fault))
+        fill(&mut check.pattern, Pattern::new(source, "u").failing_as(fault))
     }
 
     /// "end with 'Cheers'", "start every answer with 'Sir'", "always include the word 'estimate'".
@@ -257,7 +257,7 @@ impl Rule<'_> {
             (false, true, 1) => fill(&mut check.ends_with, texts.pop()?),
             (true, false, 1) => fill(
                 &mut check.pattern,
-                Pattern::new(&format!(r#"^[\s*#"]*{}"#, regex_lite::escape(&texts.pop()?)), "i"),
+                Pattern::new(&format!(r#"^[\s*#"]*{}"#, crate::base::Regex::escape(&texts.pop()?)), "i"),
             ),
             (false, false, _) => phrases!("include|contain|mention|say|包含|提到|带上|加上")
                 .within(self.folded)

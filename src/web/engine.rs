@@ -26,8 +26,9 @@ impl Vault {
         head: Option<Vec<u8>>,
     ) -> Result<Vault, JsValue> {
         let text = zeroize::Zeroizing::new(options);
-        let options: Options =
+        let mut options: Options =
             json::parse(&json::admit(&text), Code::InvalidArgument, "openMemory").map_err(thrown)?;
+        options.personal = Some(host::find_personal);
         let mut seed = [0; 32];
         getrandom::fill(&mut seed).map_err(|_| JsError::new("this runtime has no crypto.getRandomValues"))?;
         let engine = Engine::open(&options, &Stored { keyrings: [keyring, copy], head }, Random::new(seed))
@@ -68,11 +69,6 @@ impl Vault {
         let text: String =
             json::parse(&json::admit(text_json), Code::InvalidArgument, "text").unwrap_or_default();
         self.engine.supply_vector(&text, vector);
-    }
-
-    #[wasm_bindgen(js_name = loadNames)]
-    pub fn load_names(&mut self, bytes: Vec<u8>) -> Result<(), JsValue> {
-        self.engine.load_names(bytes).map_err(thrown)
     }
 
     /// Gives the engine a file for its next call, and takes the one that its last call made.

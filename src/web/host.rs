@@ -2,18 +2,20 @@
 
 use std::cell::OnceCell;
 
-use js_sys::Function;
+use js_sys::{Function, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use crate::base::{Error, Millis};
 use crate::dates::Zone;
 use crate::embed::Table;
+use crate::privacy::{self, PERSONAL_KINDS, Span};
 use crate::request::ExactCount;
 use crate::tokens::Tokenizer;
 use crate::topics;
 
 thread_local! {
     static TABLE: OnceCell<Table> = const { OnceCell::new() };
+    static PERSONAL: OnceCell<Function> = const { OnceCell::new() };
     static COUNT: OnceCell<Function> = const { OnceCell::new() };
 }
 
@@ -40,6 +42,22 @@ pub fn use_table(embeddings: Vec<u8>, topic_model: Vec<u8>) -> Result<(), JsValu
 #[wasm_bindgen(js_name = useTokenizer)]
 pub fn use_tokenizer(count: Function) {
     COUNT.with(|cell| drop(cell.set(count)));
+}
+
+/// Takes the `find` of the strict module.
+#[wasm_bindgen(js_name = useStrict)]
+pub fn use_strict(find: Function) {
+    PERSONAL.with(|cell| drop(cell.set(find)));
+}
+
+pub fn find_personal(text: &str) -> Vec<Span> {
+    let found = PERSONAL.with(|cell| cell.get()?.call1(&JsValue::NULL, &text.into()).ok());
+    let Some(found) = found.and_then(|found| found.dyn_into::<Uint32Array>().ok()) else {
+        return privacy::everything(text);
+    };
+    let span =
+        |three: &[u32]| Span::new(PERSONAL_KINDS[three[0] as usize], three[1] as usize..three[2] as usize);
+    found.to_vec().chunks_exact(3).map(span).collect()
 }
 
 /// Runs `work` with those of the parts that have been loaded.

@@ -10,5 +10,7 @@ mod import;
 mod indexeddb;
 #[cfg(feature = "openai")]
 mod openai;
+#[cfg(feature = "strict")]
+mod strict;
 #[cfg(feature = "core")]
 mod tools;

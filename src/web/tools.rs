@@ -1,13 +1,11 @@
 //! The calls that need no vault.
 
-use std::cell::RefCell;
-
 use js_sys::Function;
 use serde::Serialize;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use super::host::{JsZone, thrown, with_parts};
+use super::host::{JsZone, find_personal, thrown, with_parts};
 use crate::base::{Code, Id, Role, json};
 use crate::privacy::{self, Level, Redactor};
 use crate::request::Message;
@@ -66,26 +64,12 @@ struct JsSpan {
     end: usize,
 }
 
-thread_local! {
-    /// The last redactor, with the options that made it.
-    static REDACTOR: RefCell<Option<(String, Redactor)>> = const { RefCell::new(None) };
-}
-
-/// `options` is the JSON of `[level, patterns]`. The result is `undefined` if it needs `names`.
+/// `options` is the JSON of `[level, patterns]`.
 #[wasm_bindgen]
-pub fn redact(text: &str, options: &str, names: Option<Vec<u8>>) -> Result<JsValue, JsValue> {
-    let mut redactor = match REDACTOR.take().filter(|(known, _)| known == options) {
-        Some((_, redactor)) => redactor,
-        None => {
-            let (level, patterns): (Level, Vec<String>) =
-                json::parse(options, Code::InvalidArgument, "redact").map_err(thrown)?;
-            Redactor::new(level, &patterns).map_err(thrown)?
-        }
-    };
-    names.map(|names| redactor.load_names(names)).transpose().map_err(thrown)?;
-    if redactor.needs_names() {
-        return Ok(JsValue::UNDEFINED);
-    }
+pub fn redact(text: &str, options: &str) -> Result<JsValue, JsValue> {
+    let (level, patterns): (Level, Vec<(String, String)>) =
+        json::parse(options, Code::InvalidArgument, "redact").map_err(thrown)?;
+    let redactor = Redactor::new(level, &patterns, find_personal).map_err(thrown)?;
     let (mut byte, mut unit) = (0, 0);
     let mut advance = |to: usize| {
         unit += text.get(byte..to).map_or(0, |passed| passed.encode_utf16().count());
@@ -100,7 +84,5 @@ pub fn redact(text: &str, options: &str, names: Option<Vec<u8>>) -> Result<JsVal
         start: advance(span.start),
         end: advance(span.end),
     });
-    let redacted = serde_wasm_bindgen::to_value(&Redacted { spans: spans.collect(), text: &masked });
-    REDACTOR.set(Some((options.to_owned(), redactor)));
-    Ok(redacted?)
+    Ok(serde_wasm_bindgen::to_value(&Redacted { spans: spans.collect(), text: &masked })?)
 }

@@ -21,7 +21,8 @@ test("each level masks what it says, and an app can add patterns", async () => {
     await masked({ level: "strict", patterns: [/EMP-\d+/i] }),
     "[name] ([custom], [email]) paid order 88213904 with [card]",
   );
-  await assert.rejects(masked({ patterns: [/(?<=a)b/] }), { code: "invalid_argument", message: /pattern 1/ });
+  assert.equal((await redact("😀 工号：Ab12", { patterns: [/(?<=工号：)\p{L}+\d+/u] })).text, "😀 工号：[custom]");
+  await assert.rejects(masked({ patterns: ["("] }), { code: "invalid_argument", message: /pattern 1/ });
 });
 
 test("the live chat goes as typed, and what reaches another thread is masked", async (t) => {

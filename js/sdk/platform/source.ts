@@ -1,5 +1,5 @@
 /** The WebAssembly modules, each in `pkg/<name>/`. */
-export type ModuleName = "core" | "openai" | "import";
+export type ModuleName = "core" | "openai" | "import" | "strict";
 
 /** The tables, each in `assets/<name>.bin`. */
 export type AssetName = "embeddings" | "names" | "topics";

@@ -6,6 +6,7 @@ const modules = {
   core: () => import("../../../pkg/core/kedge_bg.wasm"),
   openai: () => import("../../../pkg/openai/kedge_bg.wasm"),
   import: () => import("../../../pkg/import/kedge_bg.wasm"),
+  strict: () => import("../../../pkg/strict/kedge_bg.wasm"),
 };
 const assets = {
   embeddings: () => import("../../../assets/embeddings.bin"),
