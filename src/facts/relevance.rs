@@ -34,6 +34,8 @@ const NAMED: f32 = 10.0;
 const THRESHOLD: f32 = 0.42;
 /// Tastes bear on advice even when the link is faint.
 const ADVICE_THRESHOLD: f32 = 0.12;
+/// A message of more words than this, that does not end on a question, is a brief for a task.
+const BRIEF_WORDS: usize = 28;
 const DOMAIN_WEIGHT: f32 = 0.3;
 const NEIGHBOUR_WEIGHT: f32 = 0.11;
 const WORD_WEIGHT: f32 = 0.2;
@@ -220,7 +222,11 @@ impl Ledger {
         let (areas, about_me, writing) = (domains(asked), ABOUT_ME.within(asked), WRITING.within(asked));
         let first_person = FIRST_PERSON.within(asked);
         let advice = !writing && ADVICE.within(asked);
+        // A long brief touches some area of life by chance, so more than the area must tie a fact to it.
+        let is_brief = asked.len() > BRIEF_WORDS && !question.trim_end().ends_with(['?', '？']);
+        let own_bar = if writing || is_brief { THRESHOLD } else { ADVICE_THRESHOLD };
         let taste_bar = match () {
+            _ if is_brief => THRESHOLD + if advice { NEIGHBOUR_WEIGHT } else { DOMAIN_WEIGHT + WORD_WEIGHT },
             _ if advice => ADVICE_THRESHOLD,
             _ if !writing && (first_person || OPEN_QUESTION.within(asked)) => DOMAIN_WEIGHT - 0.05,
             _ => THRESHOLD + DOMAIN_WEIGHT,
@@ -236,6 +242,7 @@ impl Ledger {
             let bar = match record.entry.kind {
                 _ if record.entry.effect == Effect::Ends => return 0.0,
                 _ if about_me || profile.always => -0.3,
+                _ if is_own && record.entry.quote.is_some() => own_bar,
                 _ if is_own => ADVICE_THRESHOLD,
                 Kind::Preference => taste_bar,
                 _ if record.entry.quote.is_some() => taste_bar,

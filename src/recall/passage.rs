@@ -10,7 +10,7 @@ use crate::text;
 
 /// How many hits [`choose`] looks at. Some may turn out to repeat each other.
 pub const CANDIDATES: usize = 8;
-const PASSAGES: usize = 5;
+const PASSAGES: usize = 3;
 /// One of this many best hits must pass the threshold, or nothing is added.
 const JUDGED: usize = 3;
 /// The longest passage in bytes: about 150 English words, or 300 Chinese characters.
@@ -41,7 +41,7 @@ pub fn worth_reading(hits: &[Hit]) -> &[Hit] {
     &hits[..hits.iter().rposition(|hit| is_wanted(hit, best)).map_or(0, |last| last + 1)]
 }
 
-/// The passages worth adding to a request, best first: five at most, and none when nothing is relevant.
+/// The passages worth adding to a request, best first: three at most, and none when nothing is relevant.
 pub fn choose(analyzer: &mut Analyzer, query: &Query, candidates: &[(Hit, &str)]) -> Vec<Passage> {
     let Some((best, _)) = candidates.iter().find(|(hit, _)| hit.relevance > 0.0) else { return Vec::new() };
     let mut passages: Vec<Passage> = Vec::new();
