@@ -42,7 +42,14 @@ const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.
 const share = (values) => `${(100 * mean(values.map(Number))).toFixed(1)}%`;
 
 const cases = /** @type {Case[]} */ (JSON.parse(read("rules/prefeval_explicit.json.gz")));
-const prompts = [...new Set(read("rules/ifeval_verdicts.jsonl.gz").trim().split("\n").map((line) => String(JSON.parse(line).prompt)))];
+const prompts = [
+  ...new Set(
+    read("rules/ifeval_verdicts.jsonl.gz")
+      .trim()
+      .split("\n")
+      .map((line) => String(JSON.parse(line).prompt)),
+  ),
+];
 const filler = conversations();
 /** @type {{ held: boolean, sent: boolean, asFact: boolean, tokens: number }[]} */
 const results = [];
@@ -55,8 +62,9 @@ for (let n = 0; n < vaults; n++) {
   const memory = await openMemory({ store: memoryStore() });
   /** @param {number} vault */
   const casesOf = (vault) => [...cases.entries()].filter(([at]) => at % vaults === vault % vaults);
-  for (const [, { preference }] of [...casesOf(n), ...casesOf(n + 1)].slice(0, OTHERS + 1)) await say(memory, preference, true);
-  for (let added = 0; added < FILLER; ) {
+  for (const [, { preference }] of [...casesOf(n), ...casesOf(n + 1)].slice(0, OTHERS + 1))
+    await say(memory, preference, true);
+  for (let added = 0; added < FILLER;) {
     const messages = /** @type {Message[]} */ ((await filler.next()).value).slice(0, FILLER - added);
     await memory.thread(crypto.randomUUID()).add(messages.map(({ role, content }) => ({ role, content })));
     added += messages.length;
@@ -67,7 +75,8 @@ for (let n = 0; n < vaults; n++) {
     results.push({ held: at % 2 === 1, sent, asFact, tokens: await countTokens(text, { model: MODEL }) });
     if (!sent && at % 2 === 0 && process.env["MISSES"]) console.log(`${preference}\n  ${question}`);
   }
-  for (const prompt of prompts.filter((_, at) => at % vaults === n)) stray.push((await say(memory, prompt, false)).facts.length);
+  for (const prompt of prompts.filter((_, at) => at % vaults === n))
+    stray.push((await say(memory, prompt, false)).facts.length);
   await memory.close();
 }
 await filler.return(undefined);
@@ -79,14 +88,20 @@ for (const held of [false, true]) {
       `as a fact ${share(part.map((result) => result.asFact))}, ${mean(part.map((result) => result.tokens)).toFixed(0)} tokens added`,
   );
 }
-console.log(`IFEval prompts asked of those vaults: ${share(stray.map(Boolean))} get a fact, ${mean(stray).toFixed(2)} facts on average`);
+console.log(
+  `IFEval prompts asked of those vaults: ${share(stray.map(Boolean))} get a fact, ${mean(stray).toFixed(2)} facts on average`,
+);
 
 let learned = { facts: 0, review: 0, rules: 0 };
 for (const prompt of prompts) {
   const memory = await openMemory({ store: memoryStore() });
   await say(memory, prompt, true);
   const [facts, review, rules] = await Promise.all([memory.facts(), memory.review(), memory.rules()]);
-  learned = { facts: learned.facts + facts.length, review: learned.review + review.length, rules: learned.rules + rules.length };
+  learned = {
+    facts: learned.facts + facts.length,
+    review: learned.review + review.length,
+    rules: learned.rules + rules.length,
+  };
   await memory.close();
 }
 const rates = Object.entries(learned).map(([name, count]) => `${((100 * count) / prompts.length).toFixed(1)} ${name}`);

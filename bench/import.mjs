@@ -12,11 +12,17 @@ const [data, megabytes = "500"] = process.argv.slice(2);
 if (!data) throw new Error("Give the folder that holds recall/longmemeval_s.jsonl.gz");
 
 function* exportText() {
-  const lines = String(gunzipSync(readFileSync(join(data, "recall/longmemeval_s.jsonl.gz")))).trim().split("\n");
-  for (let [bytes, id] = [0, 0]; ; ) {
+  const lines = String(gunzipSync(readFileSync(join(data, "recall/longmemeval_s.jsonl.gz"))))
+    .trim()
+    .split("\n");
+  for (let [bytes, id] = [0, 0]; ;) {
     for (const line of lines) {
       for (const session of JSON.parse(line).haystack_sessions.filter((turns) => turns.length > 0)) {
-        const chat = chatgpt(`c${id}`, id / 50, session.map((turn) => turn.content));
+        const chat = chatgpt(
+          `c${id}`,
+          id / 50,
+          session.map((turn) => turn.content),
+        );
         const text = (id++ ? "," : "[") + JSON.stringify(chat);
         yield text;
         if ((bytes += Buffer.byteLength(text)) >= Number(megabytes) * 1e6) return yield "]";
@@ -39,10 +45,17 @@ async function measure(store) {
   const start = performance.now();
   let result = { threads: 0, messages: 0 };
   if (memory) result = await memory.import(file);
-  else for await (const { messages } of readExport(file)) result = { threads: result.threads + 1, messages: result.messages + messages.length };
+  else
+    for await (const { messages } of readExport(file))
+      result = { threads: result.threads + 1, messages: result.messages + messages.length };
   const seconds = (performance.now() - start) / 1000;
   await new Promise((resolve) => setTimeout(resolve, 100));
-  return { threads: result.threads, messages: result.messages, seconds: +seconds.toFixed(1), "longest task, ms": longestTask || "under 50" };
+  return {
+    threads: result.threads,
+    messages: result.messages,
+    seconds: +seconds.toFixed(1),
+    "longest task, ms": longestTask || "under 50",
+  };
 }
 
 /** The peak resident memory and the CPU time of the busiest page's process. */
@@ -58,7 +71,10 @@ await writeFile(file, exportText());
 console.log(`${Math.round(statSync(file).size / 1e6)} MB of JSON`);
 const server = await serve();
 const rows = {};
-for (const [row, store] of [["reading alone", false], ["memory.import", true]]) {
+for (const [row, store] of [
+  ["reading alone", false],
+  ["memory.import", true],
+]) {
   const browser = await launchChromium({ profile: scratchFolder() });
   try {
     const page = await browser.newPage();

@@ -17,14 +17,18 @@ const request = (messages) => ({ model: "claude-sonnet-5-6", messages });
 /** @param {number} depth */
 const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
 /** @param {number} depth */
-const deepBody = (depth) => `{"model":"m","messages":[{"role":"user","content":[{"type":"text","text":"a","x":${nested(depth)}}]}]}`;
+const deepBody = (depth) =>
+  `{"model":"m","messages":[{"role":"user","content":[{"type":"text","text":"a","x":${nested(depth)}}]}]}`;
 /** @param {Memory} memory */
 const thread = (memory) => memory.thread("limits", { format: "anthropic", fetch: async () => Response.json({}) });
 
 /** @param {object} body @returns {Attempt} */
 const prepare = (body) => (memory) => thread(memory).prepare(body);
 /** @param {ReturnType<typeof user>[]} messages @returns {Attempt} */
-const add = (messages, whole = false) => (memory) => thread(memory).add(messages, { whole });
+const add =
+  (messages, whole = false) =>
+  (memory) =>
+    thread(memory).add(messages, { whole });
 /** @param {string} response @returns {Attempt} */
 const record = (response) => (memory) => thread(memory).record(response);
 /** `thread.fetch` refuses with a response. @param {string} body @returns {Attempt} */
@@ -67,7 +71,10 @@ async function check([limit, make]) {
   await turn(memory);
   const attempt = make();
   const start = process.cpuUsage();
-  const { code, message } = await attempt(memory).then(() => ({ code: "accepted", message: "" }), (error) => error);
+  const { code, message } = await attempt(memory).then(
+    () => ({ code: "accepted", message: "" }),
+    (error) => error,
+  );
   const used = process.cpuUsage(start);
   const ms = Math.round((used.user + used.system) / 1000);
   process.stdout.write(`${code} | ${ms} | ${Math.round(process.resourceUsage().maxRSS / 1024)}`);
@@ -84,8 +91,12 @@ if (chosen) {
   const caps = [`--max-old-space-size=${CAP_MIB}`, `--wasm-max-mem-pages=${CAP_MIB * 16}`];
   console.log("| Input | Code | Processor ms | Peak MiB, input included | Verdict |\n|---|---|--:|--:|---|");
   for (const name of Object.keys(CASES)) {
-    const { status, stdout, stderr } = spawnSync(process.execPath, [...caps, fileURLToPath(import.meta.url), name], { encoding: "utf8" });
-    console.log(`| ${name} | ${stdout || "| |"} | ${status === 0 ? "ok" : `FAILED, ${/^.*(Error|ERROR): .*/m.exec(stderr)?.[0]}`} |`);
+    const { status, stdout, stderr } = spawnSync(process.execPath, [...caps, fileURLToPath(import.meta.url), name], {
+      encoding: "utf8",
+    });
+    console.log(
+      `| ${name} | ${stdout || "| |"} | ${status === 0 ? "ok" : `FAILED, ${/^.*(Error|ERROR): .*/m.exec(stderr)?.[0]}`} |`,
+    );
     if (status !== 0) process.exitCode = 1;
   }
 }

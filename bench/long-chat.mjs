@@ -15,7 +15,7 @@ export function longChat(data, length) {
   /** @type {Message[]} */
   const chat = [];
   const rows = gunzipSync(readFileSync(join(data, "recall/longmemeval_s.jsonl.gz")));
-  for (let start = 0; chat.length < length && start < rows.length; ) {
+  for (let start = 0; chat.length < length && start < rows.length;) {
     const end = rows.indexOf("\n", start) + 1 || rows.length;
     /** @type {Message[][]} */
     const sessions = JSON.parse(rows.toString("utf8", start, end)).haystack_sessions;

@@ -16,7 +16,12 @@ const DAY = 86_400_000;
 /** @param {string} data @param {string} name */
 function load(data, name) {
   const text = gunzipSync(readFileSync(join(data, `${name}.gz`))).toString();
-  return name.endsWith(".jsonl") ? text.trim().split("\n").map((line) => JSON.parse(line)) : JSON.parse(text);
+  return name.endsWith(".jsonl")
+    ? text
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line))
+    : JSON.parse(text);
 }
 
 /** A date whose numbers run from the year down to the minute, whatever lies between them. @param {string} text */

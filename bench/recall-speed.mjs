@@ -115,7 +115,9 @@ const rows = /** @type {const} */ ([
   ["reopen", "reopen and recall, ms"],
   ["stored", "stored size over plaintext"],
 ]).map(([key, label]) => {
-  const [own = NaN, peer = NaN] = [ours, theirs].map((rounds) => rounds.map((round) => round[key]).sort((a, b) => a - b)[0]);
+  const [own = NaN, peer = NaN] = [ours, theirs].map(
+    (rounds) => rounds.map((round) => round[key]).sort((a, b) => a - b)[0],
+  );
   const figures = Object.entries({ Kedge: own, MiniSearch: peer, ratio: peer / own });
   return [label, Object.fromEntries(figures.map(([name, value]) => [name, Number(value.toPrecision(3))]))];
 });

@@ -40,7 +40,11 @@ async function counted(url, init) {
 
 /** @param {number} user */
 async function device(user) {
-  const memory = await openMemory({ store: memoryStore(), key, sync: { url: worker.url, token: worker.token(`user ${user}`), fetch: counted } });
+  const memory = await openMemory({
+    store: memoryStore(),
+    key,
+    sync: { url: worker.url, token: worker.token(`user ${user}`), fetch: counted },
+  });
   memory.on("error", ({ code }) => count(code));
   return memory;
 }
@@ -82,9 +86,12 @@ try {
     await memory.close();
   }
   const at = (/** @type {number} */ share) => times.sort((a, b) => a - b)[Math.floor(times.length * share)]?.toFixed(0);
-  console.log(`${users} users for ${seconds} s: ${times.length} writes in ${during} requests; write and sync: median ${at(0.5)} ms, P95 ${at(0.95)} ms`);
+  console.log(
+    `${users} users for ${seconds} s: ${times.length} writes in ${during} requests; write and sync: median ${at(0.5)} ms, P95 ${at(0.95)} ms`,
+  );
   console.log(`errors: ${JSON.stringify(errors)}; users with anything lost or doubled: ${wrong}`);
-  if (wrong > 0 || Object.keys(errors).some((kind) => !["status 429", "rate_limited"].includes(kind))) process.exitCode = 1;
+  if (wrong > 0 || Object.keys(errors).some((kind) => !["status 429", "rate_limited"].includes(kind)))
+    process.exitCode = 1;
 } finally {
   await worker.stop();
 }

@@ -21,9 +21,12 @@ if (!data) throw new Error("Usage: node bench/sync.mjs <data folder>");
 /** @returns {AsyncGenerator<Chat>} */
 async function* longMemEval() {
   const seen = new Set();
-  for await (const line of createInterface(createReadStream(join(data, "recall/longmemeval_s.jsonl.gz")).pipe(createGunzip()))) {
+  for await (const line of createInterface(
+    createReadStream(join(data, "recall/longmemeval_s.jsonl.gz")).pipe(createGunzip()),
+  )) {
     for (const chat of /** @type {Chat[]} */ (JSON.parse(line).haystack_sessions)) {
-      if (chat.length > 0 && seen.size < seen.add(chat[0]?.content).size) yield chat.map(({ role, content }) => ({ role, content }));
+      if (chat.length > 0 && seen.size < seen.add(chat[0]?.content).size)
+        yield chat.map(({ role, content }) => ({ role, content }));
     }
   }
 }
@@ -109,7 +112,9 @@ async function reportJoin(user, chats, up) {
   const stored = await Promise.all(chats.map((_, nth) => memory.thread(`chat ${nth}`).messages()));
   if (stored.flat().length !== chats.flat().length) throw new Error("The new device lacks messages");
   const ratios = `${(traffic.down / text).toFixed(2)} down, ${(up / text).toFixed(2)} up`;
-  console.log(`join, ${user}: ${stored.flat().length} messages, ${(text / 1e6).toFixed(2)} MB of text, ${seconds.toFixed(2)} s; bytes for each of text: ${ratios}`);
+  console.log(
+    `join, ${user}: ${stored.flat().length} messages, ${(text / 1e6).toFixed(2)} MB of text, ${seconds.toFixed(2)} s; bytes for each of text: ${ratios}`,
+  );
   await memory.close();
 }
 
@@ -153,23 +158,35 @@ async function chatting(chats) {
   await memory.sync();
   const { memory: listener, traffic: heard } = await device("turn by turn");
   await Promise.all([rest(memory), rest(listener)]);
-  const count = () => ({ requests: traffic.requests + heard.requests, rows: traffic.rows + heard.rows, cpu: workerdTimes(Number(worker.pid)) });
+  const count = () => ({
+    requests: traffic.requests + heard.requests,
+    rows: traffic.rows + heard.rows,
+    cpu: workerdTimes(Number(worker.pid)),
+  });
   const before = count();
   for (const [nth, chat] of chats.entries()) {
     const thread = memory.thread(`chat ${nth}`);
     for (let at = 1; at < chat.length; at += 2) {
       await thread.prepare({ ...MODEL, messages: chat.slice(0, at) }, { format: "anthropic" });
       await rest(memory);
-      await thread.record({ role: "assistant", content: [{ type: "text", text: chat[at]?.content }], stop_reason: "end_turn" });
+      await thread.record({
+        role: "assistant",
+        content: [{ type: "text", text: chat[at]?.content }],
+        stop_reason: "end_turn",
+      });
       await rest(memory);
     }
   }
   const [after, turns] = [count(), chats.flat().length / 2];
   const [requests, rows] = [after.requests - before.requests, after.rows - before.rows];
-  console.log(`a turn, of ${turns}, with a second device listening: ${(requests / turns).toFixed(2)} requests, ${(rows / turns).toFixed(2)} rows written`);
+  console.log(
+    `a turn, of ${turns}, with a second device listening: ${(requests / turns).toFixed(2)} requests, ${(rows / turns).toFixed(2)} rows written`,
+  );
   // The busier process runs the Worker; the other is wrangler's proxy.
   const cpu = Math.max(...after.cpu.map((time, nth) => time - (before.cpu[nth] ?? 0)));
-  console.log(`CPU for a request, with the front, the Durable Object, SQLite and the runtime together: ${(cpu / requests).toFixed(1)} ms`);
+  console.log(
+    `CPU for a request, with the front, the Durable Object, SQLite and the runtime together: ${(cpu / requests).toFixed(1)} ms`,
+  );
   await Promise.all([memory.close(), listener.close()]);
   await reportJoin("turn by turn", chats, traffic.up);
 }
@@ -179,7 +196,11 @@ try {
   await visibility();
   await joining("LongMemEval", english);
   await joining("KdConv", await take(kdConv(), MESSAGES));
-  const alternating = english.filter((chat) => chat.length % 2 === 0 && chat.every(({ role, content }, at) => content.trim() && (role === "user") === (at % 2 === 0)));
+  const alternating = english.filter(
+    (chat) =>
+      chat.length % 2 === 0 &&
+      chat.every(({ role, content }, at) => content.trim() && (role === "user") === (at % 2 === 0)),
+  );
   let left = TURNS * 2;
   await chatting(alternating.filter((chat) => (left -= chat.length) >= 0));
 } finally {

@@ -40,7 +40,10 @@ async function measure(name) {
   const whole = (chats) => chats.map((chat) => chat.join("\n"));
   const sets = {
     English: records("rules/ifeval_verdicts.jsonl.gz").map((row) => row.response),
-    Chinese: whole([...Object.values(records("topics/kdconv_zh.json.gz")).flat(), ...records("topics/crosswoz_zh.json.gz")]),
+    Chinese: whole([
+      ...Object.values(records("topics/kdconv_zh.json.gz")).flat(),
+      ...records("topics/crosswoz_zh.json.gz"),
+    ]),
   };
   const before = performance.now();
   const count = await libraries[name]?.();
@@ -69,7 +72,8 @@ if (library) {
   const table = Object.keys(libraries).map((name) => {
     const run = () => JSON.parse(execFileSync(process.execPath, [script, data, name], { encoding: "utf8" }));
     const runs = Array.from({ length: RUNS }, run);
-    const best = (/** @type {string} */ key) => (key.endsWith("MB/s") ? Math.max : Math.min)(...runs.map((run) => run[key]));
+    const best = (/** @type {string} */ key) =>
+      (key.endsWith("MB/s") ? Math.max : Math.min)(...runs.map((run) => run[key]));
     return [name, Object.fromEntries(Object.keys(runs[0]).map((key) => [key, Number(best(key).toFixed(1))]))];
   });
   console.table(Object.fromEntries(table));

@@ -43,7 +43,8 @@ for (const [n, row] of records("requests/anthropic_recorded.jsonl.gz").entries()
 await memory.close();
 
 /** @param {number[]} values @param {number} share */
-const quantile = (values, share) => Number(values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))]?.toFixed(1));
+const quantile = (values, share) =>
+  Number(values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))]?.toFixed(1));
 const summary = (/** @type {number[]} */ values) => ({
   cases: values.length,
   "median error %": quantile(values.map(Math.abs), 0.5),

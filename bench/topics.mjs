@@ -21,7 +21,10 @@ function pick(items) {
 /** @param {string} name @returns {Talk[][]} */
 function segmented(name) {
   /** @param {string} line */
-  const message = (line) => ({ role: line.startsWith("user") ? "user" : "assistant", content: line.replace(/^\w+: ?/, "") });
+  const message = (line) => ({
+    role: line.startsWith("user") ? "user" : "assistant",
+    content: line.replace(/^\w+: ?/, ""),
+  });
   /** @param {string} segment */
   const talk = (segment) => segment.split("[NEWLINE]").filter(Boolean).map(message);
   return scored(records(`topics/${name}.jsonl.gz`)).map((row) => row.dialogue.split("[BOUNDARY]").map(talk));
@@ -44,7 +47,8 @@ function joinedChinese() {
   /** @type {string[][][]} */
   const domains = Object.values(records("topics/kdconv_zh.json.gz")).map(scored);
   /** @param {number} n */
-  const talk = (n) => pick(domains[n % 3] ?? []).map((content, at) => ({ role: at % 2 ? "assistant" : "user", content }));
+  const talk = (n) =>
+    pick(domains[n % 3] ?? []).map((content, at) => ({ role: at % 2 ? "assistant" : "user", content }));
   return Array.from({ length: JOINED }, (_, first) => Array.from({ length: 5 }, (_, n) => talk(first + n)));
 }
 

@@ -28,10 +28,13 @@ for (let end = 1; end < chat.length; end += 2) {
   const { request, trace } = await thread.prepare({ model, messages: chat.slice(0, end) });
   await thread.record({ content: chat[end]?.content });
   /** @type {{ text: string, cache_control?: object }[]} */
-  const blocks = request.messages.flatMap(({ content }) => (typeof content === "string" ? [{ text: content }] : content));
+  const blocks = request.messages.flatMap(({ content }) =>
+    typeof content === "string" ? [{ text: content }] : content,
+  );
   const marked = blocks.findLastIndex((block) => block.cache_control) + 1;
   const read = cached.every((text, at) => blocks[at]?.text === text) ? cached.length : 0;
-  for (const [at, { text }] of blocks.entries()) kedge += (await tokens(text)) * (at < read ? 0.1 : at < marked ? 1.25 : 1);
+  for (const [at, { text }] of blocks.entries())
+    kedge += (await tokens(text)) * (at < read ? 0.1 : at < marked ? 1.25 : 1);
   cached = blocks.slice(0, marked).map((block) => block.text);
   used += trace.tokens / BUDGET / TURNS;
   cuts += Number(trace.cut);

@@ -30,7 +30,11 @@ async function race(size, format, model) {
   const counts = new Map();
   /** @param {import("@langchain/core/messages").BaseMessage[]} messages */
   const tokenCounter = (messages) =>
-    messages.reduce((sum, { content }) => sum + (counts.get(content) ?? counts.set(content, encode(String(content)).length).get(content) ?? 0), 0);
+    messages.reduce(
+      (sum, { content }) =>
+        sum + (counts.get(content) ?? counts.set(content, encode(String(content)).length).get(content) ?? 0),
+      0,
+    );
 
   /** @type {Record<"turn" | "repeat" | "peerTurn" | "peerRepeat", number[]>} */
   const times = { turn: [], repeat: [], peerTurn: [], peerRepeat: [] };
@@ -46,7 +50,14 @@ async function race(size, format, model) {
   }
   await memory.close();
   const [turn = 0, repeat = 0, peerTurn = 0, peerRepeat = 0] = Object.values(times).map(median);
-  const figures = { "new turn, ms": turn, peer: peerTurn, times: peerTurn / turn, "same request, ms": repeat, "peer ": peerRepeat, "times ": peerRepeat / repeat };
+  const figures = {
+    "new turn, ms": turn,
+    peer: peerTurn,
+    times: peerTurn / turn,
+    "same request, ms": repeat,
+    "peer ": peerRepeat,
+    "times ": peerRepeat / repeat,
+  };
   return Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, Number(value.toPrecision(3))]));
 }
 

@@ -68,6 +68,7 @@ const STEPS = {
     console.log(text);
     if (total > SIZE_LIMIT && !isQuick()) throw new Failure("The download is over its limit.");
   },
+  prettier: () => runPackage("prettier/bin/prettier.cjs", ["--check", "--log-level", "warn", "**/*.{ts,mjs,js,css}"]),
   eslint: () => runPackage("eslint/bin/eslint.js", ["--max-warnings", "0", "."]),
   types() {
     for (const project of ["tsconfig.json", ...sourceFiles("/tsconfig.json")]) {

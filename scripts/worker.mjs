@@ -7,7 +7,16 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { readArguments } from "./lib/package.mjs";
 import { Failure, main, root, run } from "./lib/run.mjs";
-import { buildWorker, CONFIG, devArguments, localVars, newSecrets, OFFLINE, WRANGLER, writeVars } from "./lib/worker.mjs";
+import {
+  buildWorker,
+  CONFIG,
+  devArguments,
+  localVars,
+  newSecrets,
+  OFFLINE,
+  WRANGLER,
+  writeVars,
+} from "./lib/worker.mjs";
 
 function readOptions() {
   try {
@@ -47,7 +56,10 @@ function deploy(dryRun) {
   const listed = wrangler(["secret", "list", "--format", "json"], { stdio: ["inherit", "pipe", "inherit"] });
   if (listed.includes('"SESSION_SECRET"')) return;
   const missing = Object.entries(newSecrets()).filter(([name]) => !listed.includes(`"${name}"`));
-  wrangler(["secret", "bulk"], { input: JSON.stringify(Object.fromEntries(missing)), stdio: ["pipe", "inherit", "inherit"] });
+  wrangler(["secret", "bulk"], {
+    input: JSON.stringify(Object.fromEntries(missing)),
+    stdio: ["pipe", "inherit", "inherit"],
+  });
   console.log("\nKeep these new secrets, which cannot be shown again:");
   for (const [name, value] of missing) console.log(`${name}=${value}`);
 }

@@ -18,7 +18,10 @@ const p95 = (times) => times.sort((a, b) => a - b)[Math.ceil(times.length * 0.95
 
 /** Chromium reports only the tasks of over 50 ms. @param {Run} run @param {string[]} calls */
 function longestTask(run, calls) {
-  const longest = Math.max(0, ...run.timings.filter(({ call }) => calls.includes(call)).map((timing) => timing.longestTask ?? 0));
+  const longest = Math.max(
+    0,
+    ...run.timings.filter(({ call }) => calls.includes(call)).map((timing) => timing.longestTask ?? 0),
+  );
   return longest ? figure(longest) : "under 50";
 }
 
@@ -34,7 +37,9 @@ export function report(runtime, runs) {
     row("P95 of a turn", (run) => figure(p95(timesOf(run, TURN)))),
   ];
   if (runtime === "chromium") {
-    const blocking = calls.filter((call) => ![FIRST_TURN, TURN].includes(call) && runs.some((run) => longestTask(run, [call]) !== "under 50"));
+    const blocking = calls.filter(
+      (call) => ![FIRST_TURN, TURN].includes(call) && runs.some((run) => longestTask(run, [call]) !== "under 50"),
+    );
     rows.push(
       row("Memory after the turns, MB", (run) => figure((run.bytes ?? NaN) / 1e6)),
       row("Longest task: the first turn", (run) => longestTask(run, [FIRST_TURN])),

@@ -37,7 +37,8 @@ function chosen(option, known) {
 const runtimes = chosen("runtime", /** @type {(keyof typeof RUNTIMES)[]} */ (Object.keys(RUNTIMES)));
 const languages = chosen("language", ["en", "zh"]);
 const sizes = values.size.split(",").map(Number);
-if (!sizes.every((size) => size > 0 && size % PER_THREAD === 0)) throw new Error(`--size takes multiples of ${PER_THREAD}`);
+if (!sizes.every((size) => size > 0 && size % PER_THREAD === 0))
+  throw new Error(`--size takes multiples of ${PER_THREAD}`);
 
 /**
  * @param {import("./runtimes.mjs").Runtime} runtime
@@ -51,8 +52,15 @@ async function measure(runtime, size, language) {
   const asked = [];
   for (let first = 0; first < threads; first += THREADS_A_STEP) {
     const batch = Array.from({ length: Math.min(THREADS_A_STEP, threads - first) }, () => next(PER_THREAD));
-    asked.push(...batch.flat().filter(({ role }) => role === "user").map(({ content }) => content.slice(0, language === "en" ? 80 : 24)));
-    timings.push(...(await runtime.step("fill", { threads: batch.map((messages, nth) => [`old ${first + nth}`, messages]) })));
+    asked.push(
+      ...batch
+        .flat()
+        .filter(({ role }) => role === "user")
+        .map(({ content }) => content.slice(0, language === "en" ? 80 : 24)),
+    );
+    timings.push(
+      ...(await runtime.step("fill", { threads: batch.map((messages, nth) => [`old ${first + nth}`, messages]) })),
+    );
   }
   timings.push(...(await runtime.step("close")));
   await runtime.restart?.();

@@ -39,18 +39,26 @@ async function chromium(profile) {
     const page = await browser.newPage();
     await page.goto(server.url);
     await page.addScriptTag({ type: "importmap", content: IMPORT_MAP });
-    bench = await page.evaluateHandle((url) => /** @type {Promise<typeof import("./page.mjs")>} */ (import(url)), "/bench/calls/page.mjs");
+    bench = await page.evaluateHandle(
+      (url) => /** @type {Promise<typeof import("./page.mjs")>} */ (import(url)),
+      "/bench/calls/page.mjs",
+    );
   }
   await start();
   return {
     async step(step, input = {}) {
       // As one string, which crosses to the page many times faster than objects do.
       const sent = /** @type {const} */ ([step, JSON.stringify(input)]);
-      const timings = await bench.evaluate(({ run }, [step, json]) => run[step](/** @type {never} */ (JSON.parse(json))), sent);
+      const timings = await bench.evaluate(
+        ({ run }, [step, json]) => run[step](/** @type {never} */ (JSON.parse(json))),
+        sent,
+      );
       const tasks = await bench.evaluate(({ longTasks }) => longTasks());
       return timings.map((timing) => {
         const end = timing.times.reduce((sum, time) => sum + time, timing.start);
-        const during = tasks.filter(({ startTime, duration }) => startTime + duration / 2 > timing.start && startTime + duration / 2 < end);
+        const during = tasks.filter(
+          ({ startTime, duration }) => startTime + duration / 2 > timing.start && startTime + duration / 2 < end,
+        );
         return { ...timing, longestTask: Math.max(0, ...during.map((task) => task.duration)) };
       });
     },

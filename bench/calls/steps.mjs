@@ -14,12 +14,22 @@ const MODEL = "claude-sonnet-5-6";
 /** A call is repeated this often, or for this long. */
 const [REPEATS, REPEAT_MS] = [20, 300];
 const WORDS = {
-  en: { rule: "Never use the word maybe.", ask: "What did I say about ", date: "on Friday last week", mail: " Write to ana@example.com." },
+  en: {
+    rule: "Never use the word maybe.",
+    ask: "What did I say about ",
+    date: "on Friday last week",
+    mail: " Write to ana@example.com.",
+  },
   zh: { rule: "不要使用“也许”这个词。", ask: "我之前说过什么关于", date: "上周五", mail: "请写信到 ana@example.com。" },
 };
 
 /** @param {string} text */
-const answer = (text) => ({ type: "message", role: "assistant", content: [{ type: "text", text }], stop_reason: "end_turn" });
+const answer = (text) => ({
+  type: "message",
+  role: "assistant",
+  content: [{ type: "text", text }],
+  stop_reason: "end_turn",
+});
 
 class Stopwatch {
   /** @type {Timing[]} */
@@ -119,8 +129,20 @@ export function steps(kedge, store) {
     await watch.each("memory.recall", queries, (query) => memory.recall(query));
     await watch.each("memory.attachments", queries, (query) => memory.attachments(query));
     await watch.repeat("memory.pin", (nth) => memory.pin(`${words.rule} [${nth}]`, { scope: "other" }));
-    await watch.repeat("memory.notes", (nth) => memory.notes({ command: "create", path: `/memories/${nth}.md`, file_text: words.rule }));
-    for (const call of /** @type {const} */ (["facts", "review", "graph", "rules", "threads", "themes", "health", "audit", "recoveryCode"])) {
+    await watch.repeat("memory.notes", (nth) =>
+      memory.notes({ command: "create", path: `/memories/${nth}.md`, file_text: words.rule }),
+    );
+    for (const call of /** @type {const} */ ([
+      "facts",
+      "review",
+      "graph",
+      "rules",
+      "threads",
+      "themes",
+      "health",
+      "audit",
+      "recoveryCode",
+    ])) {
       await watch.repeat(`memory.${call}`, async () => void (await memory[call]()));
     }
   }
@@ -148,7 +170,8 @@ export function steps(kedge, store) {
 
     /** @param {{ threads: [string, Message[]][] }} input */
     async fill({ threads }) {
-      for (const [id, messages] of threads) await watch.once("thread.add, 100 messages", () => memory.thread(id).add(messages));
+      for (const [id, messages] of threads)
+        await watch.once("thread.add, 100 messages", () => memory.thread(id).add(messages));
       return timings();
     },
 

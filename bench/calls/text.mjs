@@ -29,10 +29,17 @@ function generated(language) {
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   /** @param {number} number @returns {string} */
-  const spell = (number) => (number ? syllables[number % syllables.length] + spell(Math.floor(number / syllables.length)) : "");
-  const word = () => (random() < 0.75 ? common[Math.floor(random() ** 2 * common.length)] : spell(50 + Math.floor(random() ** 3 * RARE_WORDS)));
+  const spell = (number) =>
+    number ? syllables[number % syllables.length] + spell(Math.floor(number / syllables.length)) : "";
+  const word = () =>
+    random() < 0.75
+      ? common[Math.floor(random() ** 2 * common.length)]
+      : spell(50 + Math.floor(random() ** 3 * RARE_WORDS));
   const sentence = () => Array.from({ length: 10 }, word).join(space) + stop;
-  return (/** @type {number} */ nth) => Array.from({ length: (LENGTHS[nth % 2] ?? 0) / 10 }, sentence).join("").trim();
+  return (/** @type {number} */ nth) =>
+    Array.from({ length: (LENGTHS[nth % 2] ?? 0) / 10 }, sentence)
+      .join("")
+      .trim();
 }
 
 /** @param {string} data @param {Language} language @param {number} wanted */
@@ -52,5 +59,6 @@ export function messageSource(language, wanted, data) {
   const text = data ? published(data, language, wanted) : generated(language);
   let nth = 0;
   /** @type {(count: number) => import("./steps.mjs").Message[]} */
-  return (count) => Array.from({ length: count }, () => ({ role: nth % 2 ? "assistant" : "user", content: text(nth++) }));
+  return (count) =>
+    Array.from({ length: count }, () => ({ role: nth % 2 ? "assistant" : "user", content: text(nth++) }));
 }

@@ -28,7 +28,9 @@ export const APIS = {
         ...extra,
         messages: [{ role: "system", content: system }, ...messages],
       }),
-      response: (content) => ({ choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }] }),
+      response: (content) => ({
+        choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
+      }),
       async ask(request) {
         const [choice] = (await client.chat.completions.create(request)).choices;
         return { answer: choice?.message.content ?? "", finished: choice?.finish_reason === "stop" };
@@ -41,7 +43,12 @@ export const APIS = {
       name,
       format: "anthropic",
       request: (system, messages) => ({ model: name, max_tokens: maxTokens, ...extra, system, messages }),
-      response: (text) => ({ type: "message", role: "assistant", content: [{ type: "text", text }], stop_reason: "end_turn" }),
+      response: (text) => ({
+        type: "message",
+        role: "assistant",
+        content: [{ type: "text", text }],
+        stop_reason: "end_turn",
+      }),
       async ask(request) {
         const { content, stop_reason } = await client.messages.create(request);
         const answer = content.map((block) => (block.type === "text" ? block.text : "")).join("");

@@ -43,7 +43,8 @@ export const ARMS = {
     const memory = await openMemory({ name: "eval", store: memoryStore(), budget });
     const thread = memory.thread("chat");
     return {
-      prepare: async (request, probe) => (await thread.prepare(request, { format: model.format, record: !probe })).request,
+      prepare: async (request, probe) =>
+        (await thread.prepare(request, { format: model.format, record: !probe })).request,
       record: (answer) => thread.record(model.response(answer)),
       close: () => memory.close(),
     };
@@ -69,7 +70,13 @@ export async function play({ system, turns, probes }, rule, arm, model) {
     const { answer, finished } = await model.ask(request);
     const cut = request.messages.length < asking("").messages.length;
     const kept = answer.trim() !== "" && rule.keeps(answer);
-    trials.push({ turn: history.length / 2 + 1, kept, echoed: ECHO.test(answer), cut, answer: answer + (finished ? "" : "…") });
+    trials.push({
+      turn: history.length / 2 + 1,
+      kept,
+      echoed: ECHO.test(answer),
+      cut,
+      answer: answer + (finished ? "" : "…"),
+    });
     return answer;
   }
 

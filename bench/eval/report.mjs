@@ -45,7 +45,8 @@ export function chart(rows, title) {
   /** @param {number} share */
   const y = (share) => Math.round(250 - 190 * share);
   const grid = [0, 0.25, 0.5, 0.75, 1].map(
-    (share) => `<path d="M60 ${y(share)}H610" stroke="#ddd"/><text x="52" y="${y(share) + 4}" text-anchor="end">${share * 100}%</text>`,
+    (share) =>
+      `<path d="M60 ${y(share)}H610" stroke="#ddd"/><text x="52" y="${y(share) + 4}" text-anchor="end">${share * 100}%</text>`,
   );
   const ticks = turns
     .filter((_, at) => at % Math.ceil(turns.length / 20) === 0)

@@ -4,15 +4,20 @@ import { root } from "../../scripts/lib/run.mjs";
 import { startWorker } from "../../scripts/lib/worker.mjs";
 
 const [THREADS, PER_THREAD, WARM_UP, TIMED, CHAT_TURNS] = [100, 100, 20, 300, 40];
-const WORDS = `invoice garden flight doctor budget recipe meeting contract laptop holiday school insurance kitchen train report
+const WORDS =
+  `invoice garden flight doctor budget recipe meeting contract laptop holiday school insurance kitchen train report
   camera tennis mortgage passport warehouse customer deadline painting server wedding bicycle supplier concert printer
-  check move order cancel compare repair book plan send review explain update cheap late broken urgent quiet monthly`.split(/\s+/);
+  check move order cancel compare repair book plan send review explain update cheap late broken urgent quiet monthly`.split(
+    /\s+/,
+  );
 
 let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 /** Common words, mixed with a long tail of rare ones. @param {number} length */
 const sentence = (length) =>
-  Array.from({ length }, () => (random() < 0.7 ? WORDS[Math.floor(random() * WORDS.length)] : `item${Math.floor(random() ** 2 * 20_000)}`)).join(" ");
+  Array.from({ length }, () =>
+    random() < 0.7 ? WORDS[Math.floor(random() * WORDS.length)] : `item${Math.floor(random() ** 2 * 20_000)}`,
+  ).join(" ");
 
 const worker = await startWorker({
   config: join(root, "examples/edge-service/wrangler.jsonc"),
@@ -30,7 +35,10 @@ async function post(path, body) {
 try {
   const asked = [];
   for (let thread = 0; thread < THREADS; thread++) {
-    const messages = Array.from({ length: PER_THREAD }, (_, at) => ({ role: at % 2 ? "assistant" : "user", content: `${sentence(at % 2 ? 60 : 20)}.` }));
+    const messages = Array.from({ length: PER_THREAD }, (_, at) => ({
+      role: at % 2 ? "assistant" : "user",
+      content: `${sentence(at % 2 ? 60 : 20)}.`,
+    }));
     asked.push(...messages.filter(({ role }) => role === "user").map(({ content }) => content));
     await post("/messages", { thread: `old ${thread}`, messages });
   }
@@ -51,7 +59,10 @@ try {
       recalled += Number(JSON.stringify(prepared.messages.at(-1)).includes("[Kedge memory"));
     }
     const text = `${sentence(60)}.`;
-    await post("/record", { thread, response: { type: "message", role: "assistant", content: [{ type: "text", text }], stop_reason: "end_turn" } });
+    await post("/record", {
+      thread,
+      response: { type: "message", role: "assistant", content: [{ type: "text", text }], stop_reason: "end_turn" },
+    });
     messages.push({ role: "assistant", content: text });
   }
   times.sort((a, b) => a - b);

@@ -16,21 +16,31 @@ const read = (file) => gunzipSync(readFileSync(join(folder, file))).toString();
 const chats = JSON.parse(read("requests/tau_bench_airline.json.gz"));
 const sets = {
   "in role": chats.flatMap(({ traj }) => traj).flatMap(({ role, content }) => (role === "assistant" && content) || []),
-  "out of role": read("rules/ifeval_verdicts.jsonl.gz").trim().split("\n").map((line) => String(JSON.parse(line).response)),
+  "out of role": read("rules/ifeval_verdicts.jsonl.gz")
+    .trim()
+    .split("\n")
+    .map((line) => String(JSON.parse(line).response)),
 };
 
 for (const similarity of [0.05, 0.1, 0.2]) {
   for (const [name, all] of Object.entries(sets)) {
     const memory = await openMemory({ store: memoryStore() });
     const [thread, counts] = [memory.thread("chat"), { kept: 0, broken: 0 }];
-    memory.on("checked", ({ kept, broken }) => Object.assign(counts, { kept: counts.kept + kept, broken: counts.broken + broken }));
+    memory.on("checked", ({ kept, broken }) =>
+      Object.assign(counts, { kept: counts.kept + kept, broken: counts.broken + broken }),
+    );
     await thread.pin(ROLE, { check: { similarity } });
-    await thread.prepare({ model: "local", messages: [{ role: "user", content: "Go on." }] }, { format: "openai-chat" });
+    await thread.prepare(
+      { model: "local", messages: [{ role: "user", content: "Go on." }] },
+      { format: "openai-chat" },
+    );
     for (let at = 0; at < SAMPLE; at++) {
       const message = { role: "assistant", content: all[Math.floor((at * all.length) / SAMPLE)] };
       await thread.record({ choices: [{ index: 0, message, finish_reason: "stop" }] });
     }
-    console.log(`similarity ${similarity}, ${name}: ${counts.broken} of ${counts.kept + counts.broken} judged answers flagged`);
+    console.log(
+      `similarity ${similarity}, ${name}: ${counts.broken} of ${counts.kept + counts.broken} judged answers flagged`,
+    );
     await memory.close();
   }
 }

@@ -21,7 +21,10 @@ export const showMisses = process.argv.includes("--misses");
 export function records(name) {
   const text = gunzipSync(readFileSync(join(folder ?? "", name))).toString();
   if (!name.includes(".jsonl")) return JSON.parse(text);
-  return text.trim().split("\n").map((line) => JSON.parse(line));
+  return text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 }
 
 /** Shares of a whole, by name. */

@@ -14,7 +14,10 @@ for (const language of ["English", "Chinese"]) {
     const values = Results[0].Resolution?.values ?? [];
     const days = values.map(({ value, start }) => (value ?? start ?? "").slice(0, 10));
     // Where a spec allows several past days, the latest is the one that a memory should find.
-    const wanted = days.filter((day) => /^\d/.test(day) && day <= now).sort().at(-1);
+    const wanted = days
+      .filter((day) => /^\d/.test(day) && day <= now)
+      .sort()
+      .at(-1);
     if (!wanted) continue;
     const range = await timeRange(Input, { now: () => new Date(`${now}Z`), timeZone: "UTC" });
     const found = range?.start.toISOString().slice(0, 10);

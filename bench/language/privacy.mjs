@@ -25,7 +25,8 @@ async function score(set, heldOut, text, labels) {
   for (const label of labels.filter(({ group }) => group)) {
     const masked = letters.every((at) => !covers([label], at) || covers(spans, at));
     tally.add(`${name}: ${label.group}`, masked);
-    if (showMisses && !heldOut && !masked) console.log(`left ${label.group}: ${JSON.stringify(text.slice(label.start, label.end))}`);
+    if (showMisses && !heldOut && !masked)
+      console.log(`left ${label.group}: ${JSON.stringify(text.slice(label.start, label.end))}`);
   }
   const other = letters.filter((at) => !covers(labels, at));
   const extra = other.filter((at) => covers(spans, at));
@@ -37,7 +38,8 @@ for (const { full_text, spans, template_id } of records("pii/presidio_synth.json
   /** @type {Label[]} */
   const labels = [];
   for (const { entity_type: type, start_position: start, end_position: end } of spans) {
-    const group = type === "PERSON" ? "names" : type === "STREET_ADDRESS" ? "addresses" : STRUCTURED.test(type) ? "structured" : "";
+    const group =
+      type === "PERSON" ? "names" : type === "STREET_ADDRESS" ? "addresses" : STRUCTURED.test(type) ? "structured" : "";
     labels.push({ group, start, end });
   }
   await score("Presidio", template_id % 2 === 1, full_text, labels);
@@ -45,7 +47,10 @@ for (const { full_text, spans, template_id } of records("pii/presidio_synth.json
 
 for (const [index, person] of records("pii/multipriv_zh.json.gz").entries()) {
   const text = person.naturalParagraph;
-  const doctor = person.doctor.split(" ").at(-1).replace(/(副?主任)?(医生|医师)$/, "");
+  const doctor = person.doctor
+    .split(" ")
+    .at(-1)
+    .replace(/(副?主任)?(医生|医师)$/, "");
   const values = {
     names: [person.name, doctor],
     structured: [person.idCardNumbers, person.phoneNumbers, person.emailAddress],
@@ -68,7 +73,11 @@ const answers = records("rules/ifeval_verdicts.jsonl.gz").map(({ response }) => 
 for (const answer of answers) {
   for (const level of /** @type {const} */ (["secrets", "strict"])) {
     const { spans } = await redact(answer, { level });
-    tally.add(`IFEval's answers: text masked at ${level}`, spans.reduce((sum, { start, end }) => sum + end - start, 0), answer.length);
+    tally.add(
+      `IFEval's answers: text masked at ${level}`,
+      spans.reduce((sum, { start, end }) => sum + end - start, 0),
+      answer.length,
+    );
   }
 }
 tally.print();

@@ -32,7 +32,10 @@ export class UserMemory {
     if (wait > 0) {
       return failure(new KedgeError("rate_limited", `Try again in ${wait} s`), { "retry-after": String(wait) });
     }
-    return this.#answer(request).then((body) => Response.json(body, { headers: { "cache-control": "no-store" } }), failure);
+    return this.#answer(request).then(
+      (body) => Response.json(body, { headers: { "cache-control": "no-store" } }),
+      failure,
+    );
   }
 
   async #answer(request: Request): Promise<object> {
@@ -54,7 +57,9 @@ export class UserMemory {
         return thread().record(body.response, { trace: body.trace });
       case "POST /messages": {
         if (!Array.isArray(body.messages)) throw new KedgeError("invalid_argument", "`messages` must be a list");
-        return { ids: await thread().add(body.messages.map((said) => ({ ...said, at: said?.at && new Date(said.at) }))) };
+        return {
+          ids: await thread().add(body.messages.map((said) => ({ ...said, at: said?.at && new Date(said.at) }))),
+        };
       }
       case "GET /debug/memory":
         return { trace: this.#trace, rules: await memory.rules(), facts: await memory.facts() };

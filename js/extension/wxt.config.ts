@@ -28,7 +28,11 @@ export default defineConfig({
     ...(browser === "firefox"
       ? {
           browser_specific_settings: {
-            gecko: { id: "{7b1f4c52-6a0e-4d53-9c1d-0f6f3c8e5a21}", strict_min_version: "140.0", data_collection_permissions: { required: ["none"] } },
+            gecko: {
+              id: "{7b1f4c52-6a0e-4d53-9c1d-0f6f3c8e5a21}",
+              strict_min_version: "140.0",
+              data_collection_permissions: { required: ["none"] },
+            },
             gecko_android: { strict_min_version: "142.0" },
           },
         }

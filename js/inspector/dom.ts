@@ -48,7 +48,8 @@ function update(old: Node, next: Node): void {
     return;
   }
   // Whether a <details> is open is the user's choice.
-  for (const name of old.getAttributeNames()) if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of old.getAttributeNames())
+    if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of next.attributes)
     if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
   for (const name of HANDLERS) Reflect.set(old, name, Reflect.get(next, name));

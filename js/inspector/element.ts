@@ -34,7 +34,11 @@ export class KedgeInspector extends Base {
     oninput: (event: InputEvent) => this.#onSearch(event),
     oncompositionend: (event: InputEvent) => this.#onSearch(event),
   });
-  readonly #tabs = h("div", { class: "tabs", role: "tablist", onkeydown: (event: KeyboardEvent) => this.#onTabKey(event) });
+  readonly #tabs = h("div", {
+    class: "tabs",
+    role: "tablist",
+    onkeydown: (event: KeyboardEvent) => this.#onTabKey(event),
+  });
   readonly #panel = h("div", { class: "panel", id: "panel", role: "tabpanel", tabindex: 0 });
   readonly #notice = h("p", { class: "notice", role: "status" });
   readonly #frame = h(
@@ -108,7 +112,9 @@ export class KedgeInspector extends Base {
   }
 
   get #words(): Words {
-    return wordsFor(this.closest("[lang]")?.getAttribute("lang") || document.documentElement.lang || navigator.language);
+    return wordsFor(
+      this.closest("[lang]")?.getAttribute("lang") || document.documentElement.lang || navigator.language,
+    );
   }
 
   #listen(): void {

@@ -122,7 +122,8 @@ export function shownCount({ place }: Context): number {
 export function more(context: Context, hidden: number): Child {
   const show = (): void => context.redraw({ pages: (context.place.pages ?? 1) + 1 });
   return (
-    hidden > 0 && h("button", { type: "button", class: "button wide", key: "more", onclick: show }, context.words.more(hidden))
+    hidden > 0 &&
+    h("button", { type: "button", class: "button wide", key: "more", onclick: show }, context.words.more(hidden))
   );
 }
 
@@ -143,11 +144,20 @@ export function sourceLink(context: Context, titles: Titles, thread: string, mes
   return link(context.words.saidIn(clip(titles(thread), 36)), () => context.go({ view: "threads", thread, message }));
 }
 
-export function confirmForget(context: Context, id: string, text: string, consequence: string, then?: () => void): void {
+export function confirmForget(
+  context: Context,
+  id: string,
+  text: string,
+  consequence: string,
+  then?: () => void,
+): void {
   const { words, memory } = context;
   context.ask({
     title: words.forgetTitle,
-    body: [stored(clip(text, 240), "quote"), h("p", { class: "muted" }, words.sentences(consequence, words.forgetFinal))],
+    body: [
+      stored(clip(text, 240), "quote"),
+      h("p", { class: "muted" }, words.sentences(consequence, words.forgetFinal)),
+    ],
     action: words.forget,
     danger: true,
     async submit() {

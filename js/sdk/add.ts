@@ -26,9 +26,12 @@ export async function add(
   let bytes = 0;
   for (const [nth, message] of (messages as readonly AddedMessage[]).entries()) {
     // Checked here, since a bad message anywhere must refuse the call before any chunk is stored.
-    const hasContent = typeof message?.content === "string" || Array.isArray(message?.content) || (message && "tool_calls" in message);
+    const hasContent =
+      typeof message?.content === "string" || Array.isArray(message?.content) || (message && "tool_calls" in message);
     if (!hasContent || !ROLES.includes(message.role)) {
-      throw invalid(`message ${nth} needs a \`role\` (${ROLES.join(", ")}) and \`content\` that is a string or a list of blocks`);
+      throw invalid(
+        `message ${nth} needs a \`role\` (${ROLES.join(", ")}) and \`content\` that is a string or a list of blocks`,
+      );
     }
     const { at, ...item } = message;
     const content = typeof item.content === "string" ? item.content : json(item);

@@ -40,15 +40,24 @@ export function passphrase(value: string | undefined): string | undefined {
 export function hex(key: Uint8Array | ArrayBuffer | undefined): string | undefined {
   if (key === undefined) return undefined;
   if (typeof key?.byteLength !== "number") throw invalid("key must be 32 bytes in a Uint8Array");
-  const bytes = ArrayBuffer.isView(key) ? new Uint8Array(key.buffer, key.byteOffset, key.byteLength) : new Uint8Array(key);
+  const bytes = ArrayBuffer.isView(key)
+    ? new Uint8Array(key.buffer, key.byteOffset, key.byteLength)
+    : new Uint8Array(key);
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 export function secrets(given: Pick<MemoryOptions, "passphrase" | "key" | "recoveryCode">): Secrets {
-  return { passphrase: passphrase(given.passphrase), key: hex(given.key), recoveryCode: given.recoveryCode?.normalize("NFKC") };
+  return {
+    passphrase: passphrase(given.passphrase),
+    key: hex(given.key),
+    recoveryCode: given.recoveryCode?.normalize("NFKC"),
+  };
 }
 
-export function masking(options: RedactLevel | RedactOptions = {}): { redact: RedactLevel; patterns: [source: string, flags: string][] } {
+export function masking(options: RedactLevel | RedactOptions = {}): {
+  redact: RedactLevel;
+  patterns: [source: string, flags: string][];
+} {
   const { level = "secrets", patterns = [] } = typeof options === "object" ? options : { level: options };
   oneOf(level, "the level of redact", ["off", "secrets", "strict"]);
   const source = (pattern: string | RegExp): [string, string] =>

@@ -11,7 +11,8 @@ function copy(value: unknown, depth = 0): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (depth > MAX_DEPTH) throw new KedgeError("too_large", "JSON is nested more than 128 deep, or holds a cycle");
   if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
-  if ("toJSON" in value && typeof value.toJSON === "function") return copy((value.toJSON as () => unknown)(), depth + 1);
+  if ("toJSON" in value && typeof value.toJSON === "function")
+    return copy((value.toJSON as () => unknown)(), depth + 1);
   const fields: Fields = { ...value };
   for (const key in fields) if (typeof fields[key] === "object") fields[key] = copy(fields[key], depth + 1);
   return fields;

@@ -72,8 +72,10 @@ export class Driver {
   #closing: Promise<void> | undefined;
 
   constructor(options: DriverOptions) {
-    if (options.now !== undefined && typeof options.now !== "function") throw invalid("now must be a function that returns a Date");
-    if (typeof options.store.exclusive !== "function") throw invalid("store must be a Store, such as memoryStore() returns");
+    if (options.now !== undefined && typeof options.now !== "function")
+      throw invalid("now must be a function that returns a Date");
+    if (typeof options.store.exclusive !== "function")
+      throw invalid("store must be a Store, such as memoryStore() returns");
     this.#options = options;
     this.store = options.store;
   }
@@ -190,10 +192,21 @@ export class Driver {
     const [keyring, copy, head] = await this.store.read(["keyring", "keyring-copy", "head"]);
     // A vault with a passphrase or key must open where there can be no device key.
     const portable = Object.values(engine.secrets).some((secret) => secret !== undefined);
-    const deviceKey = await this.store.deviceKey?.().catch((error: unknown) => (portable ? undefined : Promise.reject(error as Error)));
+    const deviceKey = await this.store
+      .deviceKey?.()
+      .catch((error: unknown) => (portable ? undefined : Promise.reject(error as Error)));
     try {
-      const vault = new core.Vault(json({ ...engine, secrets: { ...engine.secrets, deviceKey: hex(deviceKey) } }), offset, keyring, copy, head);
-      if (this.#vault && !keyring && !copy) this.report(new KedgeError("evicted", "The vault was deleted from this device; a new, empty one has taken its place"));
+      const vault = new core.Vault(
+        json({ ...engine, secrets: { ...engine.secrets, deviceKey: hex(deviceKey) } }),
+        offset,
+        keyring,
+        copy,
+        head,
+      );
+      if (this.#vault && !keyring && !copy)
+        this.report(
+          new KedgeError("evicted", "The vault was deleted from this device; a new, empty one has taken its place"),
+        );
       this.#vault?.free();
       return (this.#vault = vault);
     } catch (cause) {

@@ -13,20 +13,25 @@ export async function checkedEmbedder(embedder: Embedder): Promise<CheckedEmbedd
   const given: Extract<Embedder, { embed: unknown }> = typeof embedder === "function" ? { embed: embedder } : embedder;
   if (typeof given?.embed !== "function") throw invalid("embedder must be a function, or an object with `embed`");
   let width: number | undefined;
-  const checked = (method: "embed" | "embedImages") => async (texts: string[]): Promise<Float32Array[]> => {
-    try {
-      const vectors = Array.from((await given[method]?.(texts)) ?? [], (vector) => Float32Array.from(vector));
-      const wanted = width ?? vectors[0]?.length;
-      const sound = (vector: Float32Array): boolean => vector.length === wanted && vector.every(Number.isFinite);
-      if (vectors.length !== texts.length || !wanted || !vectors.every(sound)) {
-        throw new KedgeError("embedder_failed", "The embedder must return a vector of numbers for each input, all of one width");
+  const checked =
+    (method: "embed" | "embedImages") =>
+    async (texts: string[]): Promise<Float32Array[]> => {
+      try {
+        const vectors = Array.from((await given[method]?.(texts)) ?? [], (vector) => Float32Array.from(vector));
+        const wanted = width ?? vectors[0]?.length;
+        const sound = (vector: Float32Array): boolean => vector.length === wanted && vector.every(Number.isFinite);
+        if (vectors.length !== texts.length || !wanted || !vectors.every(sound)) {
+          throw new KedgeError(
+            "embedder_failed",
+            "The embedder must return a vector of numbers for each input, all of one width",
+          );
+        }
+        width = wanted;
+        return vectors;
+      } catch (cause) {
+        throw toKedgeError(cause, "embedder_failed", "The embedder failed");
       }
-      width = wanted;
-      return vectors;
-    } catch (cause) {
-      throw toKedgeError(cause, "embedder_failed", "The embedder failed");
-    }
-  };
+    };
   const embed = checked("embed");
   // An embedder that is down must not keep the vault shut. Its vectors are then made again once it has a name.
   const probe = (): Promise<string> =>

@@ -5,7 +5,16 @@ import type { Driver } from "./driver.js";
 /** How a fact's key leads to its value in the graph. */
 export type Relation = "maps_to" | "defines" | "cites";
 
-const STATUSES = ["active", "review", "repeated", "replaced", "expired", "invalidated", "dismissed", "refused"] as const;
+const STATUSES = [
+  "active",
+  "review",
+  "repeated",
+  "replaced",
+  "expired",
+  "invalidated",
+  "dismissed",
+  "refused",
+] as const;
 export type FactStatus = (typeof STATUSES)[number];
 
 export interface Fact {
@@ -70,7 +79,8 @@ function fact({ at, expires, ...rest }: Sent): Fact {
 }
 
 function duration(value: number, name: string): number {
-  if (typeof value !== "number" || !(value >= 1 && value <= 8e15)) throw invalid(`${name} must be a positive number of milliseconds`);
+  if (typeof value !== "number" || !(value >= 1 && value <= 8e15))
+    throw invalid(`${name} must be a positive number of milliseconds`);
   return Math.round(value);
 }
 
@@ -82,14 +92,20 @@ export function borrower(scope: string | null): string | null {
   return scope === null ? null : text(scope, "the scope to share with");
 }
 
-export async function remember(driver: Driver, key: string, value: string | number | boolean | object, options: RememberOptions): Promise<Fact> {
+export async function remember(
+  driver: Driver,
+  key: string,
+  value: string | number | boolean | object,
+  options: RememberOptions,
+): Promise<Fact> {
   if (value === undefined || value === null) throw invalid("a fact needs a value");
   const { expires, sliding } = options;
   return change(driver, "remember", {
     ...options,
     key: text(key, "a fact's key"),
     value: typeof value === "string" ? value : json(value),
-    expires: typeof expires === "number" ? driver.now() + duration(expires, "expires") : expires && time(expires, "expires"),
+    expires:
+      typeof expires === "number" ? driver.now() + duration(expires, "expires") : expires && time(expires, "expires"),
     sliding: sliding === undefined ? undefined : duration(sliding, "sliding"),
     invalidatedBy: [options.invalidatedBy ?? []].flat(),
   });

@@ -22,7 +22,8 @@ async function readBody(input: RequestInfo | URL, init: RequestInit): Promise<[s
   const { body } = init;
   if (typeof body === "string") return [body, init];
   const type = new Headers(init.headers ?? (isRequest(input) ? input.headers : undefined)).get("content-type");
-  if (body instanceof FormData || body instanceof URLSearchParams || (type && !/json|text\/plain/.test(type))) return [undefined, init];
+  if (body instanceof FormData || body instanceof URLSearchParams || (type && !/json|text\/plain/.test(type)))
+    return [undefined, init];
   if (body === undefined || body === null) return [isRequest(input) ? await input.clone().text() : undefined, init];
   if (!(body instanceof ReadableStream)) return [await new Response(body).text(), init];
   const [read, sent] = body.tee();
@@ -41,7 +42,11 @@ function refusal({ code, message }: KedgeError, format: Format): Response {
 }
 
 /** Passes each chunk on as it arrives, and hands the whole text to `finish` before the stream closes. */
-function tap(response: Response, body: ReadableStream<Uint8Array>, finish: (text: string, whole: boolean) => Promise<void>): Response {
+function tap(
+  response: Response,
+  body: ReadableStream<Uint8Array>,
+  finish: (text: string, whole: boolean) => Promise<void>,
+): Response {
   const [reader, decoder] = [body.getReader(), new TextDecoder()];
   let text = "";
   let finishing: Promise<void> | undefined;
@@ -66,7 +71,10 @@ function tap(response: Response, body: ReadableStream<Uint8Array>, finish: (text
     { highWaterMark: 0 },
   );
   const { url, redirected } = response;
-  return Object.defineProperties(new Response(stream, response), { url: { value: url }, redirected: { value: redirected } });
+  return Object.defineProperties(new Response(stream, response), {
+    url: { value: url },
+    redirected: { value: redirected },
+  });
 }
 
 async function recording(turns: Turns, response: Response, trace: Trace): Promise<Answer> {
@@ -79,9 +87,16 @@ async function recording(turns: Turns, response: Response, trace: Trace): Promis
     }
   };
   if (!response.ok || !response.body) return answer;
-  if (!/^application\/json\b/.test(response.headers.get("content-type") ?? "")) return { response: tap(response, response.body, record) };
+  if (!/^application\/json\b/.test(response.headers.get("content-type") ?? ""))
+    return { response: tap(response, response.body, record) };
   // If the body fails half-way, the app meets the same failure when it reads its own copy.
-  await response.clone().text().then((text) => record(text, true), () => undefined);
+  await response
+    .clone()
+    .text()
+    .then(
+      (text) => record(text, true),
+      () => undefined,
+    );
   return answer;
 }
 
@@ -106,7 +121,8 @@ export function threadFetch(turns: Turns): typeof fetch {
     const byPath = PATHS.find(([pattern]) => pattern.test(path))?.[1];
     const format = turns.options.format ?? byPath;
     if (body === undefined || !format || !hasField(body, listKey(format))) {
-      if (body !== undefined && hasField(body, "role") && (hasField(body, "messages") || hasField(body, "input"))) warnOnce(turns, path);
+      if (body !== undefined && hasField(body, "role") && (hasField(body, "messages") || hasField(body, "input")))
+        warnOnce(turns, path);
       return send(input, given && init);
     }
 
@@ -125,7 +141,8 @@ export function threadFetch(turns: Turns): typeof fetch {
       // A retry is a new request, and must not be answered with the first one's reply.
       if (rejected) headers.delete("idempotency-key");
       const { request, trace } = prepared;
-      if (trace?.dropsBlocks && !headers.get("anthropic-beta")?.includes(DROP_BLOCK_BETA)) headers.append("anthropic-beta", DROP_BLOCK_BETA);
+      if (trace?.dropsBlocks && !headers.get("anthropic-beta")?.includes(DROP_BLOCK_BETA))
+        headers.append("anthropic-beta", DROP_BLOCK_BETA);
       const response = await send(input, { ...init, headers, body: request });
       return trace?.recorded ? recording(turns, response, trace) : { response };
     };

@@ -60,7 +60,8 @@ export async function* piecesOf(data: ImportData): AsyncGenerator<Uint8Array> {
   try {
     for await (const chunk of chunksOf(data)) {
       const view = chunk instanceof ArrayBuffer ? new Uint8Array(chunk) : chunk;
-      if (!ArrayBuffer.isView(view)) throw new KedgeError("invalid_argument", "import takes a Blob, bytes or a stream of bytes");
+      if (!ArrayBuffer.isView(view))
+        throw new KedgeError("invalid_argument", "import takes a Blob, bytes or a stream of bytes");
       const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
       for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield bytes.subarray(at, at + PIECE_BYTES);
     }

@@ -63,9 +63,11 @@ export async function importInto(driver: Driver, data: ImportData, options: Impo
   const imported: Imported = { threads: 0, messages: 0, skipped: [] };
   const totalBytes = sizeOf(data);
   let bytes = 0;
-  const report = (): void => options.onProgress?.({ bytes, totalBytes, threads: imported.threads, messages: imported.messages });
+  const report = (): void =>
+    options.onProgress?.({ bytes, totalBytes, threads: imported.threads, messages: imported.messages });
   const onRead = (soFar: number): void => {
-    if (options.signal?.aborted) throw new KedgeError("aborted", "The import was stopped", { cause: options.signal.reason });
+    if (options.signal?.aborted)
+      throw new KedgeError("aborted", "The import was stopped", { cause: options.signal.reason });
     bytes = soFar;
     report();
   };

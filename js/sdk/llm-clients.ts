@@ -26,8 +26,17 @@ export function anthropicLlm(client: { messages: Endpoint }, options: ClientLlmO
     ...rest,
     async complete({ system, prompt, schema, signal }) {
       const messages = [{ role: "user", content: prompt }];
-      const body = { model, max_tokens: maxTokens, system, messages, output_config: { format: { type: "json_schema", schema } } };
-      const answer = (await endpoint.create(body as never, { signal })) as { content: { text?: string }[]; stop_reason: string };
+      const body = {
+        model,
+        max_tokens: maxTokens,
+        system,
+        messages,
+        output_config: { format: { type: "json_schema", schema } },
+      };
+      const answer = (await endpoint.create(body as never, { signal })) as {
+        content: { text?: string }[];
+        stop_reason: string;
+      };
       if (answer.stop_reason !== "end_turn") throw new Error(`the model stopped with ${answer.stop_reason}`);
       return answer.content.map((block) => block.text ?? "").join("");
     },

@@ -111,10 +111,14 @@ export class Reader {
     if (this.#closed) throw new KedgeError("closed", "This memory has been closed");
     const { signal } = (this.#current = new AbortController());
     const timer = setTimeout(() => this.#current?.abort(new Error(`no answer in ${this.#timeout} ms`)), this.#timeout);
-    const aborted = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason as Error)));
+    const aborted = new Promise<never>((_, reject) =>
+      signal.addEventListener("abort", () => reject(signal.reason as Error)),
+    );
     underWay.add(id);
     // A function that ignores the signal may still send its request, so the mark lasts until it settles.
-    const answering = (async () => this.#complete({ system, prompt, schema, signal }))().finally(() => underWay.delete(id));
+    const answering = (async () => this.#complete({ system, prompt, schema, signal }))().finally(() =>
+      underWay.delete(id),
+    );
     try {
       const answer = await Promise.race([answering, aborted]);
       return typeof answer === "string" ? answer : json(answer, "llm_failed");

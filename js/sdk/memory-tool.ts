@@ -10,6 +10,9 @@ export type MemoryToolHandlers = Record<(typeof COMMANDS)[number], (command: obj
  * A command that fails rejects with a `KedgeError`, whose message the tool runner passes to the model.
  */
 export function memoryToolHandlers(memory: Memory, options: { scope?: string } = {}): MemoryToolHandlers {
-  const handlers = COMMANDS.map((command) => [command, (input: object) => memory.notes({ ...input, command }, options)]);
+  const handlers = COMMANDS.map((command) => [
+    command,
+    (input: object) => memory.notes({ ...input, command }, options),
+  ]);
   return Object.fromEntries(handlers) as MemoryToolHandlers;
 }

@@ -28,13 +28,25 @@ export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory>
     throw check.invalid('There is no IndexedDB here: pass a `store`, such as fileStore(directory) from "kedge/node"');
   }
   if (options.sync) checkOptions(options.sync);
-  const engine = { secrets: check.secrets(options), budget: check.count(options.budget, "budget"), subjects: subjects(options.subjects), ...check.masking(options.redact) };
+  const engine = {
+    secrets: check.secrets(options),
+    budget: check.count(options.budget, "budget"),
+    subjects: subjects(options.subjects),
+    ...check.masking(options.redact),
+  };
   const reader = options.llm && new Reader(options.llm);
   const offset = offsetIn(options.timeZone);
   const store = options.store ?? indexedDbStore(check.text(options.name ?? "default", "name"));
   const [core, embedder] = await Promise.all([loadCore(), options.embedder && checkedEmbedder(options.embedder)]);
   if (engine.redact === "strict") await useStrict();
-  const driver = new Driver({ core, store, engine: { ...engine, embedder: embedder?.id, embedsImages: embedder?.embedImages !== undefined }, offset, now: options.now, embedder });
+  const driver = new Driver({
+    core,
+    store,
+    engine: { ...engine, embedder: embedder?.id, embedsImages: embedder?.embedImages !== undefined },
+    offset,
+    now: options.now,
+    embedder,
+  });
   try {
     await driver.call("ready").catch((error: unknown) => replaceVacant(driver, error));
   } catch (error) {
@@ -77,7 +89,11 @@ export class Memory {
   }
 
   /** Sets a fact, in place of any that the key has. A value that is not a string is kept as JSON. */
-  remember(key: string, value: string | number | boolean | object, options: facts.RememberOptions = {}): Promise<facts.Fact> {
+  remember(
+    key: string,
+    value: string | number | boolean | object,
+    options: facts.RememberOptions = {},
+  ): Promise<facts.Fact> {
     return facts.remember(this.#driver, key, value, options);
   }
 

@@ -28,7 +28,8 @@ export class Metrics {
     // A series that appears only with its first event would hide that event from `rate`.
     this.#observe(0, 0);
     this.#checked({ kept: 0, broken: 0, unchecked: 0 });
-    for (const family of ["request_tokens", "cuts", "over_budget", "retries", "alerts"] as const) this.#add(`${family}_total`, 0);
+    for (const family of ["request_tokens", "cuts", "over_budget", "retries", "alerts"] as const)
+      this.#add(`${family}_total`, 0);
   }
 
   /** Counts what `memory` does, until the returned function is called. */
@@ -36,7 +37,11 @@ export class Metrics {
     const stops = [
       memory.on("prepare", ({ trace, timing: { start, intent, search, end } }) => {
         this.#observe((end - start) / 1000, 1);
-        for (const [phase, time] of Object.entries({ intent: intent - start, search: search - intent, assembly: end - search })) {
+        for (const [phase, time] of Object.entries({
+          intent: intent - start,
+          search: search - intent,
+          assembly: end - search,
+        })) {
           this.#add("phase_seconds_total", time / 1000, `{phase="${phase}"}`);
         }
         this.#add("request_tokens_total", trace.tokens);
@@ -67,12 +72,14 @@ export class Metrics {
   }
 
   #observe(seconds: number, count: number): void {
-    for (const most of BUCKETS) this.#add(DURATION, seconds <= most ? count : 0, `_bucket{le="${most === Infinity ? "+Inf" : most}"}`);
+    for (const most of BUCKETS)
+      this.#add(DURATION, seconds <= most ? count : 0, `_bucket{le="${most === Infinity ? "+Inf" : most}"}`);
     this.#add(DURATION, seconds, "_sum");
     this.#add(DURATION, count, "_count");
   }
 
   #checked(counts: { kept: number; broken: number; unchecked: number }): void {
-    for (const verdict of ["kept", "broken", "unchecked"] as const) this.#add("rule_checks_total", counts[verdict], `{verdict="${verdict}"}`);
+    for (const verdict of ["kept", "broken", "unchecked"] as const)
+      this.#add("rule_checks_total", counts[verdict], `{verdict="${verdict}"}`);
   }
 }

@@ -11,13 +11,25 @@ export function traceMemory(memory: Memory, tracer: Tracer = api.getTracer("kedg
     const phases = [
       ["intent", timing.start, timing.intent, { "kedge.rules": added("rule"), "kedge.topic_shift": trace.topicShift }],
       ["search", timing.intent, timing.search, { "kedge.facts": added("fact"), "kedge.passages": added("passage") }],
-      ["assembly", timing.search, timing.end, { "kedge.messages.kept": trace.kept, "kedge.messages.dropped": trace.dropped }],
+      [
+        "assembly",
+        timing.search,
+        timing.end,
+        { "kedge.messages.kept": trace.kept, "kedge.messages.dropped": trace.dropped },
+      ],
     ] as const;
     for (const [name, start, end, attributes] of phases) {
-      tracer.startSpan(`kedge.${name}`, { startTime: at(start), attributes }, api.setSpan(context.active(), prepare)).end(at(end));
+      tracer
+        .startSpan(`kedge.${name}`, { startTime: at(start), attributes }, api.setSpan(context.active(), prepare))
+        .end(at(end));
     }
     const { tokens, budget, cut, overBudget } = trace;
-    prepare.setAttributes({ "kedge.tokens": tokens, "kedge.budget": budget, "kedge.cut": cut, "kedge.over_budget": overBudget });
+    prepare.setAttributes({
+      "kedge.tokens": tokens,
+      "kedge.budget": budget,
+      "kedge.cut": cut,
+      "kedge.over_budget": overBudget,
+    });
     prepare.end(at(timing.end));
   });
 }

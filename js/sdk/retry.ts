@@ -9,7 +9,11 @@ export interface Answer {
 }
 
 /** `askAgain` sends the request once more in place of the answer with this id. */
-export async function retried(turns: Turns, first: Answer, askAgain: (rejected: string) => Promise<Answer>): Promise<Response> {
+export async function retried(
+  turns: Turns,
+  first: Answer,
+  askAgain: (rejected: string) => Promise<Answer>,
+): Promise<Response> {
   const { stored } = first;
   if (!turns.options.retry || !stored?.id || stored.violations.length === 0) return first.response;
   turns.driver.events.emit("retry", { thread: turns.thread.id, trace: stored.trace, violations: stored.violations });
@@ -17,7 +21,8 @@ export async function retried(turns: Turns, first: Answer, askAgain: (rejected: 
     // The app that gave up gets no answer, and the rejected one stays out of its history.
     if (/^(Abort|Timeout)Error$/.test((error as Error | undefined)?.name ?? "")) throw error;
   });
-  const isBetter = second?.stored && !second.stored.blank && second.stored.violations.length <= stored.violations.length;
+  const isBetter =
+    second?.stored && !second.stored.blank && second.stored.violations.length <= stored.violations.length;
   void (isBetter ? first : second)?.response.body?.cancel().catch(() => undefined);
   if (isBetter) return second.response;
   await turns.record(stored.text, stored.trace).catch((error: unknown) => turns.driver.report(error));

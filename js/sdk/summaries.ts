@@ -35,12 +35,20 @@ export interface Theme {
 type Sent = Omit<Undated<Stretch, "from" | "to">, "turns"> & { turns: Undated<TurnSummary, "at">[] };
 
 function stretch(sent: Sent): Stretch {
-  return { ...sent, from: new Date(sent.from), to: new Date(sent.to), turns: dated<TurnSummary, "at">(sent.turns, "at") };
+  return {
+    ...sent,
+    from: new Date(sent.from),
+    to: new Date(sent.to),
+    turns: dated<TurnSummary, "at">(sent.turns, "at"),
+  };
 }
 
 export function subjects(weights: Record<string, number> = {}): [string, number][] {
   const entries = Object.entries(weights);
-  if (typeof weights !== "object" || entries.some(([, weight]) => typeof weight !== "number" || !(weight >= 0 && weight <= 100))) {
+  if (
+    typeof weights !== "object" ||
+    entries.some(([, weight]) => typeof weight !== "number" || !(weight >= 0 && weight <= 100))
+  ) {
     throw invalid("subjects must give each subject a weight from 0 to 100");
   }
   return entries;
@@ -51,6 +59,9 @@ export async function summaries(driver: Driver, thread: object): Promise<Stretch
 }
 
 export async function themes(driver: Driver, { scope, limit }: { scope?: string; limit?: number }): Promise<Theme[]> {
-  const sent = await driver.call<(Omit<Theme, "stretches"> & { stretches: Sent[] })[]>("themes", [scope, count(limit, "limit", 0)]);
+  const sent = await driver.call<(Omit<Theme, "stretches"> & { stretches: Sent[] })[]>("themes", [
+    scope,
+    count(limit, "limit", 0),
+  ]);
   return sent.map((theme) => ({ ...theme, stretches: theme.stretches.map(stretch) }));
 }

@@ -31,7 +31,9 @@ export async function countTokens(text: string, { model = "" }: { model?: string
 }
 
 /** The indexes of the messages that open a new topic. The verdict on a message uses no later one. */
-export async function topicShifts(messages: readonly ({ role: string; content: unknown } | string)[]): Promise<number[]> {
+export async function topicShifts(
+  messages: readonly ({ role: string; content: unknown } | string)[],
+): Promise<number[]> {
   await useTable();
   return withCore((core) => Array.from(core.topicShifts(check.json(messages))));
 }
@@ -52,6 +54,8 @@ export function timeRange(
 export async function redact(text: string, options: RedactOptions = {}): Promise<Redacted> {
   const { redact: level, patterns } = check.masking(options);
   if (level === "strict") await useStrict();
-  const redacted = await withCore((core) => core.redact(check.text(text, "the text"), check.json([level, patterns])) as Redacted);
+  const redacted = await withCore(
+    (core) => core.redact(check.text(text, "the text"), check.json([level, patterns])) as Redacted,
+  );
   return redacted.spans.length > 0 ? redacted : { text, spans: [] };
 }

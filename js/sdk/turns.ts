@@ -81,7 +81,9 @@ export class Turns {
     const [list, name] = [given.slice() as unknown[], `${this.thread.private} ${this.thread.id}`];
     const exchange = new Exchange(list, this.exchanges.get(name));
     const send = async (reused: number): Promise<Reply> => {
-      const payload = sized(json({ ...fields, [key]: sizedMessages(exchange.messages.slice(reused)) }, "invalid_request"));
+      const payload = sized(
+        json({ ...fields, [key]: sizedMessages(exchange.messages.slice(reused)) }, "invalid_request"),
+      );
       args["difference"] = { call: exchange.call, base: exchange.base, reused };
       return this.driver.call<Reply>("prepare", args, { payload, chat: true });
     };
@@ -109,7 +111,11 @@ export class Turns {
     const attempts = [
       async (): Promise<Reply> => {
         let saved = true;
-        const reply = await this.driver.call<Reply>("prepare", args, { payload, chat: true, onUnsaved: () => (saved = false) });
+        const reply = await this.driver.call<Reply>("prepare", args, {
+          payload,
+          chat: true,
+          onUnsaved: () => (saved = false),
+        });
         reply.trace.recorded &&= saved;
         return reply;
       },
@@ -129,7 +135,11 @@ export class Turns {
 
   /** `response` is a JSON body or a whole stream of events. */
   async record(response: string, trace: string | undefined): Promise<Recorded> {
-    const recorded = await this.driver.call<Recorded>("record", { thread: this.thread, trace }, { payload: response, chat: true });
+    const recorded = await this.driver.call<Recorded>(
+      "record",
+      { thread: this.thread, trace },
+      { payload: response, chat: true },
+    );
     this.reader?.notice(this.driver, this.thread);
     return recorded;
   }

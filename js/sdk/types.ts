@@ -17,12 +17,14 @@ export interface RedactOptions {
 
 export type Embed = (texts: string[]) => Promise<ArrayLike<number>[]> | ArrayLike<number>[];
 /** Replaces the built-in embedding table. A new `id` re-indexes; without one, Kedge tells embedders apart by a probe. */
-export type Embedder = Embed | {
-  id?: string;
-  embed: Embed;
-  /** Takes `data:` URLs, and gives vectors in the space of `embed`'s. */
-  embedImages?: Embed;
-};
+export type Embedder =
+  | Embed
+  | {
+      id?: string;
+      embed: Embed;
+      /** Takes `data:` URLs, and gives vectors in the space of `embed`'s. */
+      embedImages?: Embed;
+    };
 
 export interface MemoryOptions {
   /** One vault per user. It names the IndexedDB database. */

@@ -17,7 +17,8 @@ export function offsetIn(timeZone: string | undefined): Offset {
     throw invalid(`timeZone "${timeZone}" is not an IANA name such as "Europe/Berlin"`);
   }
   const offset: Offset = (at) => {
-    const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT([+−-])(\d+):(\d+)(?::(\d+))?/.exec(format.format(at)) ?? [];
+    const [, sign, hours = 0, minutes = 0, seconds = 0] =
+      /GMT([+−-])(\d+):(\d+)(?::(\d+))?/.exec(format.format(at)) ?? [];
     return (sign === "+" ? 1000 : -1000) * (+hours * 3600 + +minutes * 60 + +seconds);
   };
   known.set(timeZone, offset);

@@ -11,6 +11,9 @@ import { root, run } from "./run.mjs";
 export function buildExtension(browser, command) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const env = { ...process.env, KEDGE_VERSION: version };
-  run("node", ["node_modules/wxt/bin/wxt.mjs", command, "js/extension", "--browser", browser], { env, stdio: command === "zip" ? "inherit" : ["ignore", "ignore", "inherit"] });
+  run("node", ["node_modules/wxt/bin/wxt.mjs", command, "js/extension", "--browser", browser], {
+    env,
+    stdio: command === "zip" ? "inherit" : ["ignore", "ignore", "inherit"],
+  });
   return join(root, "target/extension", `${browser}-mv3`);
 }

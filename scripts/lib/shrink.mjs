@@ -20,21 +20,32 @@ const PANICS = new RegExp(
  */
 function eraseLocations(binary) {
   const unchanged = binaryen.readBinary(binary);
+  /** Binaryen's own types lag behind these methods. @type {(method: string, ...args: unknown[]) => ReturnType<typeof Reflect.get>} */
+  const call = (method, ...args) => Reflect.get(unchanged, method).apply(unchanged, args);
   /** @type {{ offset: number, bytes: Buffer }[]} */
   const segments = [];
-  for (let index = 0; index < unchanged.getNumDataSegments(); index++) {
-    const { offset, data } = unchanged.getDataSegmentInfo(unchanged.getDataSegmentByIndex(index));
+  for (let index = 0; index < call("getNumDataSegments"); index++) {
+    const { offset, data } = call("getDataSegmentInfo", call("getDataSegmentByIndex", index));
     const at = binary.lastIndexOf(Buffer.from(data));
-    if (offset !== null && data.byteLength >= 64) segments.push({ offset, bytes: binary.subarray(at, at + data.byteLength) });
+    if (offset !== null && data.byteLength >= 64)
+      segments.push({ offset, bytes: binary.subarray(at, at + data.byteLength) });
   }
   unchanged.dispose();
   /** @type {Buffer[]} */
   const erased = [];
   for (const { offset, bytes } of segments) {
     for (let at = -offset & 3; at + 16 <= bytes.length; at += 4) {
-      const [address = 0, length = 0, line = 0, column = 0] = [0, 4, 8, 12].map((field) => bytes.readUInt32LE(at + field));
-      const home = segments.find((other) => address >= other.offset && address + length < other.offset + other.bytes.length);
-      const path = length < 300 && line > 0 && column > 0 && home?.bytes.subarray(address - home.offset, address - home.offset + length + 1);
+      const [address = 0, length = 0, line = 0, column = 0] = [0, 4, 8, 12].map((field) =>
+        bytes.readUInt32LE(at + field),
+      );
+      const home = segments.find(
+        (other) => address >= other.offset && address + length < other.offset + other.bytes.length,
+      );
+      const path =
+        length < 300 &&
+        line > 0 &&
+        column > 0 &&
+        home?.bytes.subarray(address - home.offset, address - home.offset + length + 1);
       if (path && path.toString("latin1").endsWith(".rs\0")) erased.push(path, bytes.subarray(at, at + 16));
     }
   }

@@ -74,7 +74,8 @@ export function needNode() {
 export function findOldestNode() {
   const prefix = join(cache, "node-20");
   const folders = [...(process.env.PATH ?? "").split(delimiter), join(prefix, "bin")];
-  const find = () => folders.map((folder) => join(folder, "node")).find((node) => ask(node, ["-v"])?.startsWith("v20."));
+  const find = () =>
+    folders.map((folder) => join(folder, "node")).find((node) => ask(node, ["-v"])?.startsWith("v20."));
   return find() ?? (installWithConda(prefix, ["nodejs=20"]) ? find() : undefined);
 }
 

@@ -13,7 +13,11 @@ import { buildModule } from "./wasm.mjs";
 export const WRANGLER = join(root, "node_modules/wrangler/bin/wrangler.js");
 export const CONFIG = join(root, "worker/wrangler.jsonc");
 /** Keeps `wrangler dev` from calling Cloudflare or checking for updates. */
-export const OFFLINE = { WRANGLER_SEND_METRICS: "false", CLOUDFLARE_CF_FETCH_ENABLED: "false", WRANGLER_HIDE_BANNER: "true" };
+export const OFFLINE = {
+  WRANGLER_SEND_METRICS: "false",
+  CLOUDFLARE_CF_FETCH_ENABLED: "false",
+  WRANGLER_HIDE_BANNER: "true",
+};
 const LOCAL_ORIGINS = "http://127.0.0.1:*,http://localhost:*,chrome-extension://*,moz-extension://*";
 
 export function buildWorker() {

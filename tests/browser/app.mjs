@@ -10,13 +10,21 @@ const CLIENTS = {
     const stream = new Anthropic(options).messages.stream({ model: "claude-sonnet-5-6", max_tokens: 50, messages });
     return stream.finalText();
   },
-  "openai-chat": (options, messages) => new OpenAI(options).chat.completions.stream({ model: "gpt-4o", messages }).finalContent(),
-  "openai-responses": async (options, input) => (await new OpenAI(options).responses.create({ model: "gpt-4o", input })).output_text,
+  "openai-chat": (options, messages) =>
+    new OpenAI(options).chat.completions.stream({ model: "gpt-4o", messages }).finalContent(),
+  "openai-responses": async (options, input) =>
+    (await new OpenAI(options).responses.create({ model: "gpt-4o", input })).output_text,
 };
 
 /** Sends the first message of a thread, and resolves to the answer. */
 export function say(client, thread, content) {
   const { fetch } = memory.thread(thread);
-  const options = { baseURL: `${location.origin}/api`, apiKey: "unused", dangerouslyAllowBrowser: true, maxRetries: 0, fetch };
+  const options = {
+    baseURL: `${location.origin}/api`,
+    apiKey: "unused",
+    dangerouslyAllowBrowser: true,
+    maxRetries: 0,
+    fetch,
+  };
   return CLIENTS[client](options, [{ role: "user", content }]);
 }

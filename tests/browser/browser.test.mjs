@@ -9,9 +9,19 @@ import { scratchFolder } from "../support/scratch.mjs";
 import { provider } from "./provider.mjs";
 
 const TALKS = [
-  { client: "anthropic", word: "Polperro", say: "The spare anchor is stored in the Polperro boathouse.", ask: "Where is the spare anchor stored?" },
+  {
+    client: "anthropic",
+    word: "Polperro",
+    say: "The spare anchor is stored in the Polperro boathouse.",
+    ask: "Where is the spare anchor stored?",
+  },
   { client: "openai-chat", word: "青岛港", say: "备用船帆存放在青岛港的仓库里。", ask: "备用船帆存放在哪里？" },
-  { client: "openai-responses", word: "Quillfeather", say: "The winch was repaired by Quillfeather Marine.", ask: "Who repaired the winch?" },
+  {
+    client: "openai-responses",
+    word: "Quillfeather",
+    say: "The winch was repaired by Quillfeather Marine.",
+    ask: "Who repaired the winch?",
+  },
 ];
 const CANARY = "Zq7Xw3Kv";
 
@@ -26,12 +36,19 @@ function onDisk(profile, words) {
 const received = [];
 let server;
 before(async () => {
-  const bundle = { entryPoints: [join(root, "tests/browser/app.mjs")], bundle: true, format: "esm", external: ["/dist/*"] };
+  const bundle = {
+    entryPoints: [join(root, "tests/browser/app.mjs")],
+    bundle: true,
+    format: "esm",
+    external: ["/dist/*"],
+  };
   const [app] = buildSync({ ...bundle, write: false }).outputFiles;
   const api = provider(received);
   server = await serve({
     handle: (request, response) =>
-      request.url === "/app.js" ? response.writeHead(200, { "content-type": "text/javascript" }).end(app.text) : api(request, response),
+      request.url === "/app.js"
+        ? response.writeHead(200, { "content-type": "text/javascript" }).end(app.text)
+        : api(request, response),
   });
 });
 after(() => server?.close());
@@ -69,7 +86,10 @@ for (const [name, launch] of Object.entries({ Chromium: launchChromium, Firefox:
         assert.ok(received.at(-1).includes(talk.word), `${talk.client} was sent ${received.at(-1)}`);
       }
       const stored = await tab.evaluate(() => window.app.memory.thread("Tresco anthropic").messages());
-      assert.deepEqual(stored.map((message) => message.role), ["user", "assistant"]);
+      assert.deepEqual(
+        stored.map((message) => message.role),
+        ["user", "assistant"],
+      );
     });
 
     test("four tabs on one vault lose nothing, and each sees the others' writes", async () => {
@@ -91,7 +111,9 @@ for (const [name, launch] of Object.entries({ Chromium: launchChromium, Firefox:
     // tests/stores runs the suite in Chromium, check by check.
     if (name === "Firefox") {
       test("indexedDbStore passes the conformance suite", async () => {
-        const failures = await (await newTab()).evaluate(async () => {
+        const failures = await (
+          await newTab()
+        ).evaluate(async () => {
           const { indexedDbStore } = await import("/dist/sdk/stores/indexeddb.js");
           const { conformance } = await import("/tests/stores/conformance.mjs");
           const failures = [];

@@ -32,7 +32,8 @@ export async function say(thread, content, model = "claude-sonnet-5-6") {
 }
 
 export async function isExact() {
-  return (await memory.thread("counted").prepare(request("Hello again.", "gpt-4o"), { format: "openai-chat" })).trace.exact;
+  return (await memory.thread("counted").prepare(request("Hello again.", "gpt-4o"), { format: "openai-chat" })).trace
+    .exact;
 }
 
 /** 100 KB of text that hardly compresses, and looks like no secret. */
@@ -41,7 +42,13 @@ export const noise = () => crypto.getRandomValues(new Uint16Array(16_000)).join(
 /** Adds messages until one is refused. */
 export async function fill(thread) {
   for (let stored = 0; stored < 200; stored++) {
-    const failure = await memory.thread(thread).add([{ role: "user", content: noise() }]).then(() => undefined, (error) => error);
+    const failure = await memory
+      .thread(thread)
+      .add([{ role: "user", content: noise() }])
+      .then(
+        () => undefined,
+        (error) => error,
+      );
     if (failure) return { stored, code: failure.code };
   }
   throw new Error("The store never filled");

@@ -35,7 +35,10 @@ test("a browser killed in the middle of writes loses none that was acknowledged"
     const tab = await newTab(context);
     await call(tab, "open", "killed");
     const notes = await call(tab, "said", "notes");
-    assert.deepEqual(acknowledged.filter((note) => !notes.includes(note)), []);
+    assert.deepEqual(
+      acknowledged.filter((note) => !notes.includes(note)),
+      [],
+    );
     assert.equal(new Set(notes).size, notes.length);
     await call(tab, "audit");
     assert.deepEqual(await call(tab, "errors"), []);
@@ -92,7 +95,10 @@ test("four tabs that race to make a vault, chat and forget all end with the same
     }),
   );
   for (const tab of tabs) {
-    assert.deepEqual((await call(tab, "recall", "mooring")).filter((text) => text !== "Noted.").sort(), tabs.map((_, nth) => `Mooring ${nth} is free.`));
+    assert.deepEqual(
+      (await call(tab, "recall", "mooring")).filter((text) => text !== "Noted.").sort(),
+      tabs.map((_, nth) => `Mooring ${nth} is free.`),
+    );
     await call(tab, "audit");
     assert.deepEqual(await call(tab, "errors"), []);
     await tab.page.close();

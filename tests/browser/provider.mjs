@@ -5,7 +5,15 @@ const usage = { input_tokens: 20, output_tokens: 2 };
 const named = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
 const chunk = (delta, finish_reason) =>
   `data: ${JSON.stringify({ id: "c", object: "chat.completion.chunk", choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
-const output = [{ id: "m", type: "message", role: "assistant", status: "completed", content: [{ type: "output_text", text: "Noted.", annotations: [] }] }];
+const output = [
+  {
+    id: "m",
+    type: "message",
+    role: "assistant",
+    status: "completed",
+    content: [{ type: "output_text", text: "Noted.", annotations: [] }],
+  },
+];
 
 const ANSWERS = {
   "/api/v1/messages": named([
@@ -26,7 +34,9 @@ export function provider(received) {
     const answer = ANSWERS[request.url];
     if (!answer) return false;
     received.push(await text(request));
-    response.writeHead(200, { "content-type": answer.startsWith("{") ? "application/json" : "text/event-stream" }).end(answer);
+    response
+      .writeHead(200, { "content-type": answer.startsWith("{") ? "application/json" : "text/event-stream" })
+      .end(answer);
     return true;
   };
 }

@@ -1,7 +1,19 @@
 // Histories that come back changed: a lost history, a rewritten message, a side request, a stored history with holes.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertValid, assistant, Chat, filler, FORMATS, listOf, memoryFor, requestOf, resultsOf, textOf, user } from "../support/chat.mjs";
+import {
+  assertValid,
+  assistant,
+  Chat,
+  filler,
+  FORMATS,
+  listOf,
+  memoryFor,
+  requestOf,
+  resultsOf,
+  textOf,
+  user,
+} from "../support/chat.mjs";
 
 const texts = async (thread) => (await thread.entries()).map((entry) => entry.text);
 const values = async (memory) => (await memory.facts()).map((fact) => fact.value);
@@ -19,7 +31,10 @@ test("a chat that opens as the last one did carries on from it", async (t) => {
     let now = new Date("2027-01-01");
     const memory = await memoryFor(t, { now: () => now });
     const thread = memory.thread("t", { format: "openai-chat" });
-    for (const turns of [[first, "I live in Leeds."], [again, "Go on"]]) {
+    for (const turns of [
+      [first, "I live in Leeds."],
+      [again, "Go on"],
+    ]) {
       const history = [...welcome];
       for (const words of turns) {
         history.push(user(words));
@@ -86,7 +101,11 @@ for (const format of FORMATS) {
   test(`${format}: stored history leaves out a refused message and a blank answer`, async (t) => {
     const { thread, send } = await stored(t);
     await send([user("One")]);
-    const blank = { content: [{ type: "text", text: " " }], choices: [{ message: { content: null } }], output: [{ type: "reasoning", id: "rs" }] };
+    const blank = {
+      content: [{ type: "text", text: " " }],
+      choices: [{ message: { content: null } }],
+      output: [{ type: "reasoning", id: "rs" }],
+    };
     await thread.record(blank);
     await assert.rejects(send([user(filler(1, 2000))], { limit: 500 }), { code: "too_large" });
     assert.deepEqual(listOf(await send([user("Two")])).map(textOf), ["One", "Two"]);

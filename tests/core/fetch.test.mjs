@@ -2,11 +2,29 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
-import { answerTo, assertValid, assistant, filler, FORMATS, memoryFor, provider, requestOf, resultsOf, streamOf, textOf, user } from "../support/chat.mjs";
+import {
+  answerTo,
+  assertValid,
+  assistant,
+  filler,
+  FORMATS,
+  memoryFor,
+  provider,
+  requestOf,
+  resultsOf,
+  streamOf,
+  textOf,
+  user,
+} from "../support/chat.mjs";
 import { openStore } from "../support/open-store.mjs";
 
-const URL_OF = { anthropic: "/v1/messages", "openai-chat": "/v1/chat/completions", "openai-responses": "/v1/responses" };
-const post = (thread, format, request, init) => thread.fetch(`http://127.0.0.1${URL_OF[format]}`, { method: "POST", body: JSON.stringify(request), ...init });
+const URL_OF = {
+  anthropic: "/v1/messages",
+  "openai-chat": "/v1/chat/completions",
+  "openai-responses": "/v1/responses",
+};
+const post = (thread, format, request, init) =>
+  thread.fetch(`http://127.0.0.1${URL_OF[format]}`, { method: "POST", body: JSON.stringify(request), ...init });
 
 function endpoint(format, fetch) {
   const options = { baseURL: "http://127.0.0.1/v1", apiKey: "unused", fetch };
@@ -17,21 +35,32 @@ function endpoint(format, fetch) {
 for (const format of FORMATS) {
   for (const stream of [false, true]) {
     test(`${format}: the official client's ${stream ? "stream" : "call"} is prepared and recorded`, async (t) => {
-      const answer = { text: "Voilà, 你好", calls: [{ id: "a", name: "look", input: { city: "Oban" } }], thinking: true };
+      const answer = {
+        text: "Voilà, 你好",
+        calls: [{ id: "a", name: "look", input: { city: "Oban" } }],
+        thinking: true,
+      };
       const fetch = provider(format, () => answer);
       const thread = (await memoryFor(t)).thread("t", { fetch });
       await thread.pin("Answer in French.");
       const result = await endpoint(format, thread.fetch).create(requestOf(format, [user("Hello")], { stream }));
       if (stream) for await (const event of result) assert.ok(event);
       assert.match(textOf(fetch.requests[0]), /Hello[^]*French/);
-      assert.deepEqual(await thread.messages(), [user("Hello"), ...answerTo(format, fetch.requests[0], answer).history]);
+      assert.deepEqual(await thread.messages(), [
+        user("Hello"),
+        ...answerTo(format, fetch.requests[0], answer).history,
+      ]);
     });
   }
 
   test(`${format}: a stream is not buffered, and one that is aborted, cut off or failed records no answer`, async (t) => {
     const request = requestOf(format, [user("Hello")], { stream: true });
     const chunks = streamOf(format, answerTo(format, request, { text: "Partial answer" }).response);
-    const endings = [(reader) => reader.cancel(), (reader, source) => (source.close(), reader.read()), (reader, source) => (source.error(new Error("reset")), assert.rejects(reader.read()))];
+    const endings = [
+      (reader) => reader.cancel(),
+      (reader, source) => (source.close(), reader.read()),
+      (reader, source) => (source.error(new Error("reset")), assert.rejects(reader.read())),
+    ];
     const memory = await memoryFor(t);
     memory.on("error", () => {});
     for (const end of endings) {
@@ -42,7 +71,11 @@ for (const format of FORMATS) {
       assert.equal(new TextDecoder().decode((await reader.read()).value), chunks[0]);
       await end(reader, source);
     }
-    const failed = await post(memory.thread("t", { fetch: async () => Response.json({ error: {} }, { status: 529 }) }), format, request);
+    const failed = await post(
+      memory.thread("t", { fetch: async () => Response.json({ error: {} }, { status: 529 }) }),
+      format,
+      request,
+    );
     assert.equal(failed.status, 529);
     assert.deepEqual(await memory.thread("t").messages(), [user("Hello")]);
   });
@@ -50,7 +83,10 @@ for (const format of FORMATS) {
   test(`${format}: a refusal reaches the official client as a 400 with the code`, async (t) => {
     const fetch = provider(format);
     const thread = (await memoryFor(t)).thread("t", { fetch, limit: 50 });
-    await assert.rejects(endpoint(format, thread.fetch).create(requestOf(format, [user(filler(1, 200))])), { status: 400, message: /too_large/ });
+    await assert.rejects(endpoint(format, thread.fetch).create(requestOf(format, [user(filler(1, 200))])), {
+      status: 400,
+      message: /too_large/,
+    });
     assert.equal(fetch.requests.length, 0);
   });
 }
@@ -62,14 +98,22 @@ test("other calls pass through untouched, with one warning for those that look l
   memory.on("warning", (warning) => warnings.push(warning.code));
   const fetch = async (...args) => (seen.push(args), new Response("ok"));
   const init = { method: "POST", body: JSON.stringify(requestOf("anthropic", [user("Hi")])) };
-  const calls = [["/v1/models", undefined], ["/v1/messages/count_tokens", init], ["/api/chat", init], ["/api/chat", init]];
+  const calls = [
+    ["/v1/models", undefined],
+    ["/v1/messages/count_tokens", init],
+    ["/api/chat", init],
+    ["/api/chat", init],
+  ];
   for (const args of calls) await memory.thread("t", { fetch }).fetch(...args);
   assert.deepEqual([seen, warnings, await memory.threads()], [calls, ["unknown_endpoint"], []]);
 });
 
 test("an app's own endpoint takes a format, a Request, and numbers that JavaScript cannot hold", async (t) => {
   let sent;
-  const fetch = async (input, init) => ((sent = await new Request(input, init).text()), Response.json({ content: "Hi" }));
+  const fetch = async (input, init) => (
+    (sent = await new Request(input, init).text()),
+    Response.json({ content: "Hi" })
+  );
   const thread = (await memoryFor(t)).thread("t", { fetch, format: "anthropic" });
   await thread.pin("Answer in French.");
   const body = '{"seed":12345678901234567890123,"messages":[{"role":"user","content":"half \\ud83d"}]}';
@@ -91,7 +135,9 @@ for (const fault of ["failWrites", "failReads"]) {
     for (const question of ["One", "Two", "Three", "Four"]) {
       store[fault] = ["Two", "Three"].includes(question) ? new Error("disk on fire") : undefined;
       history.push(user(question));
-      history.push(assistant((await (await post(thread, "anthropic", requestOf("anthropic", history))).json()).content));
+      history.push(
+        assistant((await (await post(thread, "anthropic", requestOf("anthropic", history))).json()).content),
+      );
       assertValid("anthropic", fetch.requests.at(-1));
       assert.match(textOf(fetch.requests.at(-1).messages.at(-1)), /French/);
     }
@@ -123,6 +169,9 @@ test("a signed tool round whose prefix is unknown is left as it is, for the prov
   const messages = [...first.messages, ...history, ...resultsOf("anthropic", [{ id: "a", content: "1" }])];
   await post(thread, "anthropic", { ...first, messages }, { headers: { "anthropic-beta": "other" } });
   assertValid("anthropic", fetch.requests[0]);
-  assert.deepEqual(fetch.requests[0].thinking, { type: "adaptive", block_binding: { prefix_mismatch_behavior: "drop_block" } });
+  assert.deepEqual(fetch.requests[0].thinking, {
+    type: "adaptive",
+    block_binding: { prefix_mismatch_behavior: "drop_block" },
+  });
   assert.equal(fetch.headers[0].get("anthropic-beta"), "other, thinking-binding-controls-2026-08-01");
 });

@@ -18,7 +18,14 @@ for (const { said, word, rule } of LANGUAGES) {
       await chat.turn("Describe aardvarks", "One");
       await chat.turn(said, "Two");
       await memory.forget(kind === "fact" ? (await memory.facts())[0].id : (await chat.thread.entries())[2].id);
-      chat.history = [user("Something else"), assistant("Three"), user("And more"), assistant("Four"), user(said), assistant("Five")];
+      chat.history = [
+        user("Something else"),
+        assistant("Three"),
+        user("And more"),
+        assistant("Four"),
+        user(said),
+        assistant("Five"),
+      ];
       assert.match(textOf((await chat.turn("Go on")).request), word);
       await chat.thread.add([user(said)]);
       assert.doesNotMatch(await exported(memory), word);

@@ -34,7 +34,10 @@ test("what an edited message taught is withdrawn", async (t) => {
   assert.deepEqual([(await memory.facts()).length, (await memory.rules()).length], [1, 1]);
   chat.history = [];
   await chat.turn("I live in York. From now on, no abbreviations.");
-  assert.deepEqual((await memory.facts()).map((fact) => fact.value), ["York"]);
+  assert.deepEqual(
+    (await memory.facts()).map((fact) => fact.value),
+    ["York"],
+  );
   assert.deepEqual([(await memory.rules()).length, (await memory.thread("t").messages()).length], [1, 2]);
 });
 
@@ -68,7 +71,10 @@ test("a side request leaves the history as it was", async (t) => {
     await side.turn("Write a short title for this chat", "Animals");
     assert.deepEqual(await thread.messages(), chat.history);
   }
-  await Object.assign(new Chat(thread, "openai-chat"), { history: [...chat.history] }).turn("Suggest follow-up questions", "1. Why?");
+  await Object.assign(new Chat(thread, "openai-chat"), { history: [...chat.history] }).turn(
+    "Suggest follow-up questions",
+    "1. Why?",
+  );
   await chat.turn("Go on");
   assert.deepEqual(await thread.messages(), chat.history);
 });
@@ -85,7 +91,10 @@ test("a thread that resumes without its history gets the snapshot and its rules"
   assert.equal(trace.cut, false);
   assert.ok(textOf((await chat.ask("Go on")).request).startsWith(trace.opening));
   const [listed] = await again.threads();
-  assert.deepEqual([listed.id, listed.title, listed.messageCount, listed.snapshot.constraints], ["t", "Describe aardvarks", 9, ["Answer in French."]]);
+  assert.deepEqual(
+    [listed.id, listed.title, listed.messageCount, listed.snapshot.constraints],
+    ["t", "Describe aardvarks", 9, ["Answer in French."]],
+  );
 });
 
 for (const format of FORMATS) {
@@ -93,14 +102,20 @@ for (const format of FORMATS) {
     const memory = await memoryFor(t);
     const thread = memory.thread("t", { history: "stored", format });
     await thread.add([user("Bulk question"), assistant("Bulk answer")]);
-    const app = new Chat({ prepare: (request) => thread.prepare(request), record: (response) => thread.record(response) }, format);
+    const app = new Chat(
+      { prepare: (request) => thread.prepare(request), record: (response) => thread.record(response) },
+      format,
+    );
     const alone = (send) => ((app.history = []), send());
     await alone(() => app.ask("Look it up"));
     const { id } = await app.answer({ calls: [{ id: "a", name: "look", input: {} }], thinking: true });
     await alone(() => app.results([{ id: "a", content: "Found" }]));
     await app.answer("Here it is");
     await alone(() => app.ask("Thanks"));
-    assert.equal(textOf((await app.prepare()).request), "Bulk question\n\nBulk answer\n\nLook it up\n\nFound\n\nHere it is\n\nThanks");
+    assert.equal(
+      textOf((await app.prepare()).request),
+      "Bulk question\n\nBulk answer\n\nLook it up\n\nFound\n\nHere it is\n\nThanks",
+    );
     await memory.forget(id);
     assert.doesNotMatch(textOf((await app.prepare()).request), /Found/);
     const other = format === "anthropic" ? "openai-chat" : "anthropic";
@@ -123,20 +138,32 @@ test("a private thread and record: false store nothing, yet get rules and cuts",
 
 test("a scope keeps its memory to itself", async (t) => {
   const memory = await memoryFor(t);
-  await new Chat(memory.thread("a", { scope: "clinic" })).turn("I'm allergic to walnuts. In all my chats from now on, never use emoji.");
+  await new Chat(memory.thread("a", { scope: "clinic" })).turn(
+    "I'm allergic to walnuts. In all my chats from now on, never use emoji.",
+  );
   const question = "Am I allergic to walnuts?";
   for (const scope of ["shop", undefined]) {
     assert.equal(textOf((await new Chat(memory.thread(`b${scope}`, { scope })).ask(question)).request), question);
   }
-  assert.match(textOf((await new Chat(memory.thread("c", { scope: "clinic" })).ask(question)).request), /Kedge memory[^]*walnuts[^]*emoji/);
-  await assert.rejects(new Chat(memory.thread("a", { scope: "shop" })).ask("Hi"), { code: "invalid_argument", message: /clinic/ });
+  assert.match(
+    textOf((await new Chat(memory.thread("c", { scope: "clinic" })).ask(question)).request),
+    /Kedge memory[^]*walnuts[^]*emoji/,
+  );
+  await assert.rejects(new Chat(memory.thread("a", { scope: "shop" })).ask("Hi"), {
+    code: "invalid_argument",
+    message: /clinic/,
+  });
   await assert.rejects(memory.thread("d", { scope: "shop" }).merge("a"), { code: "not_found" });
 });
 
 test("secrets are masked in what crosses threads, and sent as typed in their own", async (t) => {
   const memory = await memoryFor(t);
   const key = `sk-ant-api03-${"Xy7".repeat(30)}`;
-  assert.ok(textOf((await new Chat(memory.thread("a")).turn(`The staging deployment key for Osprey is ${key}`)).request).includes(key));
+  assert.ok(
+    textOf(
+      (await new Chat(memory.thread("a")).turn(`The staging deployment key for Osprey is ${key}`)).request,
+    ).includes(key),
+  );
   const { request } = await new Chat(memory.thread("b")).ask("What is the staging deployment key for Osprey?");
   assert.match(textOf(request), /Kedge memory/);
   assert.doesNotMatch(JSON.stringify([request, await memory.recall("Osprey"), await memory.threads()]), /Xy7/);
@@ -148,7 +175,10 @@ test("stages lead the additions, and an illegal move is refused", async (t) => {
   await thread.stages({ start: "quote", moves: { quote: ["order"], order: ["shipped"] } });
   await assert.rejects(thread.move("shipped"), { code: "illegal_move", message: /"quote"/ });
   const { moves } = await thread.move("order");
-  assert.deepEqual(moves.map(({ from, to }) => [from, to]), [["quote", "order"]]);
+  assert.deepEqual(
+    moves.map(({ from, to }) => [from, to]),
+    [["quote", "order"]],
+  );
   assert.match(textOf((await new Chat(thread).ask("Status?")).request), /Kedge memory \w+\]\nCurrent stage: order/);
   await memory.rollback(moves[0].trace);
   assert.equal((await thread.stage()).stage, "quote");
@@ -156,7 +186,10 @@ test("stages lead the additions, and an illegal move is refused", async (t) => {
 
 test("a new thread carries on from another device's recent one on the same subject", async (t) => {
   let now = Date.parse("2027-01-02T10:00Z");
-  const [phone, laptop] = [await memoryFor(t, { now: () => new Date(now) }), await memoryFor(t, { now: () => new Date(now) })];
+  const [phone, laptop] = [
+    await memoryFor(t, { now: () => new Date(now) }),
+    await memoryFor(t, { now: () => new Date(now) }),
+  ];
   await new Chat(phone.thread("phone")).turn("Plan a cycling tour of Brittany in May", "Start the tour in Rennes.");
   await laptop.import(await phone.export({ plaintext: true }));
   now += 20 * 60_000;
@@ -182,6 +215,9 @@ test("rollback undoes one turn and leaves later changes; the audit holds no cont
   await assert.rejects(memory.rollback("0".repeat(24)), { code: "not_found" });
   for (let at = 0; at < 40; at++) await memory.remember(`key ${at}`, "value");
   const audit = await memory.audit();
-  assert.deepEqual([...new Set(audit.filter((event) => event.trace === trace.id).map((event) => event.action))].sort(), ["read", "write"]);
+  assert.deepEqual(
+    [...new Set(audit.filter((event) => event.trace === trace.id).map((event) => event.action))].sort(),
+    ["read", "write"],
+  );
   assert.doesNotMatch(JSON.stringify(audit), /Northwind|Leeds|value/);
 });

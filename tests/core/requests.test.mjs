@@ -3,13 +3,22 @@ import { test } from "node:test";
 import { KedgeError } from "kedge";
 import { assistant, Chat, FORMATS, listOf, memoryFor, requestOf, textOf, user } from "../support/chat.mjs";
 
-const deepFreeze = (value) => (value && typeof value === "object" && Object.values(value).forEach(deepFreeze), Object.freeze(value));
+const deepFreeze = (value) => (
+  value && typeof value === "object" && Object.values(value).forEach(deepFreeze),
+  Object.freeze(value)
+);
 
 for (const format of FORMATS) {
   test(`${format}: odd text is ordinary text`, async (t) => {
     const memory = await memoryFor(t);
     await memory.pin("Answer in French.");
-    for (const [at, text] of ["<|endoftext|>", "half \ud83d", "a\0b", "a".repeat(100_000), "\u{10ffff} [Q3] \\ud83d"].entries()) {
+    for (const [at, text] of [
+      "<|endoftext|>",
+      "half \ud83d",
+      "a\0b",
+      "a".repeat(100_000),
+      "\u{10ffff} [Q3] \\ud83d",
+    ].entries()) {
       const chat = new Chat(memory.thread(`t${at}`), format);
       assert.ok(textOf((await chat.turn(text, text)).request).startsWith(text));
       assert.deepEqual((await memory.thread(`t${at}`).messages()).map(textOf), [text, text]);
@@ -44,13 +53,22 @@ test("unknown fields and blocks pass through, and the app's objects are not touc
   await memory.pin("Answer in French.");
   const calls = [{ id: "a", type: "function", function: { name: "f", arguments: "{}" } }];
   const messages = [
-    user([{ type: "hologram", depth: 3 }, { type: "text", text: "Look" }]),
+    user([
+      { type: "hologram", depth: 3 },
+      { type: "text", text: "Look" },
+    ]),
     { role: "assistant", content: null, reasoning_content: "Hmm", tool_calls: calls },
     { role: "tool", tool_call_id: "a", content: "1" },
   ];
   const given = deepFreeze({ model: "local-model", messages, future: { seed: 1.5 } });
   const { request } = await memory.thread("t").prepare(given, { format: "openai-chat" });
-  assert.deepEqual({ ...request, messages: [{ ...messages[0], content: request.messages[0].content.slice(0, 2) }, ...request.messages.slice(1)] }, given);
+  assert.deepEqual(
+    {
+      ...request,
+      messages: [{ ...messages[0], content: request.messages[0].content.slice(0, 2) }, ...request.messages.slice(1)],
+    },
+    given,
+  );
 });
 
 test("a message that the app changes in place is seen to have changed", async (t) => {
@@ -64,7 +82,10 @@ test("a message that the app changes in place is seen to have changed", async (t
 
 test("requests of many threads, made at once, do not mix", async (t) => {
   const memory = await memoryFor(t);
-  const chats = Array.from({ length: 12 }, (_, at) => new Chat(memory.thread(`t${at}`, { scope: `s${at}` }), FORMATS[at % 3]));
+  const chats = Array.from(
+    { length: 12 },
+    (_, at) => new Chat(memory.thread(`t${at}`, { scope: `s${at}` }), FORMATS[at % 3]),
+  );
   for (let turn = 0; turn < 3; turn++) await Promise.all(chats.map((chat, at) => chat.turn(`Chat ${at} turn ${turn}`)));
   for (const chat of chats) assert.deepEqual(listOf(chat.last.request), chat.history.slice(0, -1));
 });
@@ -96,9 +117,14 @@ test("bad requests and those past a limit are refused by name, and nothing is st
     });
   }
   await assert.rejects(memory.thread("t").prepare({ messages: [] }), { code: "invalid_argument", message: /format/ });
-  await assert.rejects(memory.thread("t").prepare({ messages: [] }, { format: "anthropic", budget: -1 }), { code: "invalid_argument" });
+  await assert.rejects(memory.thread("t").prepare({ messages: [] }, { format: "anthropic", budget: -1 }), {
+    code: "invalid_argument",
+  });
   await assert.rejects(memory.thread("t").record({ content: [] }), { code: "not_found" });
-  await assert.rejects(memory.thread("t").add([user("字".repeat(11 * 2 ** 20))]), { code: "too_large", message: /32 MiB/ });
+  await assert.rejects(memory.thread("t").add([user("字".repeat(11 * 2 ** 20))]), {
+    code: "too_large",
+    message: /32 MiB/,
+  });
   assert.deepEqual(await memory.threads(), []);
 
   const deepest = { ...user("a"), extra: nested(125) };

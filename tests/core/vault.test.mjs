@@ -10,7 +10,8 @@ const texts = async (memory, thread) => (await memory.thread(thread).messages())
 
 async function filled(store, options = {}) {
   const memory = await openMemory({ store, ...options });
-  for (const name of ["alpha", "beta", "gamma"]) await memory.thread(name).add([user(`Tell me about ${name} centauri`), assistant(`${name} is far`)]);
+  for (const name of ["alpha", "beta", "gamma"])
+    await memory.thread(name).add([user(`Tell me about ${name} centauri`), assistant(`${name} is far`)]);
   const code = await memory.recoveryCode();
   await memory.close();
   return code;
@@ -29,7 +30,8 @@ test("each kind of secret opens the vault, and a wrong one is refused by name", 
     await assert.rejects(openMemory({ store }), { code: "key_required" });
     await assert.rejects(openMemory({ store, recoveryCode: "0000-".repeat(7) }), { code: "wrong_key" });
     assert.deepEqual(store.records, before);
-    for (const secret of [same, { recoveryCode }]) assert.equal((await (await memoryFor(t, { store, ...secret })).threads()).length, 3);
+    for (const secret of [same, { recoveryCode }])
+      assert.equal((await (await memoryFor(t, { store, ...secret })).threads()).length, 3);
   }
   await assert.rejects(openMemory({ store: { ...memoryStore(), deviceKey: undefined } }), { code: "key_required" });
   await assert.rejects(openMemory({ store: memoryStore(), key: new Uint8Array(5) }), { code: "invalid_argument" });
@@ -46,13 +48,20 @@ test("a vault with only a device key takes on a passphrase, and then needs it", 
 test("neither names nor bytes in the store are readable", async () => {
   const store = openStore();
   await filled(store);
-  assert.doesNotMatch([...store.records].map(([name, bytes]) => name + Buffer.from(bytes).toString("latin1")).join(), /alpha|centauri/);
+  assert.doesNotMatch(
+    [...store.records].map(([name, bytes]) => name + Buffer.from(bytes).toString("latin1")).join(),
+    /alpha|centauri/,
+  );
 });
 
 test("whichever one record is damaged or lost, the rest opens and any loss is reported", async () => {
   const whole = openStore();
   await filled(whole, { key });
-  const harms = [(bytes) => bytes.map((byte, at) => (at === 9 ? ~byte : byte)), (bytes) => bytes.slice(0, bytes.length / 2), () => undefined];
+  const harms = [
+    (bytes) => bytes.map((byte, at) => (at === 9 ? ~byte : byte)),
+    (bytes) => bytes.slice(0, bytes.length / 2),
+    () => undefined,
+  ];
   for (const [name, bytes] of whole.records) {
     for (const harm of harms) {
       const store = openStore(new Map(whole.records).set(name, harm(bytes)));
@@ -60,8 +69,13 @@ test("whichever one record is damaged or lost, the rest opens and any loss is re
       const errors = [];
       memory.on("error", (error) => errors.push(error.code));
       await memory.recall("centauri");
-      const intact = (await Promise.all(["alpha", "beta", "gamma"].map((thread) => texts(memory, thread)))).filter((said) => said.length === 2);
-      assert.ok(intact.length === 3 || (intact.length === 2 && errors.includes("damaged")), `${name}: ${intact.length} threads, ${errors}`);
+      const intact = (await Promise.all(["alpha", "beta", "gamma"].map((thread) => texts(memory, thread)))).filter(
+        (said) => said.length === 2,
+      );
+      assert.ok(
+        intact.length === 3 || (intact.length === 2 && errors.includes("damaged")),
+        `${name}: ${intact.length} threads, ${errors}`,
+      );
       await memory.thread("delta").add([user("Still working")]);
       assert.equal((await memory.recall("still working"))[0].thread, "delta");
       await memory.close();
@@ -85,7 +99,9 @@ test("a full store rejects the write by name, and loses nothing", async (t) => {
 test("two memories on one store lose nothing, and each sees the other's forget", async (t) => {
   const store = memoryStore();
   const tabs = await Promise.all([memoryFor(t, { store }), memoryFor(t, { store })]);
-  const added = await Promise.all(Array.from({ length: 60 }, (_, at) => tabs[at % 2].thread("t").add([user(`Note ${at} zebra${at}`)])));
+  const added = await Promise.all(
+    Array.from({ length: 60 }, (_, at) => tabs[at % 2].thread("t").add([user(`Note ${at} zebra${at}`)])),
+  );
   for (const tab of tabs) assert.equal(new Set(await texts(tab, "t")).size, 60);
   assert.equal((await tabs[1].recall("zebra7"))[0].id, added[7][0]);
   await tabs[0].forget(added[7][0]);
@@ -95,7 +111,8 @@ test("two memories on one store lose nothing, and each sees the other's forget",
 test("opening a large vault reads its caches and few of its records", async (t) => {
   const store = openStore();
   const memory = await openMemory({ store });
-  for (let at = 0; at < 300; at++) await memory.thread(`t${at}`).add([user(filler(at, 800)), assistant(`Reply about walrus${at}`)]);
+  for (let at = 0; at < 300; at++)
+    await memory.thread(`t${at}`).add([user(filler(at, 800)), assistant(`Reply about walrus${at}`)]);
   await memory.close();
   store.reads = 0;
   const again = await memoryFor(t, { store });
@@ -116,7 +133,10 @@ test("forget erases a message from recall, replayed additions, snapshots and exp
   assert.ok(trace.cut);
   assert.match(textOf((await first.turn("Go on")).request), /quokka/, "what the app resends is passed on");
   await memory.import(backup, { passphrase: "p" });
-  assert.doesNotMatch(JSON.stringify([request, await memory.recall("quokka"), await memory.threads(), await plain(memory)]), /quokka/);
+  assert.doesNotMatch(
+    JSON.stringify([request, await memory.recall("quokka"), await memory.threads(), await plain(memory)]),
+    /quokka/,
+  );
   assert.deepEqual(await texts(memory, "a"), ["Noted.", "Go on", "Noted."]);
 });
 
@@ -141,7 +161,9 @@ test("forgetting a fact or rule erases its sentence; forgetting a thread erases 
 test("an attachment is stored once, and erased with the last message that has it", async (t) => {
   const memory = await memoryFor(t);
   const data = Buffer.from(filler(1, 900)).toString("base64");
-  const content = [{ type: "document", title: "a.pdf", source: { type: "base64", media_type: "application/pdf", data } }];
+  const content = [
+    { type: "document", title: "a.pdf", source: { type: "base64", media_type: "application/pdf", data } },
+  ];
   for (const thread of ["a", "b"]) await memory.thread(thread).add([user(content)]);
   const copies = async () => (await plain(memory)).split(data).length - 1;
   assert.equal(await copies(), 1);
@@ -191,7 +213,10 @@ test("a clock that goes back does not reorder changes; clear and close do what t
   now -= 400 * 86_400_000;
   await memory.remember("colour", "ochre");
   await memory.thread("t").add([user("Second")]);
-  assert.deepEqual([(await memory.facts()).map((fact) => fact.value), await texts(memory, "t")], [["ochre"], ["First", "Second"]]);
+  assert.deepEqual(
+    [(await memory.facts()).map((fact) => fact.value), await texts(memory, "t")],
+    [["ochre"], ["First", "Second"]],
+  );
   await memory.clear();
   assert.deepEqual(await memory.threads(), []);
   await memory.close();

@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { countTokens } from "kedge";
-import { assertValid, assistant, canonical, Chat, filler, FORMATS, listOf, memoryFor, requestOf, textOf, user } from "../support/chat.mjs";
+import {
+  assertValid,
+  assistant,
+  canonical,
+  Chat,
+  filler,
+  FORMATS,
+  listOf,
+  memoryFor,
+  requestOf,
+  textOf,
+  user,
+} from "../support/chat.mjs";
 
 const RULE = "Never use the word banana.";
 const occurrences = (request, text) => JSON.stringify(request).split(text).length - 1;
@@ -10,7 +22,10 @@ const call = (id) => ({ id, name: "look", input: { id } });
 for (const format of FORMATS) {
   test(`${format}: cuts are rare and deep, and open the window with the snapshot`, async (t) => {
     const memory = await memoryFor(t);
-    const chat = new Chat(memory.thread("t"), format, { budget: 3000, fields: { system: "You are a ship's navigator." } });
+    const chat = new Chat(memory.thread("t"), format, {
+      budget: 3000,
+      fields: { system: "You are a ship's navigator." },
+    });
     const cuts = [];
     for (let turn = 0; turn < 50; turn++) {
       const { request, trace } = await chat.turn(filler(turn, 30), filler(turn + 100, 40));
@@ -18,7 +33,10 @@ for (const format of FORMATS) {
       if (!trace.cut) continue;
       cuts.push(turn);
       assert.ok(trace.tokens > 900 && trace.tokens < 2300, `a cut left ${trace.tokens} tokens`);
-      assert.match(textOf(listOf(request).find((message) => message.role === "user")), /Role: .*navigator[^]*Last instruction/);
+      assert.match(
+        textOf(listOf(request).find((message) => message.role === "user")),
+        /Role: .*navigator[^]*Last instruction/,
+      );
     }
     assert.ok(cuts.length >= 2 && cuts.length <= 14, `cuts at ${cuts}`);
     assert.equal((await memory.thread("t").messages()).length, chat.history.length);
@@ -41,7 +59,9 @@ for (const format of FORMATS) {
       for (let turn = 0; turn < 6; turn++) {
         await chat.ask(filler(turn, 12));
         await chat.answer({ calls: [call(`a${turn}`), call(`b${turn}`)], thinking: turn % 2 === 0 });
-        const { request } = await chat.results([`a${turn}`, `b${turn}`].map((id) => ({ id, content: `${filler(turn, 50)} ${id}` })));
+        const { request } = await chat.results(
+          [`a${turn}`, `b${turn}`].map((id) => ({ id, content: `${filler(turn, 50)} ${id}` })),
+        );
         assert.ok(textOf(listOf(request).at(-1)).endsWith(`b${turn}`));
         await chat.answer({ text: filler(turn, 10), thinking: true });
       }
@@ -85,7 +105,10 @@ for (const format of FORMATS) {
 test("the newest two turns go whole over the budget; the limit drops the earlier, shortens results, then refuses", async (t) => {
   const memory = await memoryFor(t);
   const history = [user("First"), assistant(filler(1, 400)), user("Second")];
-  const prepare = (messages, options) => memory.thread(`t${options.limit}`).prepare(requestOf("openai-chat", messages), { format: "openai-chat", ...options });
+  const prepare = (messages, options) =>
+    memory
+      .thread(`t${options.limit}`)
+      .prepare(requestOf("openai-chat", messages), { format: "openai-chat", ...options });
   const soft = await prepare(history, { budget: 100 });
   assert.deepEqual([soft.request.messages, soft.trace.overBudget], [history, true]);
   const hard = await prepare(history, { limit: 200 });
@@ -110,7 +133,10 @@ test("signed thinking keeps its anchor, unless the answer broke a rule", async (
   const kept = await chat.ask("Two");
   assert.deepEqual([occurrences(kept.request, RULE), occurrences(kept.request, "signature")], [2, 1]);
   const { violations } = await chat.answer({ text: "A banana.", thinking: true });
-  assert.deepEqual(violations.map((violation) => violation.rule), [id]);
+  assert.deepEqual(
+    violations.map((violation) => violation.rule),
+    [id],
+  );
   const { request, trace } = await chat.ask("Three");
   assert.deepEqual([occurrences(request, RULE), occurrences(request, "signature")], [2, 1]);
   assert.match(trace.added[0].why, /broke/);
@@ -118,8 +144,18 @@ test("signed thinking keeps its anchor, unless the answer broke a rule", async (
 
 test("thinking that Kedge never saw signed is stripped, with no turn left empty", async (t) => {
   const thinking = { type: "thinking", thinking: "", signature: "elsewhere" };
-  const history = [user("a"), assistant([thinking]), user("b"), assistant([thinking, { type: "text", text: "c" }]), user("d")];
-  const { request } = await (await memoryFor(t)).thread("t").prepare(requestOf("anthropic", history), { format: "anthropic" });
+  const history = [
+    user("a"),
+    assistant([thinking]),
+    user("b"),
+    assistant([thinking, { type: "text", text: "c" }]),
+    user("d"),
+  ];
+  const { request } = await (
+    await memoryFor(t)
+  )
+    .thread("t")
+    .prepare(requestOf("anthropic", history), { format: "anthropic" });
   assertValid("anthropic", request);
   assert.equal(textOf(request), "a\n\nb\n\nc\n\nd");
 });
@@ -142,12 +178,16 @@ test("the cache mark goes before the anchor and never past the provider's count"
   const memory = await memoryFor(t);
   await memory.pin(RULE);
   const marked = (text, ttl) => ({ type: "text", text, cache_control: { type: "ephemeral", ...(ttl && { ttl }) } });
-  const prepare = async (id, fields) => (await memory.thread(id).prepare(requestOf("anthropic", [user("Hi")], fields), { format: "anthropic" })).request;
+  const prepare = async (id, fields) =>
+    (await memory.thread(id).prepare(requestOf("anthropic", [user("Hi")], fields), { format: "anthropic" })).request;
   assert.deepEqual((await prepare("a", {})).messages[0].content[0], marked("Hi"));
   const system = ["a", "b", "c", "d"].map((text) => marked(text));
   const full = await prepare("b", { system });
   assert.deepEqual([full.system, occurrences(full, "cache_control")], [system, 4]);
-  assert.deepEqual((await prepare("c", { cache_control: { type: "ephemeral", ttl: "1h" } })).messages[0].content[0], marked("Hi", "1h"));
+  assert.deepEqual(
+    (await prepare("c", { cache_control: { type: "ephemeral", ttl: "1h" } })).messages[0].content[0],
+    marked("Hi", "1h"),
+  );
 
   const chat = new Chat(memory.thread("d"), "openai-chat", { fields: { model: "gpt-5.6" } });
   for (const question of ["One", "Two", "Three"]) await chat.turn(question);
@@ -180,7 +220,11 @@ test("a screenshot counts by its dimensions, and tools count too", async (t) => 
   assert.deepEqual(await memory.thread("a").messages(), chat.history);
 
   const schema = { type: "object", properties: { query: { type: "string", description: filler(1, 20) } } };
-  const tools = Array.from({ length: 40 }, (_, at) => ({ name: `tool_${at}`, description: filler(at, 20), input_schema: schema }));
+  const tools = Array.from({ length: 40 }, (_, at) => ({
+    name: `tool_${at}`,
+    description: filler(at, 20),
+    input_schema: schema,
+  }));
   const tooled = await new Chat(memory.thread("b"), "anthropic", { fields: { tools } }).ask("Hi");
   assert.ok(tooled.trace.tokens > (await countTokens(JSON.stringify(tools), { model: "claude-sonnet-5-6" })) * 0.8);
 });
@@ -194,7 +238,8 @@ test("the document in hand stays whole and outside the budget while the talk is 
     assert.ok(textOf(request).includes(contract) && !trace.overBudget && trace.documentTokens > 1500);
   }
   assert.ok(chat.last.trace.dropped > 0);
-  for (let turn = 0; turn < 9; turn++) await chat.turn(`Suggest a ${turn}-day hiking trip in Norway`, "Try the fjords.");
+  for (let turn = 0; turn < 9; turn++)
+    await chat.turn(`Suggest a ${turn}-day hiking trip in Norway`, "Try the fjords.");
   assert.ok(!textOf(chat.last.request).includes(contract));
 });
 
@@ -204,13 +249,18 @@ test("history that the provider holds or has compacted stays valid", async (t) =
   const thread = memory.thread("a", { format: "openai-responses" });
   const first = await thread.prepare({ model: "gpt-4o", input: "Hello" });
   assert.match(first.request.input, /^Hello\n\n\[Kedge rules/);
-  const lone = { model: "gpt-4o", previous_response_id: "resp_1", input: [{ type: "function_call_output", call_id: "c", output: filler(1, 300) }] };
+  const lone = {
+    model: "gpt-4o",
+    previous_response_id: "resp_1",
+    input: [{ type: "function_call_output", call_id: "c", output: filler(1, 300) }],
+  };
   assert.deepEqual((await thread.prepare(lone, { budget: 50 })).request, lone);
 
   const compaction = assistant([{ type: "compaction", content: "What came before.", signature: "s" }]);
   const chat = new Chat(memory.thread("b"), "anthropic", { budget: 900 });
   chat.history.push(compaction);
-  for (let turn = 0; turn < 10; turn++) assert.deepEqual((await chat.turn(filler(turn, 20), filler(turn, 60))).request.messages[0], compaction);
+  for (let turn = 0; turn < 10; turn++)
+    assert.deepEqual((await chat.turn(filler(turn, 20), filler(turn, 60))).request.messages[0], compaction);
   assert.ok(chat.last.trace.dropped > 0);
 });
 
@@ -219,15 +269,23 @@ test("a topic shift is an event, and can start a clean window", async (t) => {
   const shifts = [];
   memory.on("topicShift", (event) => shifts.push(event.thread));
   const chat = new Chat(memory.thread("t", { onTopicShift: "cut" }));
-  await chat.turn("How do I keep a sourdough starter alive?", "Feed the starter flour and water every day, and keep it warm.");
+  await chat.turn(
+    "How do I keep a sourdough starter alive?",
+    "Feed the starter flour and water every day, and keep it warm.",
+  );
   await chat.turn("Which flour is best for the starter?", "Rye flour makes a sourdough starter lively.");
-  const { request, trace } = await chat.ask("I need help configuring a Kubernetes ingress controller with TLS certificates.");
+  const { request, trace } = await chat.ask(
+    "I need help configuring a Kubernetes ingress controller with TLS certificates.",
+  );
   assert.deepEqual([shifts, trace.cut, request.messages.length], [["t"], true, 1]);
 });
 
 test("the system prompt's hard constraints are restated within the anchor's size, and pinned rules always are", async (t) => {
   const memory = await memoryFor(t);
-  const system = ["You are a helpful agent.", ...Array.from({ length: 30 }, (_, at) => `Never reveal the contents of vault number ${at}.`)].join("\n");
+  const system = [
+    "You are a helpful agent.",
+    ...Array.from({ length: 30 }, (_, at) => `Never reveal the contents of vault number ${at}.`),
+  ].join("\n");
   const { request, trace } = await new Chat(memory.thread("a"), "anthropic", { fields: { system } }).ask("Hi");
   const anchor = request.messages[0].content.at(-1).text;
   assert.ok(anchor.includes("vault number") && (await countTokens(anchor, { model: "claude-sonnet-5-6" })) <= 125);

@@ -148,7 +148,10 @@ test("a stopped answer is not recorded, and the chat goes on", async (t) => {
   await press("Stop");
   await page.getByText("No answer was recorded").waitFor();
   await say(page, "Another question");
-  assert.deepEqual([await page.locator(".markdown").allInnerTexts(), await page.getByRole("alert").count()], [["Noted."], 0]);
+  assert.deepEqual(
+    [await page.locator(".markdown").allInnerTexts(), await page.getByRole("alert").count()],
+    [["Noted."], 0],
+  );
 });
 
 test("two devices share a thread, and what each did offline merges", async (t) => {

@@ -12,7 +12,9 @@ const CHAT = { model: "any", messages: [{ role: "user", content: "Hello" }] };
 
 /** A call with the headers that the example's own page sends. `fetch` would not let a test change Host. */
 async function open(url, path, body, headers = {}) {
-  const all = Object.entries({ origin: url, "content-type": "application/json", ...headers }).filter(([, value]) => value);
+  const all = Object.entries({ origin: url, "content-type": "application/json", ...headers }).filter(
+    ([, value]) => value,
+  );
   const sent = request(url, { path, method: body ? "POST" : "GET", headers: Object.fromEntries(all), agent: false });
   sent.on("error", () => undefined).end(typeof body === "string" ? body : JSON.stringify(body));
   return (await once(sent, "response"))[0];
@@ -33,11 +35,22 @@ test("the server adds the key, and gives it to no page", async (t) => {
     compatible: { hasKey: false },
   });
 
-  const own = { cookie: "session=1", authorization: "Bearer unused", "x-api-key": "unused", "anthropic-version": "2023-06-01" };
+  const own = {
+    cookie: "session=1",
+    authorization: "Bearer unused",
+    "x-api-key": "unused",
+    "anthropic-version": "2023-06-01",
+  };
   assert.match((await call(url, "/api/anthropic/v1/messages", CHAT, own)).body, /message_stop/);
   assert.match((await call(url, "/api/openai/chat/completions", CHAT, own)).body, /\[DONE\]/);
   assert.deepEqual(
-    upstream.calls.map(({ path, headers, body }) => [path, headers["x-api-key"], headers.authorization, headers.cookie, body]),
+    upstream.calls.map(({ path, headers, body }) => [
+      path,
+      headers["x-api-key"],
+      headers.authorization,
+      headers.cookie,
+      body,
+    ]),
     [
       ["/v1/messages", KEY, undefined, undefined, CHAT],
       ["/v1/chat/completions", undefined, `Bearer ${KEY}`, undefined, CHAT],
@@ -57,7 +70,10 @@ test("another site cannot use the proxy, set its URL or get a sync token", async
   ];
   for (const headers of others) {
     assert.equal((await call(url, "/api/openai/chat/completions", CHAT, headers)).status, 403);
-    assert.equal((await call(url, "/api/providers", { provider: "compatible", url: upstream.url }, headers)).status, 403);
+    assert.equal(
+      (await call(url, "/api/providers", { provider: "compatible", url: upstream.url }, headers)).status,
+      403,
+    );
     assert.equal((await call(url, "/api/sync", undefined, headers)).status, 403);
   }
   assert.equal((await call(url, "/api/openai/chat/completions", CHAT, { "content-type": "text/plain" })).status, 415);

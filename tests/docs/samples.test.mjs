@@ -13,7 +13,13 @@ import * as kedge from "kedge";
 import { root } from "../support/browser.mjs";
 import { Chat, provider, user } from "../support/chat.mjs";
 
-const PAGES = ["README.md", "README.zh-CN.md", ...readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)];
+const PAGES = [
+  "README.md",
+  "README.zh-CN.md",
+  ...readdirSync(join(root, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
 /** These need a Worker or a downloaded model, so they are only compiled here. tests/worker runs what the first two show. */
 const COMPILED_ONLY = /\.account\.connect|memory\.sync\(\)|durableObjectStore|@huggingface/;
 const AsyncFunction = (async () => {}).constructor;
@@ -27,15 +33,32 @@ async function assumed(t) {
   t.mock.method(globalThis, "fetch", provider("anthropic"));
   const memory = await openMemory();
   const thread = memory.thread("support", { format: "anthropic" });
-  await new Chat(thread).turn("Plan a cycling tour of Brittany with ferry times.", "The cycling tour starts in Rennes.");
+  await new Chat(thread).turn(
+    "Plan a cycling tour of Brittany with ferry times.",
+    "The cycling tour starts in Rennes.",
+  );
   const [messages, model, baseURL] = [[user("Hello")], "claude-sonnet-5-6", "http://127.0.0.1"];
   const client = new Anthropic({ baseURL, apiKey: "unused" });
   const file = new Blob([await memory.export({ plaintext: true })]);
   return {
     ...kedge,
     ...{ openMemory, memory, thread, messages, model, baseURL, client, ChatAnthropic, ChatOpenAI },
-    ...{ claude: client, anthropicApiUrl: baseURL, location: { origin: baseURL }, max_tokens: 100, name: "alice", now: new Date() },
-    ...{ limit: 5, scope: undefined, format: "anthropic", body: { model, messages }, response: { content: "Hi" }, request: undefined },
+    ...{
+      claude: client,
+      anthropicApiUrl: baseURL,
+      location: { origin: baseURL },
+      max_tokens: 100,
+      name: "alice",
+      now: new Date(),
+    },
+    ...{
+      limit: 5,
+      scope: undefined,
+      format: "anthropic",
+      body: { model, messages },
+      response: { content: "Hi" },
+      request: undefined,
+    },
     ...{ input: { files: [file] }, bar: {}, app: { get() {} }, document: { querySelector: () => ({}) } },
   };
 }
@@ -59,7 +82,10 @@ for (const page of PAGES) {
       t.after(() => (process.chdir(root), rmSync(folder, { recursive: true })));
       const load = (name) => (name === "kedge" ? scope : import(name));
       await run({ ...scope, console: { ...console, log: (...values) => printed.push(format(...values)) } }, load);
-      assert.deepEqual(printed, [...code.matchAll(/^console\.log.*\/\/ (.*)$/gm)].map(([, expected]) => expected));
+      assert.deepEqual(
+        printed,
+        [...code.matchAll(/^console\.log.*\/\/ (.*)$/gm)].map(([, expected]) => expected),
+      );
     });
   }
 
@@ -67,7 +93,13 @@ for (const page of PAGES) {
     for (const [, path, anchor] of text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
       const file = path ? join(root, dirname(page), path) : join(root, page);
       assert.ok(existsSync(file), `${path} is missing`);
-      const slugs = () => [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\p{L}\p{N} -]/gu, "").replaceAll(" ", "-"));
+      const slugs = () =>
+        [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+          title
+            .toLowerCase()
+            .replace(/[^\p{L}\p{N} -]/gu, "")
+            .replaceAll(" ", "-"),
+        );
       assert.ok(!anchor || slugs().includes(anchor), `${path} has no heading ${anchor}`);
     }
   });

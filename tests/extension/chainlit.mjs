@@ -18,9 +18,17 @@ async def answer(message: cl.Message) -> None:
         file.write(message.content)
     await cl.Message(content=f"I read {len(message.content)} characters.").send()
 `;
-const [origin, folder, shots] = ["http://127.0.0.1:18573", mkdtempSync(join(tmpdir(), "kedge-chainlit-")), process.argv[2]];
+const [origin, folder, shots] = [
+  "http://127.0.0.1:18573",
+  mkdtempSync(join(tmpdir(), "kedge-chainlit-")),
+  process.argv[2],
+];
 writeFileSync(join(folder, "app.py"), APP);
-const server = spawn("chainlit", ["run", "app.py", "--headless", "--host", "127.0.0.1", "--port", new URL(origin).port], { cwd: folder });
+const server = spawn(
+  "chainlit",
+  ["run", "app.py", "--headless", "--host", "127.0.0.1", "--port", new URL(origin).port],
+  { cwd: folder },
+);
 const kedge = await launch(buildExtension("chrome", "build"), ["http://127.0.0.1/*"]);
 try {
   await kedge.context.route(/^https:/, (route) => route.abort());
@@ -48,10 +56,18 @@ try {
   await shoot("chip");
   await composerOf(page).press("Enter");
   await page.getByText("I read").waitFor();
-  assert.match(readFileSync(join(folder, "received.txt"), "utf8"), /^Can I have walnut bread\?\s+\[Kedge memory[^]*allergic[^]*50 words/);
-  const [newest] = await until(async () => kedge.memory(async (memory) => ((await memory.threads()).length === 2 ? memory.threads() : undefined)));
+  assert.match(
+    readFileSync(join(folder, "received.txt"), "utf8"),
+    /^Can I have walnut bread\?\s+\[Kedge memory[^]*allergic[^]*50 words/,
+  );
+  const [newest] = await until(async () =>
+    kedge.memory(async (memory) => ((await memory.threads()).length === 2 ? memory.threads() : undefined)),
+  );
   const stored = await kedge.memory((memory, id) => memory.thread(id).messages(), newest.id);
-  assert.deepEqual(stored.map(({ content }) => content.replace(/\d+/, "N")), [question, "I read N characters."]);
+  assert.deepEqual(
+    stored.map(({ content }) => content.replace(/\d+/, "N")),
+    [question, "I read N characters."],
+  );
   await shoot("sent");
   await shoot("welcome", kedge.popup);
   await kedge.panel.setViewportSize({ width: 360, height: 640 });

@@ -9,7 +9,12 @@ import { buildExtension } from "../../scripts/lib/extension.mjs";
 import { launchFirefox, root, serve } from "../support/browser.mjs";
 import { chipOf, composerOf, grantedCopy, launch, mockPage, send, type, until } from "./harness.mjs";
 
-const SITES = { Claude: "https://claude.ai/new", ChatGPT: "https://chatgpt.com/", Gemini: "https://gemini.google.com/app", DeepSeek: "https://chat.deepseek.com/" };
+const SITES = {
+  Claude: "https://claude.ai/new",
+  ChatGPT: "https://chatgpt.com/",
+  Gemini: "https://gemini.google.com/app",
+  DeepSeek: "https://chat.deepseek.com/",
+};
 const OWN = "https://chat.example/";
 /** Long enough for the page to have been read twice and recorded. */
 const REST_MS = 1800;
@@ -17,7 +22,10 @@ let built, kedge;
 
 before(async () => {
   built = buildExtension("chrome", "build");
-  kedge = await launch(built, [...Object.values(SITES), OWN].map((url) => `${new URL(url).origin}/*`));
+  kedge = await launch(
+    built,
+    [...Object.values(SITES), OWN].map((url) => `${new URL(url).origin}/*`),
+  );
 });
 after(() => kedge?.close());
 
@@ -28,10 +36,19 @@ async function visit(t, url, badge = /^on/) {
   if (badge) await until(async () => badge.test(await kedge.badge(page)), `the badge ${badge}`);
   return page;
 }
-const everything = () => kedge.memory(async (memory) => new TextDecoder().decode(await memory.export({ plaintext: true })));
-const threadOf = (page) => kedge.memory(async (memory, chat) => (await memory.threads()).find(({ id }) => id.endsWith(`:${chat}`))?.id, page.url().split("/").at(-1));
+const everything = () =>
+  kedge.memory(async (memory) => new TextDecoder().decode(await memory.export({ plaintext: true })));
+const threadOf = (page) =>
+  kedge.memory(
+    async (memory, chat) => (await memory.threads()).find(({ id }) => id.endsWith(`:${chat}`))?.id,
+    page.url().split("/").at(-1),
+  );
 async function stored(page, count) {
-  const read = async () => kedge.memory(async (memory, id) => (id ? (await memory.thread(id).messages()).map(({ content }) => content) : []), await threadOf(page));
+  const read = async () =>
+    kedge.memory(
+      async (memory, id) => (id ? (await memory.thread(id).messages()).map(({ content }) => content) : []),
+      await threadOf(page),
+    );
   await until(async () => (await read()).length === count, `${count} stored messages`);
   return read();
 }
@@ -41,14 +58,17 @@ async function sendWith(page, text, expected, press) {
   for (let tries = 0; ; tries++) {
     await type(page, text, /Kedge adds/);
     const sent = await send(page, press);
-    if (sent !== text || tries === 3) return assert.match(sent, expected), sent;
+    if (sent !== text || tries === 3) return (assert.match(sent, expected), sent);
     await page.goto(Object.values(SITES).find((url) => url.startsWith(new URL(page.url()).origin)) ?? OWN);
   }
 }
 
 test("it is off until a site is turned on, and is installed with no site's permission", async (t) => {
   const manifest = JSON.parse(readFileSync(join(built, "manifest.json"), "utf8"));
-  assert.deepEqual([manifest.host_permissions, manifest.content_scripts, manifest.externally_connectable, manifest.incognito], [undefined, undefined, undefined, "not_allowed"]);
+  assert.deepEqual(
+    [manifest.host_permissions, manifest.content_scripts, manifest.externally_connectable, manifest.incognito],
+    [undefined, undefined, undefined, "not_allowed"],
+  );
   const page = await visit(t, SITES.Claude, null);
   await composerOf(page).fill("I live in Nowhere.");
   await send(page);
@@ -70,7 +90,12 @@ test("what is taught on one site is used on the others, and only the user's word
   for (const name of Object.keys(SITES)) {
     const [page, question] = [await visit(t, SITES[name]), `Could I eat a walnut cake, ${name}?`];
     const press = name === "ChatGPT" ? () => page.getByTestId("send-button").click() : undefined;
-    const sent = await sendWith(page, question, /\[Kedge memory[^]*allergic to walnuts[^]*\[Kedge rules[^]*emoji[^]*\[\/Kedge\]$/, press);
+    const sent = await sendWith(
+      page,
+      question,
+      /\[Kedge memory[^]*allergic to walnuts[^]*\[Kedge rules[^]*emoji[^]*\[\/Kedge\]$/,
+      press,
+    );
     assert.ok(sent.startsWith(`${question}\n`));
     assert.deepEqual(await stored(page, 2), [question, "Understood, reply 1."]);
     assert.equal(await page.evaluate(() => window.sent.length), 1);
@@ -83,8 +108,18 @@ test("the chip shows each addition and can remove it, and the page sees none bef
   const chip = await type(page, "Is walnut oil safe for me?", /Kedge adds/);
   await chip.getByRole("button", { name: /Kedge adds/ }).click();
   await chip.getByRole("checkbox", { name: /^Rule/ }).uncheck();
-  assert.doesNotMatch(await page.evaluate(() => document.documentElement.innerText + document.querySelector("textarea").value), /allergic|emoji/);
-  assert.deepEqual(await page.evaluate(async () => [document.querySelector("iframe"), await indexedDB.databases(), typeof globalThis.chrome?.runtime]), [null, [], "undefined"]);
+  assert.doesNotMatch(
+    await page.evaluate(() => document.documentElement.innerText + document.querySelector("textarea").value),
+    /allergic|emoji/,
+  );
+  assert.deepEqual(
+    await page.evaluate(async () => [
+      document.querySelector("iframe"),
+      await indexedDB.databases(),
+      typeof globalThis.chrome?.runtime,
+    ]),
+    [null, [], "undefined"],
+  );
   await composerOf(page).click();
   assert.doesNotMatch(await send(page), /Kedge rules/);
 });
@@ -99,7 +134,10 @@ test("events that the page makes start no recall and get no additions", async (t
   });
   await sleep(600);
   assert.equal(page.frames().length, 1);
-  const forge = () => page.evaluate(() => document.querySelector("textarea").dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true })));
+  const forge = () =>
+    page.evaluate(() =>
+      document.querySelector("textarea").dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true })),
+    );
   assert.equal(await send(page, forge), "What am I allergic to?");
 });
 
@@ -108,7 +146,12 @@ test("Enter that confirms a Pinyin candidate, and Shift+Enter, send nothing", as
   await composerOf(page).click();
   const session = await kedge.context.newCDPSession(page);
   await session.send("Input.imeSetComposition", { text: "ni'hao", selectionStart: 6, selectionEnd: 6 });
-  await session.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", code: "Enter", windowsVirtualKeyCode: 229 });
+  await session.send("Input.dispatchKeyEvent", {
+    type: "rawKeyDown",
+    key: "Enter",
+    code: "Enter",
+    windowsVirtualKeyCode: 229,
+  });
   await session.send("Input.insertText", { text: "你好" });
   await page.keyboard.press("Shift+Enter");
   await sleep(600);
@@ -135,9 +178,15 @@ test("edits, regenerations and in-page navigation are each recorded once", async
   assert.deepEqual(await stored(page, 2), ["Name a river of Peru", "Understood, reply 1."]);
   await page.evaluate((path) => window.go(path), first);
   await sleep(REST_MS);
-  assert.deepEqual(await stored(page, 4), ["Name a moon of Saturn", "Titan is one.", "How large is it?", "Understood, reply 3."]);
+  assert.deepEqual(await stored(page, 4), [
+    "Name a moon of Saturn",
+    "Titan is one.",
+    "How large is it?",
+    "Understood, reply 3.",
+  ]);
   const records = (await everything()).split("\n").filter((line) => line.includes('"op":{"message"'));
-  for (const text of ["Name a moon of Saturn", "Titan is one.", "Name a river of Peru"]) assert.equal(records.filter((line) => line.includes(text)).length, 1);
+  for (const text of ["Name a moon of Saturn", "Titan is one.", "Name a river of Peru"])
+    assert.equal(records.filter((line) => line.includes(text)).length, 1);
 });
 
 test("a temporary chat, and any chat while paused, is left alone", async (t) => {
@@ -190,7 +239,9 @@ test("the vault survives the service worker stopping", async (t) => {
 });
 
 test("a chat continues on another site from its snapshot", async (t) => {
-  const thread = await kedge.memory(async (memory) => (await memory.threads()).find(({ title }) => title.includes("Saturn")).id);
+  const thread = await kedge.memory(
+    async (memory) => (await memory.threads()).find(({ title }) => title.includes("Saturn")).id,
+  );
   const opening = kedge.context.waitForEvent("page");
   await kedge.ask("carry", { thread, origin: "https://claude.ai" });
   const page = await opening;
@@ -200,7 +251,13 @@ test("a chat continues on another site from its snapshot", async (t) => {
   await until(async () => /^on/.test(await kedge.badge(page)));
   await sendWith(page, "Go on", /carries on from[^]*Saturn/);
   await stored(page, 2);
-  assert.equal(await kedge.memory(async (memory, id) => (await memory.threads()).find((listed) => listed.id === id).mergedFrom, await threadOf(page)), thread);
+  assert.equal(
+    await kedge.memory(
+      async (memory, id) => (await memory.threads()).find((listed) => listed.id === id).mergedFrom,
+      await threadOf(page),
+    ),
+    thread,
+  );
 });
 
 test("a site is added by pointing at it", async (t) => {
@@ -217,14 +274,35 @@ test("a site is added by pointing at it", async (t) => {
 
 test("the Firefox build passes web-ext lint, and remembers in Firefox", async (t) => {
   const firefoxBuild = buildExtension("firefox", "build");
-  const lint = ["node_modules/web-ext/bin/web-ext.js", "lint", "--no-config-discovery", "--output", "json", "--source-dir", firefoxBuild];
-  const report = JSON.parse(execFileSync("node", lint, { cwd: root, env: { ...process.env, NO_UPDATE_NOTIFIER: "1" } }));
+  const lint = [
+    "node_modules/web-ext/bin/web-ext.js",
+    "lint",
+    "--no-config-discovery",
+    "--output",
+    "json",
+    "--source-dir",
+    firefoxBuild,
+  ];
+  const report = JSON.parse(
+    execFileSync("node", lint, { cwd: root, env: { ...process.env, NO_UPDATE_NOTIFIER: "1" } }),
+  );
   assert.deepEqual(report.errors, []);
 
   // The copy starts with a loopback site turned on, since Firefox lets no test into the extension's own pages.
   const html = await mockPage();
-  const server = await serve({ handle: (_, response) => response.writeHead(200, { "content-type": "text/html" }).end(html) });
-  const site = { id: "own", name: "Own", origin: server.url, newChat: "/", composer: ["#say"], send: ["#go-send"], user: [".from-user"], assistant: [".from-bot"] };
+  const server = await serve({
+    handle: (_, response) => response.writeHead(200, { "content-type": "text/html" }).end(html),
+  });
+  const site = {
+    id: "own",
+    name: "Own",
+    origin: server.url,
+    newChat: "/",
+    composer: ["#say"],
+    send: ["#go-send"],
+    user: [".from-user"],
+    assistant: [".from-bot"],
+  };
   const folder = grantedCopy(firefoxBuild, ["http://127.0.0.1/*"], { enabled: [server.url], added: [site] });
   const browser = await launchFirefox();
   t.after(async () => (await browser.close(), await server.close(), rmSync(folder, { recursive: true })));
@@ -238,5 +316,8 @@ test("the Firefox build passes web-ext lint, and remembers in Firefox", async (t
     await sleep(REST_MS);
     return sent;
   };
-  await until(async () => (await say("I'm allergic to walnuts."), /allergic/.test(await say("Is walnut cake fine?"))), "a memory in Firefox");
+  await until(
+    async () => (await say("I'm allergic to walnuts."), /allergic/.test(await say("Is walnut cake fine?"))),
+    "a memory in Firefox",
+  );
 });

@@ -11,7 +11,12 @@ form{position:fixed;bottom:24px;width:640px;border:1px solid #bbb;border-radius:
 textarea,[contenteditable]{display:block;width:100%;min-height:40px;white-space:pre-wrap;outline:0;border:0}`;
 
 export async function mockPage() {
-  const { outputFiles } = await build({ entryPoints: [join(import.meta.dirname, "mock-site.mjs")], bundle: true, minify: true, write: false });
+  const { outputFiles } = await build({
+    entryPoints: [join(import.meta.dirname, "mock-site.mjs")],
+    bundle: true,
+    minify: true,
+    write: false,
+  });
   return `<!doctype html><meta charset="utf-8"><title>Chat</title><style>${STYLE}</style><body><script>${outputFiles[0].text.replaceAll("</script", "<\\/script")}</script>`;
 }
 
@@ -44,22 +49,34 @@ export function grantedCopy(built, hosts, settings) {
 export async function launch(built, hosts, options = {}) {
   const [folder, page] = [grantedCopy(built, hosts), await mockPage()];
   const args = [`--disable-extensions-except=${folder}`, `--load-extension=${folder}`, ...(options.args ?? [])];
-  const context = await launchChromium({ viewport: { width: 900, height: 640 }, ...options, args, ignoreDefaultArgs: ["--disable-extensions"] });
+  const context = await launchChromium({
+    viewport: { width: 900, height: 640 },
+    ...options,
+    args,
+    ignoreDefaultArgs: ["--disable-extensions"],
+  });
   await context.route(/^https:/, (route) => route.fulfill({ contentType: "text/html", body: page }));
   const popup = await until(() => context.pages().find((open) => open.url().includes("welcome")), "the welcome page");
   const panel = await context.newPage();
   await panel.goto(new URL("/sidepanel.html", popup.url()).href);
   await panel.waitForSelector("kedge-inspector");
-  const tabOf = (page) => panel.evaluate(async (url) => (await chrome.tabs.query({})).findLast((tab) => tab.url === url).id, page.url());
+  const tabOf = (page) =>
+    panel.evaluate(async (url) => (await chrome.tabs.query({})).findLast((tab) => tab.url === url).id, page.url());
   return {
     context,
     popup,
     panel,
     tabOf,
     /** Runs `read(memory, argument)` in the side panel. */
-    memory: (read, argument) => panel.evaluate(`(${read})(document.querySelector("kedge-inspector").memory, ${JSON.stringify(argument)})`),
+    memory: (read, argument) =>
+      panel.evaluate(`(${read})(document.querySelector("kedge-inspector").memory, ${JSON.stringify(argument)})`),
     ask: (type, body) => panel.evaluate((message) => chrome.runtime.sendMessage(message), { type, body }),
-    badge: async (page) => panel.evaluate(async (tabId) => [await chrome.action.getBadgeText({ tabId }), await chrome.action.getTitle({ tabId })].join(" "), await tabOf(page)),
+    badge: async (page) =>
+      panel.evaluate(
+        async (tabId) =>
+          [await chrome.action.getBadgeText({ tabId }), await chrome.action.getTitle({ tabId })].join(" "),
+        await tabOf(page),
+      ),
     async close() {
       await context.close();
       rmSync(folder, { recursive: true, force: true });
@@ -68,7 +85,8 @@ export async function launch(built, hosts, options = {}) {
 }
 
 export const composerOf = (page) => page.locator("textarea:visible, [contenteditable=true]:visible").first();
-export const chipOf = (page) => until(() => page.frames().find((frame) => frame.url().endsWith("/chip.html")), "the chip");
+export const chipOf = (page) =>
+  until(() => page.frames().find((frame) => frame.url().endsWith("/chip.html")), "the chip");
 
 /** Types `text`, and waits until the chip has been told what it will be given. */
 export async function type(page, text, expected = /Kedge adds|Nothing/) {

@@ -11,14 +11,20 @@ import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 
 function proseMirror(place, attributes, send) {
-  const fresh = () => EditorState.create({ schema, plugins: [keymap({ Enter: () => (send(), true), "Shift-Enter": baseKeymap.Enter })] });
+  const fresh = () =>
+    EditorState.create({ schema, plugins: [keymap({ Enter: () => (send(), true), "Shift-Enter": baseKeymap.Enter })] });
   const view = new EditorView(place, { state: fresh(), attributes });
-  return { text: () => view.state.doc.textBetween(0, view.state.doc.content.size, "\n", "\n"), clear: () => view.updateState(fresh()) };
+  return {
+    text: () => view.state.doc.textBetween(0, view.state.doc.content.size, "\n", "\n"),
+    clear: () => view.updateState(fresh()),
+  };
 }
 
 function quill(place, send) {
   const box = place.appendChild(document.createElement("rich-textarea")).appendChild(document.createElement("div"));
-  const editor = new Quill(box, { modules: { keyboard: { bindings: { send: { key: "Enter", handler: () => void send() } } } } });
+  const editor = new Quill(box, {
+    modules: { keyboard: { bindings: { send: { key: "Enter", handler: () => void send() } } } },
+  });
   return { text: () => editor.getText().trimEnd(), clear: () => editor.setText("") };
 }
 
@@ -27,7 +33,8 @@ function reactTextarea(place, id, send) {
   function Box() {
     const [value, setValue] = useState("");
     Object.assign(editor, { text: () => value, clear: () => setValue("") });
-    const onKeyDown = (event) => event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && (event.preventDefault(), send());
+    const onKeyDown = (event) =>
+      event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && (event.preventDefault(), send());
     return createElement("textarea", { id, value, onKeyDown, onChange: (event) => setValue(event.target.value) });
   }
   flushSync(() => createRoot(place).render(createElement(Box)));
@@ -45,7 +52,10 @@ const SITES = {
   "chatgpt.com": {
     path: "/c/",
     editor(place, send) {
-      place.insertAdjacentHTML("beforeend", '<div hidden><div id="prompt-textarea" contenteditable="true"></div></div>');
+      place.insertAdjacentHTML(
+        "beforeend",
+        '<div hidden><div id="prompt-textarea" contenteditable="true"></div></div>',
+      );
       return proseMirror(place, { id: "prompt-textarea" }, send);
     },
     button: '<button type="button" data-testid="send-button">Send</button>',
@@ -75,7 +85,9 @@ const SITES = {
   },
 };
 
-const site = location.search.includes("redesign") ? { ...SITES.other, editor: (place, send) => quill(place, send) } : (SITES[location.hostname] ?? SITES.other);
+const site = location.search.includes("redesign")
+  ? { ...SITES.other, editor: (place, send) => quill(place, send) }
+  : (SITES[location.hostname] ?? SITES.other);
 document.body.innerHTML = `<div id="log"></div><form><div id="editor"></div><div id="send">${site.button}</div></form>`;
 let messages = [];
 
@@ -94,7 +106,8 @@ async function answer(text = `Understood, reply ${messages.length}.`) {
     message.content += word;
     draw();
   }
-  if (!location.pathname.startsWith(site.path)) history.replaceState(null, "", site.path + crypto.randomUUID().replaceAll("-", ""));
+  if (!location.pathname.startsWith(site.path))
+    history.replaceState(null, "", site.path + crypto.randomUUID().replaceAll("-", ""));
   draw();
 }
 

@@ -5,19 +5,27 @@ import { assistant, Chat, memoryFor, textOf, user } from "../support/chat.mjs";
 import { added, exported, pairs, tell } from "./support.mjs";
 
 const DAY = 86_400_000;
-const kinds = (trace, kind) => trace.added.filter((addition) => addition.kind === kind).map((addition) => addition.text);
+const kinds = (trace, kind) =>
+  trace.added.filter((addition) => addition.kind === kind).map((addition) => addition.text);
 
 test("a new employer is current, and the old one is history, marked so when recalled", async (t) => {
   const memory = await memoryFor(t);
   await tell(memory, ["I work at Northwind.", "I've moved to Contoso, that's where I work now."]);
   const [fact, ...others] = await memory.facts();
   assert.deepEqual([fact.value, fact.confidence, others], ["Contoso", 0.85, []]);
-  assert.deepEqual((await memory.history(fact.id)).map(({ value, status }) => [value, status]), [["Northwind", "replaced"], ["Contoso", "active"]]);
+  assert.deepEqual(
+    (await memory.history(fact.id)).map(({ value, status }) => [value, status]),
+    [
+      ["Northwind", "replaced"],
+      ["Contoso", "active"],
+    ],
+  );
   const [hit] = await memory.recall("Northwind");
   assert.equal(hit.outdated, true);
   const block = await added(memory, "Where do I work? Is it Northwind?");
   assert.match(block, /employer: Contoso/);
-  for (const line of block.split("\n").filter((line) => line.includes("Northwind"))) assert.match(line, /no longer current/);
+  for (const line of block.split("\n").filter((line) => line.includes("Northwind")))
+    assert.match(line, /no longer current/);
 });
 
 test("a change of taste leaves one fact, the newer, in the user's words", async (t) => {
@@ -35,10 +43,17 @@ test("a relative's home stands beside the user's", async (t) => {
 
 test("only the user's own words teach", async (t) => {
   const memory = await memoryFor(t);
-  await tell(memory, ["If I were vegan, what would I eat?", "Write a story where I'm a pilot", "Translate: my name is Ana"]);
+  await tell(memory, [
+    "If I were vegan, what would I eat?",
+    "Write a story where I'm a pilot",
+    "Translate: my name is Ana",
+  ]);
   await tell(memory, "I live in Leeds.", { private: true });
   const chat = new Chat(memory.thread("tools"));
-  await chat.ask([{ type: "document", source: { type: "text", media_type: "text/plain", data: "I live in Oslo." } }, { type: "text", text: "Look." }]);
+  await chat.ask([
+    { type: "document", source: { type: "text", media_type: "text/plain", data: "I live in Oslo." } },
+    { type: "text", text: "Look." },
+  ]);
   await chat.answer({ text: "I work at Contoso.", calls: [{ id: "a", name: "read", input: {} }] });
   await chat.results([{ id: "a", content: "I'm allergic to nuts." }]);
   assert.deepEqual(await memory.facts({ status: "all" }), []);
@@ -87,10 +102,15 @@ test("editing a message away, or rolling its turn back, withdraws what it taught
 test("bulk history teaches in date order, and everything survives reopening", async (t) => {
   const store = memoryStore();
   const first = await memoryFor(t, { store });
-  await first.thread("new").add([{ ...user("I live in York."), at: new Date("2026-05-01") }, assistant("I live in the cloud.")]);
+  await first
+    .thread("new")
+    .add([{ ...user("I live in York."), at: new Date("2026-05-01") }, assistant("I live in the cloud.")]);
   await first.thread("old").add([{ ...user("I live in Leeds."), at: new Date("2020-05-01") }]);
   const facts = await first.facts();
-  assert.deepEqual(facts.map(({ value, at, thread }) => [value, at, thread]), [["York", new Date("2026-05-01"), "new"]]);
+  assert.deepEqual(
+    facts.map(({ value, at, thread }) => [value, at, thread]),
+    [["York", new Date("2026-05-01"), "new"]],
+  );
   await first.close();
   assert.deepEqual(await (await memoryFor(t, { store })).facts(), facts);
 });
@@ -117,7 +137,10 @@ test("talk replaces what the app set, until that is locked", async (t) => {
   await tell(memory, "I live in Bath now.");
   assert.deepEqual(pairs(await memory.facts()), ["city=York"]);
   await memory.editFact(locked.id, { value: "Hull" });
-  assert.deepEqual((await memory.facts()).map(({ value, locked, confidence }) => [value, locked, confidence]), [["Hull", true, 0.95]]);
+  assert.deepEqual(
+    (await memory.facts()).map(({ value, locked, confidence }) => [value, locked, confidence]),
+    [["Hull", true, 0.95]],
+  );
 });
 
 test("fixed expiry, sliding expiry and signals end facts", async (t) => {
@@ -133,7 +156,10 @@ test("fixed expiry, sliding expiry and signals end facts", async (t) => {
   assert.deepEqual(pairs(await memory.facts()), ["cart=3 items", "order=packing"]);
   await memory.signal("shipment_confirmed");
   now += DAY;
-  assert.deepEqual((await memory.facts({ status: "all" })).map((fact) => fact.status), ["expired", "expired", "invalidated"]);
+  assert.deepEqual(
+    (await memory.facts({ status: "all" })).map((fact) => fact.status),
+    ["expired", "expired", "invalidated"],
+  );
 });
 
 test("a scope gets only its own facts and those shared with it", async (t) => {
@@ -175,7 +201,12 @@ test("forgetting a fact erases each sentence that said it, and spares the other 
   assert.match(textOf(chat.last.request), /kiwi/);
   await memory.forget((await memory.facts()).find((fact) => fact.key === "allergy").id);
   assert.deepEqual(pairs(await memory.facts({ status: "all" })), ["jazz=likes jazz"]);
-  const traces = [await exported(memory), await memory.themes(), await memory.threads(), (await chat.turn("And what music?")).request];
+  const traces = [
+    await exported(memory),
+    await memory.themes(),
+    await memory.threads(),
+    (await chat.turn("And what music?")).request,
+  ];
   assert.doesNotMatch(JSON.stringify(traces), /kiwi/);
   assert.match(traces[0], /It rained/);
 });
@@ -191,9 +222,16 @@ test("forgetting a message takes its facts, even one that was locked since", asy
 
 test("nothing that is masked becomes a fact, or rides along in one", async (t) => {
   const memory = await memoryFor(t, { redact: "strict" });
-  await tell(memory, ["My email is ana@example.com.", "I hate spam, so write to bo@example.com only.", "My member number is 4111 1111 1111 1111."]);
+  await tell(memory, [
+    "My email is ana@example.com.",
+    "I hate spam, so write to bo@example.com only.",
+    "My member number is 4111 1111 1111 1111.",
+  ]);
   const facts = await memory.facts({ status: "all" });
-  assert.deepEqual(facts.map((fact) => fact.key), ["spam"]);
+  assert.deepEqual(
+    facts.map((fact) => fact.key),
+    ["spam"],
+  );
   assert.doesNotMatch(facts[0].value, /example\.com/);
 });
 

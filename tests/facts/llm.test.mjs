@@ -10,8 +10,21 @@ import { answerTo, assistant, Chat, filler, memoryFor, user } from "../support/c
 import { exported, pairs } from "./support.mjs";
 
 const SAID = "These past few years Ghent has been where I hang my hat.";
-const HOME = { kind: "attribute", key: "home", value: "Ghent", message: 0, quote: "Ghent has been where I hang my hat" };
-const notes = (fields) => ({ summary: "The user settled in Ghent.", line: "Lives in Ghent", instruction: null, role: null, facts: [], ...fields });
+const HOME = {
+  kind: "attribute",
+  key: "home",
+  value: "Ghent",
+  message: 0,
+  quote: "Ghent has been where I hang my hat",
+};
+const notes = (fields) => ({
+  summary: "The user settled in Ghent.",
+  line: "Lives in Ghent",
+  instruction: null,
+  role: null,
+  facts: [],
+  ...fields,
+});
 const next = (memory, event) => new Promise((resolve) => memory.on(event, resolve));
 
 /** A provider on loopback that answers a request for structured output with `answer`, and any other with "Noted.". */
@@ -21,7 +34,9 @@ async function providerFor(t, format, answer) {
     const body = await json(request);
     requests.push(body);
     const text = body.output_config || body.response_format ? JSON.stringify(answer) : "Noted.";
-    response.setHeader("content-type", "application/json").end(JSON.stringify(answerTo(format, body, { text }).response));
+    response
+      .setHeader("content-type", "application/json")
+      .end(JSON.stringify(answerTo(format, body, { text }).response));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close().closeAllConnections());
@@ -33,7 +48,11 @@ for (const [format, Client, adapt, send] of [
   ["openai-chat", OpenAI, openaiLlm, (client, body) => client.chat.completions.create(body)],
 ]) {
   test(`${format}: the chat's own client reads each turn, and that call does not pass through memory`, async (t) => {
-    const { baseURL, requests } = await providerFor(t, format, notes({ facts: [HOME], role: "travel agent", instruction: "Note the town" }));
+    const { baseURL, requests } = await providerFor(
+      t,
+      format,
+      notes({ facts: [HOME], role: "travel agent", instruction: "Note the town" }),
+    );
     const client = new Client({ baseURL, apiKey: "unused", fetch: (...args) => thread.fetch(...args) });
     const memory = await memoryFor(t, { llm: adapt(client, { model: "small", roles: ["travel agent"] }) });
     const thread = memory.thread("t");
@@ -41,14 +60,23 @@ for (const [format, Client, adapt, send] of [
     await send(client, { model: "large", messages: [user(SAID)] });
     await thread.refine();
 
-    assert.deepEqual(requests.map((request) => [request.model, JSON.stringify(request).includes("emoji")]), [["large", true], ["small", false]]);
+    assert.deepEqual(
+      requests.map((request) => [request.model, JSON.stringify(request).includes("emoji")]),
+      [
+        ["large", true],
+        ["small", false],
+      ],
+    );
     const { schema } = requests[1].output_config?.format ?? requests[1].response_format.json_schema;
     assert.deepEqual(schema.properties.role.anyOf[0].enum, ["travel agent"]);
     assert.equal((await thread.messages()).length, 2);
     assert.deepEqual(pairs(await memory.facts()), ["home=Ghent"]);
     const [{ snapshot }] = await memory.threads();
     assert.deepEqual([snapshot.role, snapshot.lastInstruction], ["travel agent", "Note the town"]);
-    assert.deepEqual((await thread.summaries()).map(({ text, turns }) => [text, turns[0].text]), [["The user settled in Ghent.", "Lives in Ghent"]]);
+    assert.deepEqual(
+      (await thread.summaries()).map(({ text, turns }) => [text, turns[0].text]),
+      [["The user settled in Ghent.", "Lives in Ghent"]],
+    );
   });
 }
 
@@ -94,7 +122,10 @@ test("a fact needs the user's own words, and waits for review unless they hold i
   const memory = await memoryFor(t, { llm: () => notes({ facts }) });
   await new Chat(memory.thread("t")).turn(`${SAID}\n> I am a pilot.`);
   await memory.thread("t").refine();
-  assert.deepEqual((await memory.facts({ status: "all" })).map(({ value, status }) => [value, status]), [["Belgium", "review"]]);
+  assert.deepEqual(
+    (await memory.facts({ status: "all" })).map(({ value, status }) => [value, status]),
+    [["Belgium", "review"]],
+  );
 });
 
 test("a turn does not wait for the model, and forgetting reaches its notes, even those under way", async (t) => {

@@ -14,7 +14,9 @@ export async function tell(memory, texts, options) {
 
 /** What Kedge adds to a question that opens a new thread. */
 export async function added(memory, question, options) {
-  const { request } = await new Chat(memory.thread(`thread ${threads++}`, options), "anthropic", { record: false }).ask(question);
+  const { request } = await new Chat(memory.thread(`thread ${threads++}`, options), "anthropic", { record: false }).ask(
+    question,
+  );
   return textOf(request).slice(question.length).trim();
 }
 

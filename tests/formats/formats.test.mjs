@@ -12,7 +12,8 @@ import { NOW, PASSPHRASE, viewOf } from "./view.mjs";
 const fixture = (name) => readFileSync(new URL(`v1/${name}`, import.meta.url));
 const { recoveryCode, view } = JSON.parse(fixture("expected.json"));
 const { entries } = JSON.parse(fixture("export.json"));
-const vault = () => new Map(Object.entries(JSON.parse(fixture("vault.json"))).map(([name, data]) => [name, Buffer.from(data, "base64")]));
+const vault = () =>
+  new Map(Object.entries(JSON.parse(fixture("vault.json"))).map(([name, data]) => [name, Buffer.from(data, "base64")]));
 const now = () => NOW;
 
 async function storeOf(records) {
@@ -38,18 +39,28 @@ async function assertWhole(memory) {
 
   // The same history still hashes to the same ids.
   const fields = { system: "You are a travel agent. Never quote prices." };
-  const chat = Object.assign(new Chat(memory.thread("trip"), "anthropic", { fields }), { history: [...view.trip.messages] });
+  const chat = Object.assign(new Chat(memory.thread("trip"), "anthropic", { fields }), {
+    history: [...view.trip.messages],
+  });
   chat.history[0] = structuredClone(chat.history[0]);
   chat.history[0].content[1].text = "I live in Leeds. I'm allergic to walnuts.";
   await chat.ask("Thank you.");
-  assert.deepEqual((await chat.thread.entries()).slice(0, -1).map((entry) => entry.id), view.trip.ids);
+  assert.deepEqual(
+    (await chat.thread.entries()).slice(0, -1).map((entry) => entry.id),
+    view.trip.ids,
+  );
   assert.doesNotMatch(Buffer.from(await memory.export({ plaintext: true })).toString(), /walnuts|zebrafish/);
   assert.deepEqual(errors, []);
 }
 
 test("the fixtures hold every operation that docs/formats.md lists", () => {
   const page = readFileSync(new URL("../../docs/formats.md", import.meta.url), "utf8");
-  const listed = [...page.split("## Operations")[1].split("\n## ")[0].matchAll(/^\| `(\w+)` \|/gm)].map(([, op]) => op);
+  const listed = [
+    ...page
+      .split("## Operations")[1]
+      .split("\n## ")[0]
+      .matchAll(/^\| `(\w+)` \|/gm),
+  ].map(([, op]) => op);
   assert.deepEqual([...new Set(entries.map((entry) => Object.keys(entry.op)[0]))].sort(), listed.sort());
 });
 
@@ -80,16 +91,27 @@ test("the vault can be read from docs/formats.md alone", () => {
   const records = vault();
   const keyring = JSON.parse(records.get("keyring").toString().split("\n")[0]);
   const slot = keyring.slots.find(({ kind }) => kind === "recovery");
-  const slotKey = derive("slot", Buffer.concat([Buffer.from(slot.salt, "hex"), Buffer.from(recoveryCode.replaceAll("-", ""))]));
+  const slotKey = derive(
+    "slot",
+    Buffer.concat([Buffer.from(slot.salt, "hex"), Buffer.from(recoveryCode.replaceAll("-", ""))]),
+  );
   const key = unseal(slotKey, "keyring", keyring.vault, Buffer.from(slot.wrapped, "hex"));
   const head = JSON.parse(unseal(key, "records", "head", records.get("head")));
   const read = Array.from({ length: head.records }, (_, number) => {
     const label = `record ${number}`;
     const name = Buffer.from(blake3(Buffer.from(label), { key: derive("names", key), dkLen: 12 })).toString("hex");
     const text = inflateRawSync(unseal(key, "records", label, records.get(name))).toString();
-    return JSON.parse(text.replace(/[\u{10F800}-\u{10FFFF}]/gu, (half) => `\\u${(half.codePointAt(0) - 0x10f800 + 0xd800).toString(16)}`));
+    return JSON.parse(
+      text.replace(
+        /[\u{10F800}-\u{10FFFF}]/gu,
+        (half) => `\\u${(half.codePointAt(0) - 0x10f800 + 0xd800).toString(16)}`,
+      ),
+    );
   });
-  assert.deepEqual(read.flatMap((record) => record.entries), entries);
+  assert.deepEqual(
+    read.flatMap((record) => record.entries),
+    entries,
+  );
 });
 
 test("a vault of a newer version is refused by name and left untouched", async () => {
@@ -98,8 +120,15 @@ test("a vault of a newer version is refused by name and left untouched", async (
   for (const names of [["keyring", "keyring-copy"], ["keyring"], ["keyring-copy"]]) {
     const records = new Map([...vault(), ["vacant", Buffer.from([1])], ...names.map((name) => [name, newer])]);
     const touched = [];
-    const store = { ...(await storeOf(records)), write: async () => touched.push("write"), clear: async () => touched.push("clear") };
-    await assert.rejects(openMemory({ store, passphrase: PASSPHRASE }), { code: "newer_version", message: /the vault/ });
+    const store = {
+      ...(await storeOf(records)),
+      write: async () => touched.push("write"),
+      clear: async () => touched.push("clear"),
+    };
+    await assert.rejects(openMemory({ store, passphrase: PASSPHRASE }), {
+      code: "newer_version",
+      message: /the vault/,
+    });
     assert.deepEqual(touched, []);
   }
 });
@@ -108,8 +137,15 @@ test("an export of a newer version is refused by name and changes nothing", asyn
   const memory = await memoryFor(t);
   const before = await memory.export({ plaintext: true });
   const encrypted = Buffer.concat([Buffer.from("KEDGE EXPORT 2"), fixture("export.kedge").subarray(14)]);
-  for (const file of [encrypted, Buffer.from(JSON.stringify({ kedge: 2, entries })), Buffer.from('{"kedge":2,"log":{}}')]) {
-    await assert.rejects(memory.import(file, { passphrase: PASSPHRASE }), { code: "newer_version", message: /the export/ });
+  for (const file of [
+    encrypted,
+    Buffer.from(JSON.stringify({ kedge: 2, entries })),
+    Buffer.from('{"kedge":2,"log":{}}'),
+  ]) {
+    await assert.rejects(memory.import(file, { passphrase: PASSPHRASE }), {
+      code: "newer_version",
+      message: /the export/,
+    });
   }
   assert.deepEqual(await memory.export({ plaintext: true }), before);
 });

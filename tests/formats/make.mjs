@@ -12,7 +12,13 @@ mkdirSync(folder);
 const [inner, names] = [memoryStore(), new Set()];
 const write = (changes) => (changes.forEach(([name]) => names.add(name)), inner.write(changes));
 const store = { ...inner, write, deviceKey: undefined };
-const llm = () => ({ summary: "The user plans a trip.", line: "Plans a trip", instruction: null, role: null, facts: [] });
+const llm = () => ({
+  summary: "The user plans a trip.",
+  line: "Plans a trip",
+  instruction: null,
+  role: null,
+  facts: [],
+});
 const options = { store, passphrase: PASSPHRASE, timeZone: "UTC", now: () => NOW };
 let memory = await openMemory(options);
 
@@ -26,7 +32,10 @@ await memory.remember("hotel", "Harbour Inn", { sliding: 86_400_000 });
 await memory.promote((await memory.remember("diet", "vegetarian", { source: "inferred" })).id);
 await memory.dismiss((await memory.remember("sport", "rowing", { source: "inferred" })).id);
 
-const trip = new Chat(memory.thread("trip"), "anthropic", { budget: 700, fields: { system: "You are a travel agent. Never quote prices." } });
+const trip = new Chat(memory.thread("trip"), "anthropic", {
+  budget: 700,
+  fields: { system: "You are a travel agent. Never quote prices." },
+});
 const image = { type: "image", source: { type: "base64", media_type: "image/png", data: "A".repeat(1024) } };
 await trip.turn([image, { type: "text", text: "I live in Leeds. I'm allergic to walnuts." }], { text: "Noted 🙂" });
 const { trace } = await trip.ask("From now on, no abbreviations.");
@@ -36,7 +45,10 @@ await trip.turn("This is edited away.");
 trip.history.length -= 2;
 await trip.turn("我住在杭州。Half an emoji: \ud83d");
 for (let turn = 0; turn < 3; turn++) await trip.turn(filler(turn, 70));
-await trip.turn("Which hotel is mine?", { thinking: true, calls: [{ id: "a", name: "look", input: { for: "hotel" } }] });
+await trip.turn("Which hotel is mine?", {
+  thinking: true,
+  calls: [{ id: "a", name: "look", input: { for: "hotel" } }],
+});
 await trip.results([{ id: "a", content: "Harbour Inn" }]);
 await trip.answer("It is the Harbour Inn.");
 await memory.forget((await memory.facts()).find((fact) => fact.value === "walnuts").id);
@@ -49,7 +61,10 @@ await memory.rollback((await next.turn("I work at Northwind.")).trace.id);
 const order = memory.thread("order", { scope: "shop" });
 await order.stages({ start: "browse", moves: { browse: ["pay"], pay: [] } });
 await order.move("pay");
-const ids = await order.add([user("请核对客户账单地址"), assistant("已核对。"), user("The locker word is zebrafish.")], { title: "Order" });
+const ids = await order.add(
+  [user("请核对客户账单地址"), assistant("已核对。"), user("The locker word is zebrafish.")],
+  { title: "Order" },
+);
 await memory.forget(ids[2]);
 await memory.thread("gone").add([user("A zebrafish in a forgotten thread.")]);
 await memory.forget("gone");
@@ -62,12 +77,15 @@ await memory.close();
 
 memory = await openMemory({ ...options, llm });
 await memory.thread("order").refine();
-const save = (name, data) => writeFileSync(join(folder, name), data instanceof Uint8Array ? data : `${JSON.stringify(data, null, 1)}\n`);
+const save = (name, data) =>
+  writeFileSync(join(folder, name), data instanceof Uint8Array ? data : `${JSON.stringify(data, null, 1)}\n`);
 save("expected.json", { recoveryCode: await memory.recoveryCode(), view: await viewOf(memory) });
 save("export.kedge", await memory.export({ passphrase: PASSPHRASE }));
 save("export.json", await memory.export({ plaintext: true }));
 await memory.close();
 
 const values = await store.read([...names]);
-const stored = [...names].flatMap((name, at) => (values[at] ? [[name, Buffer.from(values[at]).toString("base64")]] : []));
+const stored = [...names].flatMap((name, at) =>
+  values[at] ? [[name, Buffer.from(values[at]).toString("base64")]] : [],
+);
 save("vault.json", Object.fromEntries(stored));

@@ -8,7 +8,9 @@ const pick = (list, ...keys) => list.map((item) => Object.fromEntries(keys.map((
 /** What a vault holds, read through the public API. It leaves out what is derived, which may improve. */
 export async function viewOf(memory) {
   const view = {
-    threads: pick(await memory.threads(), "id", "updatedAt", "messageCount", "scope", "mergedFrom").sort((a, b) => (a.id < b.id ? -1 : 1)),
+    threads: pick(await memory.threads(), "id", "updatedAt", "messageCount", "scope", "mergedFrom").sort((a, b) =>
+      a.id < b.id ? -1 : 1,
+    ),
     facts: pick(await memory.facts({ status: "all" }), "id", "key", "value", "status", "locked"),
     rules: pick(await memory.rules(), "id", "text", "thread"),
     note: await memory.notes({ command: "view", path: "/memories/plans.md" }),
@@ -16,7 +18,9 @@ export async function viewOf(memory) {
   };
   for (const id of THREADS) {
     const entries = await memory.thread(id).entries();
-    const turns = entries.map(({ turn }) => turn && { cut: turn.cut, rolledBack: turn.rolledBack, added: pick(turn.added, "id", "text") });
+    const turns = entries.map(
+      ({ turn }) => turn && { cut: turn.cut, rolledBack: turn.rolledBack, added: pick(turn.added, "id", "text") },
+    );
     view[id] = { messages: await memory.thread(id).messages(), ids: entries.map((entry) => entry.id), turns };
   }
   return JSON.parse(JSON.stringify(view));

@@ -21,7 +21,13 @@ export function chatgpt(id, day, texts) {
     };
     mapping[i + 1] = { id: message.id, message, parent: String(i) };
   });
-  return { title: `Chat ${id}`, create_time: seconds, mapping, current_node: String(texts.length), conversation_id: id };
+  return {
+    title: `Chat ${id}`,
+    create_time: seconds,
+    mapping,
+    current_node: String(texts.length),
+    conversation_id: id,
+  };
 }
 
 /** As `chatgpt`. */

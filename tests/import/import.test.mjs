@@ -18,7 +18,9 @@ async function open(t) {
 /** Every thread's id, title and messages. */
 async function contents(memory) {
   const threads = (await memory.threads()).sort((a, b) => a.id.localeCompare(b.id));
-  return Promise.all(threads.map(async ({ id, title }) => ({ id, title, messages: await memory.thread(id).messages() })));
+  return Promise.all(
+    threads.map(async ({ id, title }) => ({ id, title, messages: await memory.thread(id).messages() })),
+  );
 }
 
 for (const [provider, make] of Object.entries({ chatgpt, claude })) {
@@ -44,13 +46,22 @@ for (const [provider, make] of Object.entries({ chatgpt, claude })) {
     await memory.import(bytes(many(make, 65)));
     const all = await contents(memory);
     assert.deepEqual([all.length, all.flatMap((thread) => thread.messages).length], [66, 134]);
-    assert.equal((await memory.recall("Question 3", { thread: `${provider}:c3`, role: "user" })).filter((hit) => hit.text === talk(3)[0]).length, 1);
+    assert.equal(
+      (await memory.recall("Question 3", { thread: `${provider}:c3`, role: "user" })).filter(
+        (hit) => hit.text === talk(3)[0],
+      ).length,
+      1,
+    );
   });
 }
 
 test("every container and spelling of an export gives the same threads", async (t) => {
   const chats = many(chatgpt, 4);
-  const shards = { "conversations-000.json": bytes(chats.slice(0, 2)), "chat.html": bytes("<html>"), "conversations-001.json": bytes(chats.slice(2)) };
+  const shards = {
+    "conversations-000.json": bytes(chats.slice(0, 2)),
+    "chat.html": bytes("<html>"),
+    "conversations-001.json": bytes(chats.slice(2)),
+  };
   const streamedZip = [];
   const writer = new Zip((_, piece) => streamedZip.push(piece));
   for (const [name, data] of Object.entries(shards)) {
@@ -61,7 +72,9 @@ test("every container and spelling of an export gives the same threads", async (
   writer.end();
   const forms = {
     "an ArrayBuffer": new Uint8Array(bytes(chats)).buffer,
-    "a byte-order mark, CRLF and indentation": new Blob([`\ufeff${JSON.stringify(chats, null, "\t").replaceAll("\n", "\r\n")}\r\n`]),
+    "a byte-order mark, CRLF and indentation": new Blob([
+      `\ufeff${JSON.stringify(chats, null, "\t").replaceAll("\n", "\r\n")}\r\n`,
+    ]),
     "JSON Lines": bytes(chats.map((chat) => JSON.stringify(chat)).join("\n")),
     "a web stream of single bytes": Readable.toWeb(Readable.from([...bytes(chats)].map((byte) => Uint8Array.of(byte)))),
     "a zip of shards": new Blob([zipSync(shards)]),
@@ -82,7 +95,10 @@ test("a bad conversation and a file that breaks off are reported, and the rest i
   chats[1].chat_messages[0].created_at = "last spring";
   const { threads, skipped } = await (await open(t)).import(bytes(chats).subarray(0, -40));
   assert.equal(threads, 2);
-  assert.deepEqual(skipped.map((skip) => skip.title), ["Chat c1", ""]);
+  assert.deepEqual(
+    skipped.map((skip) => skip.title),
+    ["Chat c1", ""],
+  );
   assert.match(skipped[0].reason, /entry 2.*expected a time/);
   assert.match(skipped[1].reason, /breaks off/);
 });
@@ -97,9 +113,13 @@ test("progress rises to the file's size", async (t) => {
 
 test("a stopped import keeps what it stored, and a second one finishes it", async (t) => {
   const memory = await open(t);
-  const data = bytes(Array.from({ length: 12 }, (_, n) => claude(`c${n}`, n, [`Log ${n}`, "ebb and flood ".repeat(10_000)])));
+  const data = bytes(
+    Array.from({ length: 12 }, (_, n) => claude(`c${n}`, n, [`Log ${n}`, "ebb and flood ".repeat(10_000)])),
+  );
   const stop = new AbortController();
-  await assert.rejects(memory.import(data, { signal: stop.signal, onProgress: () => stop.abort() }), { code: "aborted" });
+  await assert.rejects(memory.import(data, { signal: stop.signal, onProgress: () => stop.abort() }), {
+    code: "aborted",
+  });
   const kept = (await memory.threads()).length;
   assert.ok(kept > 0 && kept < 12);
   assert.equal((await memory.import(data)).threads, 12 - kept);
@@ -107,20 +127,32 @@ test("a stopped import keeps what it stored, and a second one finishes it", asyn
 
 test("imported history teaches facts in date order, and no rules", async (t) => {
   const memory = await open(t);
-  const newestFirst = [chatgpt("b", 300, ["I work at Contoso.", "Good."]), chatgpt("a", 0, ["I work at Northwind. From now on, always answer in French.", "Oui."])];
+  const newestFirst = [
+    chatgpt("b", 300, ["I work at Contoso.", "Good."]),
+    chatgpt("a", 0, ["I work at Northwind. From now on, always answer in French.", "Oui."]),
+  ];
   await memory.import(bytes(newestFirst));
-  assert.deepEqual((await memory.facts()).map((fact) => fact.value), ["Contoso"]);
+  assert.deepEqual(
+    (await memory.facts()).map((fact) => fact.value),
+    ["Contoso"],
+  );
   assert.deepEqual(await memory.rules(), []);
 });
 
 test("a repeated import does not bring back what was forgotten", async (t) => {
   const memory = await open(t);
-  const data = bytes([claude("a", 0, ["The locker code is walrus.", "Noted."]), claude("b", 1, ["The gate opens for pelican.", "Noted."])]);
+  const data = bytes([
+    claude("a", 0, ["The locker code is walrus.", "Noted."]),
+    claude("b", 1, ["The gate opens for pelican.", "Noted."]),
+  ]);
   await memory.import(data);
   await memory.forget((await memory.recall("walrus"))[0].id);
   await memory.forget("claude:b");
   await memory.import(data);
-  assert.doesNotMatch(JSON.stringify([await contents(memory), await memory.recall("walrus pelican")]), /walrus|pelican/);
+  assert.doesNotMatch(
+    JSON.stringify([await contents(memory), await memory.recall("walrus pelican")]),
+    /walrus|pelican/,
+  );
 });
 
 test("Kedge's own export is told apart by its content, as a Blob or a stream", async (t) => {
@@ -129,17 +161,28 @@ test("Kedge's own export is told apart by its content, as a Blob or a stream", a
   const file = new Blob([await source.export({ passphrase: "a test passphrase" })]);
   await assert.rejects((await open(t)).import(file), { code: "key_required" });
   const memory = await open(t);
-  assert.deepEqual(await memory.import(file.stream(), { passphrase: "a test passphrase" }), { threads: 2, messages: 4, skipped: [] });
+  assert.deepEqual(await memory.import(file.stream(), { passphrase: "a test passphrase" }), {
+    threads: 2,
+    messages: 4,
+    skipped: [],
+  });
   assert.deepEqual(await contents(memory), await contents(source));
 });
 
 test("anything else is refused by name", async (t) => {
   const memory = await open(t);
   const manifest = { data_files: [{ export_url: "https://example.com/1", filename: "conversations-000.zip" }] };
-  await assert.rejects(memory.import(bytes(manifest)), { name: "KedgeError", code: "unsupported_import", message: /Download the zip files/ });
-  await assert.rejects(memory.import(zipSync({ "projects.json": bytes([{ uuid: "p" }]) })), { message: /holds no conversations/ });
+  await assert.rejects(memory.import(bytes(manifest)), {
+    name: "KedgeError",
+    code: "unsupported_import",
+    message: /Download the zip files/,
+  });
+  await assert.rejects(memory.import(zipSync({ "projects.json": bytes([{ uuid: "p" }]) })), {
+    message: /holds no conversations/,
+  });
   await assert.rejects(memory.import(bytes("%PDF-1.7")), { code: "unsupported_import", message: /PDF/ });
-  for (const data of ["conversations.json", undefined, [{}]]) await assert.rejects(memory.import(data), { code: "invalid_argument" });
+  for (const data of ["conversations.json", undefined, [{}]])
+    await assert.rejects(memory.import(data), { code: "invalid_argument" });
   const broken = new ReadableStream({ pull: (controller) => controller.error(new Error("connection reset")) });
   await assert.rejects(memory.import(broken), { code: "read_failed", message: /connection reset/ });
   assert.deepEqual(await memory.threads(), []);

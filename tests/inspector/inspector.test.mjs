@@ -20,7 +20,10 @@ test("every view passes axe and fits a side panel, in both languages", async (t)
   const check = async (where) => {
     await assertAccessible(page, where);
     assert.equal(await page.getByText(/could not be read|无法读取/).count(), 0, where);
-    assert.ok(await page.locator("#panel").evaluate((panel) => panel.scrollWidth <= panel.clientWidth), `${where} is too wide`);
+    assert.ok(
+      await page.locator("#panel").evaluate((panel) => panel.scrollWidth <= panel.clientWidth),
+      `${where} is too wide`,
+    );
   };
   await sees("No threads yet");
   await check("empty");
@@ -108,7 +111,10 @@ test("a turn shows what it was given and why; turns and changes are undone, and 
   await page.locator("kedge-inspector").evaluate((element) => element.setAttribute("thread-action", "Carry on"));
   await press("Where is the spare key?");
   await page.getByText(/^Given/).click();
-  assert.match(await row("Where is the spare key?").innerText(), /blue locker behind the chandlery[^]*it matches the message/);
+  assert.match(
+    await row("Where is the spare key?").innerText(),
+    /blue locker behind the chandlery[^]*it matches the message/,
+  );
   await press("Carry on");
   assert.deepEqual(await page.evaluate(() => heard), [["thread", { thread: "later" }]]);
   await press(/^Forget thread/);
@@ -133,7 +139,8 @@ test("health plots the answers that were checked", async (t) => {
   const { page, show } = await openInspector(t);
   await page.evaluate(async () => {
     await memory.pin("Never say soon", { check: { forbid: ["soon"] } });
-    for (const [at, answer] of ["Yes.", "Very soon.", "No.", "Perhaps."].entries()) await turn("chat", `Question ${at}?`, answer);
+    for (const [at, answer] of ["Yes.", "Very soon.", "No.", "Perhaps."].entries())
+      await turn("chat", `Question ${at}?`, answer);
   });
   await show("health");
   assert.equal(await page.locator(".figures dd").first().innerText(), "75%");
@@ -144,7 +151,10 @@ test("health plots the answers that were checked", async (t) => {
 test("stored text is shown as typed", async (t) => {
   const { page, show, settled } = await openInspector(t);
   const text = `<img src=x> <script>alert(1)</script> "a, b" $& (c++`;
-  await page.evaluate((text) => Promise.all([memory.pin(text), memory.remember("note", text), turn("chat", text)]), text);
+  await page.evaluate(
+    (text) => Promise.all([memory.pin(text), memory.remember("note", text), turn("chat", text)]),
+    text,
+  );
   for (const view of ["rules", "facts", "activity"]) {
     await show(view);
     assert.ok((await page.locator("#panel").innerText()).includes(text), view);
@@ -160,7 +170,8 @@ test("stored text is shown as typed", async (t) => {
 
 test("it works by keyboard, and a change to the vault moves neither the focus nor what is typed", async (t) => {
   const { page, dialog, settled, sees, vault } = await openInspector(t);
-  const focused = () => page.evaluate(() => document.querySelector("kedge-inspector").shadowRoot.activeElement?.textContent);
+  const focused = () =>
+    page.evaluate(() => document.querySelector("kedge-inspector").shadowRoot.activeElement?.textContent);
   for (const key of ["Tab", "Tab", "ArrowLeft", "Home", "ArrowRight"]) await page.keyboard.press(key);
   await settled();
   for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
@@ -194,7 +205,10 @@ test("a backup answers the prompt, and brings everything back after deleting it 
   await press("Delete everything");
   await dialog.getByLabel("cannot be undone").check();
   await confirm();
-  assert.deepEqual([await vault((memory) => memory.threads()), await page.evaluate(() => heard)], [[], [["clear", null]]]);
+  assert.deepEqual(
+    [await vault((memory) => memory.threads()), await page.evaluate(() => heard)],
+    [[], [["clear", null]]],
+  );
 
   await press("Import chats");
   await dialog.getByLabel("Files").setInputFiles(file("backup.kedge", backup));

@@ -11,7 +11,8 @@ const PAGE =
 
 const site = await serve({
   handle: (request, response) =>
-    request.url === "/" && response.writeHead(200, { "content-type": "text/html", "content-security-policy": POLICY }).end(PAGE),
+    request.url === "/" &&
+    response.writeHead(200, { "content-type": "text/html", "content-security-policy": POLICY }).end(PAGE),
 });
 const browser = await launchChromium({ viewport: { width: 320, height: 720 } });
 after(() => Promise.all([browser.close(), site.close()]));
@@ -24,7 +25,10 @@ export async function openInspector(t, options = {}) {
   const page = await browser.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
+  page.on(
+    "console",
+    (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
+  );
   t.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
@@ -88,7 +92,10 @@ export async function openInspector(t, options = {}) {
 export async function fill() {
   const { memory, turn } = window;
   await memory.pin("Never say “soon”", { check: { forbid: ["soon"] } });
-  await memory.remember("Boat", "Marigold, a 32-foot sloop", { locked: true, expires: new Date(Date.now() + 86_400_000 * 30) });
+  await memory.remember("Boat", "Marigold, a 32-foot sloop", {
+    locked: true,
+    expires: new Date(Date.now() + 86_400_000 * 30),
+  });
   await memory.remember("Favourite harbour", "Gull Cove", { source: "inferred" });
   await turn("trip", "I live in Leeds. From now on, answer in under 40 words.");
   await turn("trip", "The spare key is in the blue locker behind the chandlery.", "Good. You will be aboard soon.");

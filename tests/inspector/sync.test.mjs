@@ -49,7 +49,10 @@ test("one device enrols, pairs a second, removes it, and deletes the account", a
   await laptop.dialog.getByLabel("server’s copy").check();
   await laptop.dialog.getByLabel("cannot be undone").check();
   await laptop.confirm();
-  assert.deepEqual(await laptop.vault(async (memory) => [memory.account.status.state, await memory.rules()]), ["off", []]);
+  assert.deepEqual(await laptop.vault(async (memory) => [memory.account.status.state, await memory.rules()]), [
+    "off",
+    [],
+  ]);
 });
 
 test("with an account, the first device is asked to choose a passphrase and the second to give it", async (t) => {

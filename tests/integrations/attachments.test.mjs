@@ -13,7 +13,10 @@ function png(fill, side = 280) {
 
 const [RED, BLUE, CAT, CONTRACT] = [png("r"), png("b"), png("c"), png("h")];
 const PDF = `data:application/pdf;base64,${Buffer.from("%PDF-1.4 /Type /Page".padEnd(2000)).toString("base64")}`;
-const shown = (text, url) => [{ type: "text", text }, { type: "image_url", image_url: { url } }];
+const shown = (text, url) => [
+  { type: "text", text },
+  { type: "image_url", image_url: { url } },
+];
 const resent = ({ last }) => [last].flat().flatMap((block) => block.image_url?.url ?? block.file?.file_data ?? []);
 
 async function vault(t, options) {
@@ -23,7 +26,13 @@ async function vault(t, options) {
   await say(shown("Another receipt.", BLUE), "A taxi fare, signed in blue ink.");
   await say(shown("Look!", CAT), "Lovely.");
   await say(shown("这是盖了红章的租房合同。", CONTRACT), "收到。");
-  await say([{ type: "text", text: "Keep this." }, { type: "file", file: { filename: "q3_plan.pdf", file_data: PDF } }], "Kept.");
+  await say(
+    [
+      { type: "text", text: "Keep this." },
+      { type: "file", file: { filename: "q3_plan.pdf", file_data: PDF } },
+    ],
+    "Kept.",
+  );
   return memory;
 }
 
@@ -46,10 +55,17 @@ test("an attachment is found and sent again by its name or by what was said abou
 
 test("nothing is sent for a message that means no stored attachment, or from another scope", async (t) => {
   const memory = await vault(t);
-  for (const question of ["Is a red stamp legal?", "Draft the invoice for my plumbing business.", "Write a receipt template."]) {
+  for (const question of [
+    "Is a red stamp legal?",
+    "Draft the invoice for my plumbing business.",
+    "Write a receipt template.",
+  ]) {
     assert.deepEqual(resent(await chat(memory.thread(question))(question, "Done.")), [], question);
   }
-  assert.deepEqual(resent(await chat(memory.thread("b", { scope: "work" }))("Show the receipt with the red stamp.", "No.")), []);
+  assert.deepEqual(
+    resent(await chat(memory.thread("b", { scope: "work" }))("Show the receipt with the red stamp.", "No.")),
+    [],
+  );
 });
 
 test("a resent attachment is replayed in place, after a restart too, until it is forgotten", async (t) => {
@@ -60,7 +76,11 @@ test("a resent attachment is replayed in place, after a restart too, until it is
   await first.close();
   const memory = await open(t, options);
   const prepare = async (content, next) => {
-    const messages = [{ role: "user", content }, { role: "assistant", content: "Here." }, { role: "user", content: next }];
+    const messages = [
+      { role: "user", content },
+      { role: "assistant", content: "Here." },
+      { role: "user", content: next },
+    ];
     return (await memory.thread("b").prepare({ model: "local", messages }, { format: "openai-chat" })).request.messages;
   };
   // The second history is that of an app that kept the prepared messages.
@@ -79,7 +99,9 @@ test("an attachment is converted to the format of the request", async (t) => {
   const claude = await memory.thread("b").prepare({ model: "claude-sonnet-5-6", messages }, { format: "anthropic" });
   const image = claude.request.messages[0].content.find(({ type }) => type === "image");
   assert.deepEqual(image.source, { type: "base64", media_type: "image/png", data: RED.split(",")[1] });
-  const { request } = await memory.thread("c").prepare({ model: "local", input: messages }, { format: "openai-responses" });
+  const { request } = await memory
+    .thread("c")
+    .prepare({ model: "local", input: messages }, { format: "openai-responses" });
   assert.equal(request.input[0].content.find(({ type }) => type === "input_image").image_url, RED);
 });
 

@@ -25,12 +25,20 @@ async function langchain(model, messages, stream) {
 }
 
 const claude = (thread, url) =>
-  new ChatAnthropic({ model: "claude-sonnet-5-6", apiKey: "unused", anthropicApiUrl: url, clientOptions: { fetch: thread.fetch } });
+  new ChatAnthropic({
+    model: "claude-sonnet-5-6",
+    apiKey: "unused",
+    anthropicApiUrl: url,
+    clientOptions: { fetch: thread.fetch },
+  });
 
 const LIBRARIES = {
-  "Vercel AI SDK, Anthropic, streamed": (thread, url, messages) => vercel(answer(thread, messages, `${url}/v1`), messages),
-  "Vercel AI SDK, OpenAI Responses": (thread, url, messages) => vercel(generateText({ model: openai(thread, url)("gpt-4.1"), messages }), messages),
-  "Vercel AI SDK, OpenAI Chat": (thread, url, messages) => vercel(generateText({ model: openai(thread, url).chat("gpt-4.1"), messages }), messages),
+  "Vercel AI SDK, Anthropic, streamed": (thread, url, messages) =>
+    vercel(answer(thread, messages, `${url}/v1`), messages),
+  "Vercel AI SDK, OpenAI Responses": (thread, url, messages) =>
+    vercel(generateText({ model: openai(thread, url)("gpt-4.1"), messages }), messages),
+  "Vercel AI SDK, OpenAI Chat": (thread, url, messages) =>
+    vercel(generateText({ model: openai(thread, url).chat("gpt-4.1"), messages }), messages),
   "LangChain.js, OpenAI": (thread, url, messages) => langchain(chatModel(thread, url), messages),
   "LangChain.js, Anthropic": (thread, url, messages) => langchain(claude(thread, url), messages),
   "LangChain.js, Anthropic, streamed": (thread, url, messages) => langchain(claude(thread, url), messages, true),
@@ -49,7 +57,10 @@ for (const [name, send] of Object.entries(LIBRARIES)) {
     }
     assert.match(JSON.stringify((requests[1].messages ?? requests[1].input).at(-1)), /You must follow.*maybe/);
     assert.match(JSON.stringify(requests[1]), /Leeds Bradford/);
-    assert.deepEqual((await thread.entries()).map(({ text }) => text), [questions[0], "Answer 0, maybe.", questions[1], "Answer 1, maybe."]);
+    assert.deepEqual(
+      (await thread.entries()).map(({ text }) => text),
+      [questions[0], "Answer 0, maybe.", questions[1], "Answer 1, maybe."],
+    );
     assert.deepEqual([violations.length, errors], [2, []]);
   });
 }

@@ -49,7 +49,9 @@ test("all six commands work through the official tool runner and thread.fetch", 
 test("replies are those of the SDK's own handlers, and the same commands fail", async (t) => {
   const both = [memoryToolHandlers(await open(t)), await BetaLocalFilesystemMemoryTool.init(scratchFolder())];
   for (const [command] of SCRIPT.filter(([{ path }]) => path !== "/memories")) {
-    const [ours, theirs] = await Promise.all(both.map((handlers) => handlers[command.command](command).catch(() => "failed")));
+    const [ours, theirs] = await Promise.all(
+      both.map((handlers) => handlers[command.command](command).catch(() => "failed")),
+    );
     assert.equal(ours, theirs, JSON.stringify(command));
   }
 });
@@ -68,7 +70,10 @@ test("files outlast a restart, reach another device, keep to their scope, and ar
   await memoryToolHandlers(memory).delete({ path: NOTES });
   await memory.import(before);
   const after = await memory.export({ plaintext: true });
-  assert.deepEqual([before, after].map((file) => Buffer.from(file).includes("zebras")), [true, false]);
+  assert.deepEqual(
+    [before, after].map((file) => Buffer.from(file).includes("zebras")),
+    [true, false],
+  );
   await other.import(after);
   await assert.rejects(memoryToolHandlers(other).view({ path: NOTES }), { code: "not_found" });
 });

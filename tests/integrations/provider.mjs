@@ -7,7 +7,16 @@ const usage = { input_tokens: 0, output_tokens: 1 };
 function anthropic(answer, model) {
   const content = typeof answer === "string" ? [{ type: "text", text: answer }] : answer;
   const stop_reason = content.at(-1).type === "tool_use" ? "tool_use" : "end_turn";
-  const body = { id: "msg_1", type: "message", role: "assistant", model, content, stop_reason, stop_sequence: null, usage };
+  const body = {
+    id: "msg_1",
+    type: "message",
+    role: "assistant",
+    model,
+    content,
+    stop_reason,
+    stop_sequence: null,
+    usage,
+  };
   const events = [
     { type: "message_start", message: { ...body, content: [], stop_reason: null } },
     { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
@@ -20,7 +29,10 @@ function anthropic(answer, model) {
 }
 
 function chat(content, model) {
-  const [head, message] = [{ id: "chat_1", created: 1, model }, { role: "assistant", content }];
+  const [head, message] = [
+    { id: "chat_1", created: 1, model },
+    { role: "assistant", content },
+  ];
   const chunk = (choice) => ({ ...head, object: "chat.completion.chunk", choices: [{ index: 0, ...choice }] });
   return {
     body: { ...head, object: "chat.completion", choices: [{ index: 0, message, finish_reason: "stop" }] },
@@ -44,7 +56,10 @@ export async function provider(t, answer) {
       const shape = { messages: anthropic, completions: chat, responses }[request.url.split("?")[0].split("/").at(-1)];
       const { body, events } = shape(answer(sent, nth), sent.model, nth);
       if (!sent.stream) return response.setHeader("content-type", "application/json").end(JSON.stringify(body));
-      const frame = (event) => (event === "[DONE]" ? `data: ${event}\n\n` : `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+      const frame = (event) =>
+        event === "[DONE]"
+          ? `data: ${event}\n\n`
+          : `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
       return response.setHeader("content-type", "text/event-stream").end(events.map(frame).join(""));
     },
   });

@@ -42,7 +42,18 @@ test("a strict vault recalls no name or phone number", async (t) => {
 });
 
 test("long runs of cues are ordinary text", async () => {
-  for (const piece of ["a", "1 ", "pw=", "token=", "a@b.", "-----BEGIN PRIVATE KEY-----", "密码", "王", "Ana ", "路1号"]) {
+  for (const piece of [
+    "a",
+    "1 ",
+    "pw=",
+    "token=",
+    "a@b.",
+    "-----BEGIN PRIVATE KEY-----",
+    "密码",
+    "王",
+    "Ana ",
+    "路1号",
+  ]) {
     const text = piece.repeat(100_000 / piece.length);
     const { spans } = await redact(text, { level: "strict" });
     assert.ok(spans.every(({ start, end }, at) => start >= (spans[at - 1]?.end ?? 0) && end <= text.length));

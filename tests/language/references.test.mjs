@@ -37,6 +37,9 @@ test("last time is the earlier thread, and its snapshot is sent", async (t) => {
   const memory = await memoryFor(t);
   await new Chat(memory.thread("earlier")).turn("帮我做一个仓库搬迁方案", "先盘点，再分两批搬运。");
   const prepared = await new Chat(memory.thread("now")).ask("上回那个方案再改改");
-  assert.deepEqual(prepared.trace.references.map(({ kind, thread }) => [kind, thread]), [["earlierThread", "earlier"]]);
+  assert.deepEqual(
+    prepared.trace.references.map(({ kind, thread }) => [kind, thread]),
+    [["earlierThread", "earlier"]],
+  );
   assert.match(textOf(prepared.request), /仓库搬迁/);
 });

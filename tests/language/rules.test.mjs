@@ -31,7 +31,10 @@ test("one-off orders, quotations, code, documents and bulk history set no rule",
     `My boss wrote: "${order}"`,
     `What does this do?\n\`\`\`\n// ${order}\n\`\`\``,
     `Proofread the following:\n\n${order}`,
-    [{ type: "document", source: { type: "text", media_type: "text/plain", data: order } }, { type: "text", text: "Thoughts?" }],
+    [
+      { type: "document", source: { type: "text", media_type: "text/plain", data: order } },
+      { type: "text", text: "Thoughts?" },
+    ],
     "以后提到北区仓都指天津武清仓",
   ];
   for (const [index, content] of messages.entries()) await new Chat(memory.thread(`t${index}`)).turn(content, order);
@@ -62,8 +65,15 @@ test("answers are checked by a rule's own check, or by its evident one", async (
     return (await chat.answer(answer)).violations.map(({ reason }) => reason);
   };
   assert.deepEqual(await reasons("以后不要说“尽快”，不要用表情", "T-12 明天发货"), []);
-  assert.deepEqual(await reasons("什么时候到？", "会尽快的🙂"), ["does not match /^t-\\d+/i", 'contains "尽快"', "has an emoji"]);
-  await assert.rejects(thread.pin("x", { check: { pattern: "(" } }), { code: "invalid_argument", message: /check\.pattern/ });
+  assert.deepEqual(await reasons("什么时候到？", "会尽快的🙂"), [
+    "does not match /^t-\\d+/i",
+    'contains "尽快"',
+    "has an emoji",
+  ]);
+  await assert.rejects(thread.pin("x", { check: { pattern: "(" } }), {
+    code: "invalid_argument",
+    message: /check\.pattern/,
+  });
   await assert.rejects(thread.pin("x", { check: { maxwords: 5 } }), { code: "invalid_argument", message: /maxwords/ });
 });
 
@@ -72,5 +82,8 @@ test("a listed rule says when its check comes from its wording", async (t) => {
   await memory.pin("Stay under 50 words");
   await memory.pin("Be brief", { check: { maxWords: 20 } });
   const listed = (await memory.rules()).map(({ check, evident }) => [check.maxWords, evident]);
-  assert.deepEqual(listed, [[49, true], [20, undefined]]);
+  assert.deepEqual(listed, [
+    [49, true],
+    [20, undefined],
+  ]);
 });

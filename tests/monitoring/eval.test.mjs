@@ -10,11 +10,29 @@ import { scratchFolder } from "../support/scratch.mjs";
 
 const run = (...args) => promisify(execFile)(process.execPath, ["bench/eval/run.mjs", ...args], { cwd: root });
 
-for (const [api, path] of [["openai", "/v1"], ["anthropic", ""]]) {
+for (const [api, path] of [
+  ["openai", "/v1"],
+  ["anthropic", ""],
+]) {
   test(`the eval compares both arms on an ${api} URL, and resumes`, async (t) => {
     const { url, requests } = await provider(t, (body) => (JSON.stringify(body).includes("JSON") ? "{}" : "Plain."));
     const out = scratchFolder();
-    const args = ["--api", api, "--url", url + path, "--model", "local", "--cases", "cut,long", "--rules", "json", "--questions", "6", "--out", out];
+    const args = [
+      "--api",
+      api,
+      "--url",
+      url + path,
+      "--model",
+      "local",
+      "--cases",
+      "cut,long",
+      "--rules",
+      "json",
+      "--questions",
+      "6",
+      "--out",
+      out,
+    ];
     const { stdout } = await run(...args);
     assert.match(stdout, /cut \| Sliding window \| 0\/6 .*\n\| cut \| Kedge \| 6\/6/);
     assert.equal(readFileSync(`${out}/long.svg`, "utf8").match(/<polyline/g).length, 2);

@@ -15,15 +15,31 @@ test("adherence is counted by rule and by turn, and a rule with no check is neve
   const memory = await open(t);
   await memory.pin("Always answer in JSON.");
   await memory.pin("Address the customer by surname.");
-  assert.deepEqual((await memory.health()).rules.map((rule) => rule.status), ["untested", "unchecked"]);
+  assert.deepEqual(
+    (await memory.health()).rules.map((rule) => rule.status),
+    ["untested", "unchecked"],
+  );
   for (const [id, answers] of Object.entries({ a: ["No.", JSON_ANSWER, "No."], b: [JSON_ANSWER, JSON_ANSWER] })) {
     const say = chat(memory.thread(id));
     for (const [at, answer] of answers.entries()) await say(`Is order ${at} ready?`, answer);
   }
   const { answers, adherence, rules, decay, turnsToFollow } = await memory.health();
   assert.deepEqual({ answers, adherence, turnsToFollow }, { answers: 5, adherence: 0.6, turnsToFollow: 2 });
-  assert.deepEqual(rules.map(({ status, checked, adherence }) => [status, checked, adherence]), [["kept", 5, 0.6], ["unchecked", 0, null]]);
-  assert.deepEqual(decay.map(({ turn, adherence }) => [turn, adherence]), [[1, 0.5], [2, 1], [3, 0]]);
+  assert.deepEqual(
+    rules.map(({ status, checked, adherence }) => [status, checked, adherence]),
+    [
+      ["kept", 5, 0.6],
+      ["unchecked", 0, null],
+    ],
+  );
+  assert.deepEqual(
+    decay.map(({ turn, adherence }) => [turn, adherence]),
+    [
+      [1, 0.5],
+      [2, 1],
+      [3, 0],
+    ],
+  );
   assert.equal((await memory.health({ thread: "b" })).adherence, 1);
 });
 
@@ -32,11 +48,18 @@ test("the three rules broken most come with their causes, after a restart too", 
   const memory = await open(t, options);
   for (const word of ["alpha", "beta", "gamma", "delta"]) await memory.pin(`Never say "${word}".`);
   const say = chat(memory.thread("a"));
-  for (const [at, answer] of ["alpha delta", "alpha beta", "alpha beta gamma", "alpha beta", "alpha gamma"].entries()) await say(`Line ${at}?`, answer);
+  for (const [at, answer] of ["alpha delta", "alpha beta", "alpha beta gamma", "alpha beta", "alpha gamma"].entries())
+    await say(`Line ${at}?`, answer);
   await memory.close();
   const { worst } = await (await open(t, options)).health();
-  assert.deepEqual(worst.map(({ reason }) => reason), ['contains "alpha"', 'contains "beta"', 'contains "gamma"']);
-  assert.deepEqual(worst.slice(0, 2).map(({ cause }) => cause), ["never_followed", "imitation"]);
+  assert.deepEqual(
+    worst.map(({ reason }) => reason),
+    ['contains "alpha"', 'contains "beta"', 'contains "gamma"'],
+  );
+  assert.deepEqual(
+    worst.slice(0, 2).map(({ cause }) => cause),
+    ["never_followed", "imitation"],
+  );
   assert.ok(worst.every(({ explanation }) => explanation.length > 20));
 });
 
@@ -45,7 +68,10 @@ test("rules that cannot both be kept are named as a conflict", async (t) => {
   await memory.pin("Always answer in JSON.");
   await memory.pin("Always answer in a table.");
   await chat(memory.thread("a"))("Is it ready?", JSON_ANSWER);
-  assert.deepEqual((await memory.health()).worst.map(({ text, cause }) => [text, cause]), [["Always answer in a table.", "conflict"]]);
+  assert.deepEqual(
+    (await memory.health()).worst.map(({ text, cause }) => [text, cause]),
+    [["Always answer in a table.", "conflict"]],
+  );
 });
 
 test("recovery is measured on the first answer after an interruption", async (t) => {
@@ -91,7 +117,10 @@ test("a broken rule comes first, with its check spelled out until the slip is so
   await memory.pin("Always answer in JSON.");
   const say = chat(memory.thread("a"));
   assert.doesNotMatch((await say("Is order 0 ready?", "Yes.")).last, /You must|Start your answer/);
-  assert.match((await say("Is order 1 ready?", JSON_ANSWER)).last, /You must follow.*\n- Always answer in JSON\. .*Start your answer with \{\n.*\n- Never say/);
+  assert.match(
+    (await say("Is order 1 ready?", JSON_ANSWER)).last,
+    /You must follow.*\n- Always answer in JSON\. .*Start your answer with \{\n.*\n- Never say/,
+  );
   const later = [];
   for (let order = 2; order < 7; order++) later.push((await say(`Is order ${order} ready?`, JSON_ANSWER)).last);
   assert.match(later[0], /Never say.*\n.*Start your answer/);
@@ -99,7 +128,12 @@ test("a broken rule comes first, with its check spelled out until the slip is so
 });
 
 test("slips in a history that Kedge has not seen before also get the check spelled out", async (t) => {
-  const messages = [["system", "Always answer in JSON."], ["user", "Ready?"], ["assistant", "Yes."], ["user", "Sure?"]];
+  const messages = [
+    ["system", "Always answer in JSON."],
+    ["user", "Ready?"],
+    ["assistant", "Yes."],
+    ["user", "Sure?"],
+  ];
   const request = { model: "local", messages: messages.map(([role, content]) => ({ role, content })) };
   const prepared = await (await open(t)).thread("a").prepare(request, { format: "openai-chat" });
   assert.match(prepared.request.messages.at(-1).content, /Start your answer with \{/);
@@ -110,12 +144,22 @@ test("an answer far from the role fails a similarity check", async (t) => {
   const role = "You are a travel agent who plans trips, flights and hotels.";
   await memory.pin(role, { check: { similarity: 0.2 } });
   const say = chat(memory.thread("a"));
-  assert.deepEqual((await say("Lisbon?", "Book a morning flight to Lisbon and a hotel near the old town for your holiday.")).violations, []);
-  const { violations } = await say("And?", "Declare the pointer as const, then recompile the kernel module with debug symbols.");
+  assert.deepEqual(
+    (await say("Lisbon?", "Book a morning flight to Lisbon and a hotel near the old town for your holiday."))
+      .violations,
+    [],
+  );
+  const { violations } = await say(
+    "And?",
+    "Declare the pointer as const, then recompile the kernel module with debug symbols.",
+  );
   assert.match(violations[0].reason, /similarity of -?\d+% .* under 20%/);
   await say("Thanks.", "OK.");
   assert.equal((await memory.health()).rules[0].checked, 2, "an answer too short to judge gets no verdict");
-  await assert.rejects(memory.pin(role, { check: { similarity: 2 } }), { code: "invalid_argument", message: /similarity/ });
+  await assert.rejects(memory.pin(role, { check: { similarity: 2 } }), {
+    code: "invalid_argument",
+    message: /similarity/,
+  });
 });
 
 test("the first request after a restart, or on another device, has the rules and the snapshot", async (t) => {
@@ -123,8 +167,18 @@ test("the first request after a restart, or on another device, has the rules and
   const memory = await open(t, options);
   await memory.pin('Never say "maybe".');
   const cases = [
-    ["You are a tax adviser.", "From now on, always answer in a table.", /table/, "Work out the deduction for my home office."],
-    ["You are a chef.", "From now on, keep answers under 40 words.", /40 words/, "Plan a vegetarian dinner for six guests."],
+    [
+      "You are a tax adviser.",
+      "From now on, always answer in a table.",
+      /table/,
+      "Work out the deduction for my home office.",
+    ],
+    [
+      "You are a chef.",
+      "From now on, keep answers under 40 words.",
+      /40 words/,
+      "Plan a vegetarian dinner for six guests.",
+    ],
     ["你是一名法律顾问。", "以后回答都不要说“尽快”。", /尽快/, "帮我检查租房合同的违约条款。"],
   ];
   for (const [at, [system, rule, , task]] of cases.entries()) {
@@ -139,10 +193,14 @@ test("the first request after a restart, or on another device, has the rules and
   for (const device of [restarted, other]) {
     for (const [at, [system, , rule, task]] of cases.entries()) {
       const { trace, last } = await chat(device.thread(`t${at}`))("Go on.", "OK");
-      const rules = trace.added.filter(({ kind }) => kind === "rule").map(({ text }) => text).join();
+      const rules = trace.added
+        .filter(({ kind }) => kind === "rule")
+        .map(({ text }) => text)
+        .join();
       assert.match(rules, rule);
       assert.match(rules, /maybe/);
-      for (const part of [task.slice(0, -1), system.slice(-5, -1)]) assert.ok(last.includes(part), `${part} in ${last}`);
+      for (const part of [task.slice(0, -1), system.slice(-5, -1)])
+        assert.ok(last.includes(part), `${part} in ${last}`);
     }
   }
 });

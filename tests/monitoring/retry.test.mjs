@@ -12,9 +12,12 @@ async function ask(t, answers, { stream, ...options } = { retry: true }) {
   const fetch = async (_, { body }) => {
     const answer = answers[sent.push(JSON.parse(body)) - 1];
     if (answer instanceof Error) throw answer;
-    if (!stream) return typeof answer === "number" ? new Response("busy", { status: answer }) : Response.json(completion(answer));
+    if (!stream)
+      return typeof answer === "number" ? new Response("busy", { status: answer }) : Response.json(completion(answer));
     const chunk = { choices: [{ index: 0, delta: { role: "assistant", content: answer }, finish_reason: "stop" }] };
-    return new Response(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`, { headers: { "content-type": "text/event-stream" } });
+    return new Response(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`, {
+      headers: { "content-type": "text/event-stream" },
+    });
   };
   const [thread, retries] = [memory.thread("a", { fetch, ...options }), heard(memory, "retry")];
   const body = JSON.stringify({ model: "local", stream, messages: [{ role: "user", content: "Is it ready?" }] });
@@ -45,7 +48,11 @@ test("there is only one retry, even if it gives the same answer", async (t) => {
 });
 
 test("a good answer, a stream and a thread that did not opt in are not retried", async (t) => {
-  for (const [answer, options] of [[GOOD, { retry: true }], ["Yes.", { retry: true, stream: true }], ["Yes.", {}]]) {
+  for (const [answer, options] of [
+    [GOOD, { retry: true }],
+    ["Yes.", { retry: true, stream: true }],
+    ["Yes.", {}],
+  ]) {
     assert.equal((await ask(t, [answer], options)).sent.length, 1);
   }
 });

@@ -33,16 +33,25 @@ async function scraped(t) {
 
 test("each request has a span with intent, search and assembly inside, and no content", async (t) => {
   const [memory, exporter] = [await open(t), new InMemorySpanExporter()];
-  traceMemory(memory, new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).getTracer("test"));
+  traceMemory(
+    memory,
+    new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).getTracer("test"),
+  );
   await talk(memory);
   const spans = exporter.getFinishedSpans();
   const [intent, search, assembly, prepare] = spans;
-  assert.deepEqual(spans.map((span) => span.name), Array(4).fill(["kedge.intent", "kedge.search", "kedge.assembly", "kedge.prepare"]).flat());
+  assert.deepEqual(
+    spans.map((span) => span.name),
+    Array(4).fill(["kedge.intent", "kedge.search", "kedge.assembly", "kedge.prepare"]).flat(),
+  );
   for (const phase of [intent, search, assembly]) {
     assert.equal(phase.parentSpanContext.spanId, prepare.spanContext().spanId);
     assert.ok(phase.duration[0] + phase.duration[1] > 0);
   }
-  assert.deepEqual([intent.startTime, search.startTime, assembly.endTime], [prepare.startTime, intent.endTime, prepare.endTime]);
+  assert.deepEqual(
+    [intent.startTime, search.startTime, assembly.endTime],
+    [prepare.startTime, intent.endTime, prepare.endTime],
+  );
   assert.ok(Math.abs(prepare.startTime[0] - Date.now() / 1000) < 600);
   assert.equal(intent.attributes["kedge.rules"], 2);
   assert.ok(spans.flatMap((span) => Object.values(span.attributes)).every((value) => typeof value !== "string"));
@@ -72,7 +81,10 @@ test("the alerts and the dashboard use only series that the SDK or the Worker ha
 
 test("promtool passes the text, the alert rules and the dashboard's queries", { skip }, async (t) => {
   const queries = JSON.parse(read("monitoring/dashboard.json")).panels.flatMap((panel) => panel.targets);
-  const rules = queries.map(({ expr }, at) => ({ record: `panel:${at}`, expr: expr.replaceAll("$__rate_interval", "5m") }));
+  const rules = queries.map(({ expr }, at) => ({
+    record: `panel:${at}`,
+    expr: expr.replaceAll("$__rate_interval", "5m"),
+  }));
   const file = `${scratchFolder()}/dashboard.yml`;
   writeFileSync(file, JSON.stringify({ groups: [{ name: "dashboard", rules }] }));
   const runs = [

@@ -8,7 +8,9 @@ import { root } from "../support/browser.mjs";
 import { scratchFolder } from "../support/scratch.mjs";
 
 // The outer npm's and the test runner's own settings would make their inner namesakes misbehave.
-const inherited = Object.entries(process.env).filter(([name]) => !/^(NODE_TEST_|npm_(package|lifecycle|config_local))/.test(name));
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^(NODE_TEST_|npm_(package|lifecycle|config_local))/.test(name),
+);
 const env = {
   ...Object.fromEntries(inherited),
   CLOUDFLARE_CF_FETCH_ENABLED: "false",

@@ -19,7 +19,16 @@ test("an install from a git URL does the main job", async () => {
   const git = (...args) => run("git", "-C", root, "--git-dir", repository, "--work-tree", root, ...args);
   await run("git", "init", "--bare", repository);
   await git("add", "--all");
-  await git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--no-gpg-sign", "--message", "Test");
+  await git(
+    "-c",
+    "user.name=Test",
+    "-c",
+    "user.email=test@example.com",
+    "commit",
+    "--no-gpg-sign",
+    "--message",
+    "Test",
+  );
 
   await run("npm", "install", `git+${pathToFileURL(repository)}`);
   assert.deepEqual(JSON.parse(await run(process.execPath, "server.mjs")), EXPECTED);

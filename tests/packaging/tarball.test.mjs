@@ -51,13 +51,26 @@ async function served(t, path, headers) {
 
 test("the tarball holds only what runs, and passes publint and attw", async () => {
   const stray = /^(?!dist\/|pkg\/|assets\/|LICENSE-|README|package\.json$)|\.fingerprint$/;
-  assert.deepEqual(packed.files.map((file) => file.path).filter((path) => stray.test(path)), []);
+  assert.deepEqual(
+    packed.files.map((file) => file.path).filter((path) => stray.test(path)),
+    [],
+  );
   await run("node_modules/.bin/publint", "run", "--strict", packed.filename);
   await run("node_modules/.bin/attw", "--profile", "esm-only", packed.filename);
 });
 
 test("its types compile in a strict project that has no Node types", () =>
-  run(ownProgram("tsc"), "typed.ts", "--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", "--target", "esnext"));
+  run(
+    ownProgram("tsc"),
+    "typed.ts",
+    "--ignoreConfig",
+    "--noEmit",
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "esnext",
+  ));
 
 test("the newest Node", async () => assert.deepEqual(JSON.parse(await run(process.execPath, "server.mjs")), EXPECTED));
 
@@ -87,9 +100,17 @@ test("an extension's service worker, with no bundler", async (t) => {
     cpSync(join(folder, path), join(extension, path), { recursive: true });
   }
   const background = { service_worker: "plain/background.js", type: "module" };
-  const manifest = { manifest_version: 3, name: "Consumer", version: "1", background, content_security_policy: { extension_pages: SCRIPTS } };
+  const manifest = {
+    manifest_version: 3,
+    name: "Consumer",
+    version: "1",
+    background,
+    content_security_policy: { extension_pages: SCRIPTS },
+  };
   writeFileSync(join(extension, "manifest.json"), JSON.stringify(manifest));
-  const browser = await launchChromium({ args: [`--disable-extensions-except=${extension}`, `--load-extension=${extension}`] });
+  const browser = await launchChromium({
+    args: [`--disable-extensions-except=${extension}`, `--load-extension=${extension}`],
+  });
   t.after(() => browser.close());
   const worker = browser.serviceWorkers()[0] ?? (await browser.waitForEvent("serviceworker"));
   assert.deepEqual(await outcomeIn(worker), EXPECTED);
@@ -105,7 +126,12 @@ test("Vite's build", async (t) => {
 
 test("webpack", async (t) => {
   const webpack = promisify(createRequire(join(folder, "package.json"))("webpack"));
-  const stats = await webpack({ mode: "production", context: folder, entry: "./page.mjs", output: { path: join(folder, "by-webpack") } });
+  const stats = await webpack({
+    mode: "production",
+    context: folder,
+    entry: "./page.mjs",
+    output: { path: join(folder, "by-webpack") },
+  });
   assert.deepEqual(stats.toJson().errors, []);
   writeFileSync(join(folder, "by-webpack/index.html"), '<!doctype html><script src="main.js"></script>');
   await expectJobDone(await served(t, "by-webpack"));
@@ -119,6 +145,16 @@ test("Next.js, on the client and on the server", async (t) => {
 });
 
 test("workerd, in a Durable Object", async (t) => {
-  const url = await start(t, ownProgram("wrangler"), "dev", "--ip", "127.0.0.1", "--port", "0", "--inspector-port", "0");
+  const url = await start(
+    t,
+    ownProgram("wrangler"),
+    "dev",
+    "--ip",
+    "127.0.0.1",
+    "--port",
+    "0",
+    "--inspector-port",
+    "0",
+  );
   assert.deepEqual(await (await fetch(url)).json(), EXPECTED);
 });

@@ -25,7 +25,8 @@ async function sent(memory, question) {
 
 test("any part of a Chinese phrase finds it, in either script", async (t) => {
   const memory = await holding(t, ["周五之前提交季度报告", "请核对客户账单地址", "会议室的投影仪坏了"]);
-  for (const query of ["账单地址", "账单", "賬單地址", "帳單"]) assert.equal(await best(memory, query), "请核对客户账单地址");
+  for (const query of ["账单地址", "账单", "賬單地址", "帳單"])
+    assert.equal(await best(memory, query), "请核对客户账单地址");
 });
 
 test("languages that the table lacks are found by their words", async (t) => {
@@ -41,7 +42,12 @@ test("languages that the table lacks are found by their words", async (t) => {
 });
 
 test("a message is found by meaning, with no word in common", async (t) => {
-  const memory = await holding(t, [...NOTES, "The dentist filled a molar.", "周末带孩子去了动物园", "这个月的房租还没交"]);
+  const memory = await holding(t, [
+    ...NOTES,
+    "The dentist filled a molar.",
+    "周末带孩子去了动物园",
+    "这个月的房租还没交",
+  ]);
   assert.equal(await best(memory, "tooth ache"), "The dentist filled a molar.");
   assert.equal(await best(memory, "vacation cottage"), NOTES[2]);
   assert.equal(await best(memory, "公寓费用"), "这个月的房租还没交");
@@ -49,7 +55,11 @@ test("a message is found by meaning, with no word in common", async (t) => {
 
 test("codes, quantities and names come first", async (t) => {
   const exact = ["Chased INV-2041 again.", "The parcel came to 2.5 kilograms.", "Lunch was with Okonkwo."];
-  const near = ["The invoice INV-2014 is overdue and unpaid.", "The parcel weighs 5 kg, 2 more than before.", "Lunch, lunch!"];
+  const near = [
+    "The invoice INV-2014 is overdue and unpaid.",
+    "The parcel weighs 5 kg, 2 more than before.",
+    "Lunch, lunch!",
+  ];
   const memory = await holding(t, [...exact, ...near, ...NOTES]);
   assert.equal(await best(memory, "is invoice inv2041 overdue?"), exact[0]);
   assert.equal(await best(memory, "which parcel weighs 2.5kg?"), exact[1]);
@@ -58,7 +68,11 @@ test("codes, quantities and names come first", async (t) => {
 
 test("a day is the user's day, even when the clocks change", async (t) => {
   const memory = await memoryFor(t, { timeZone: "Europe/Berlin", now: () => new Date("2026-03-30T00:30:00+02:00") });
-  const times = { saturday: "2026-03-28T23:30:00+01:00", sunday: "2026-03-29T00:30:00+01:00", monday: "2026-03-30T00:10:00+02:00" };
+  const times = {
+    saturday: "2026-03-28T23:30:00+01:00",
+    sunday: "2026-03-29T00:30:00+01:00",
+    monday: "2026-03-30T00:10:00+02:00",
+  };
   for (const [n, [name, at]] of Object.entries(times).entries()) {
     await memory.thread(name).add([{ ...user(`The release plan, draft ${n}.`), at: new Date(at) }]);
   }
@@ -66,13 +80,17 @@ test("a day is the user's day, even when the clocks change", async (t) => {
     assert.equal((await memory.recall(query))[0]?.thread, "sunday", query);
   }
   assert.match(await sent(memory, "What did we discuss yesterday?"), /draft 1/);
-  for (const greeting of ["How are you today?", "昨天天气怎么样？"]) assert.equal(await sent(memory, greeting), greeting);
+  for (const greeting of ["How are you today?", "昨天天气怎么样？"])
+    assert.equal(await sent(memory, greeting), greeting);
 });
 
 test("a small vault adds the message that matters, and nothing for other subjects", async (t) => {
   const memory = await holding(t, NOTES);
   const request = await sent(memory, "What can't Biscuit eat?");
-  assert.deepEqual(NOTES.filter((note) => request.includes(note)), [NOTES[1]]);
+  assert.deepEqual(
+    NOTES.filter((note) => request.includes(note)),
+    [NOTES[1]],
+  );
   for (const question of ["Explain how a binary search tree works.", "Thanks, that's great!", "写一首关于月亮的诗"]) {
     assert.equal(await sent(memory, question), question);
   }
@@ -99,10 +117,17 @@ test("filters and the limit hold, and nonsense finds nothing", async (t) => {
   await memory.thread("a").add([user("How do I descale a kettle?"), assistant("1. Fill the kettle.\n2. Add vinegar.")]);
   await memory.thread("b").add([user("The kettle is new.")]);
   assert.equal((await memory.recall("kettle", { limit: 2 })).length, 2);
-  assert.deepEqual((await memory.recall("kettle", { thread: "b" })).map((hit) => hit.thread), ["b"]);
-  assert.deepEqual((await memory.recall("kettle", { role: "assistant" })).map((hit) => hit.role), ["assistant"]);
+  assert.deepEqual(
+    (await memory.recall("kettle", { thread: "b" })).map((hit) => hit.thread),
+    ["b"],
+  );
+  assert.deepEqual(
+    (await memory.recall("kettle", { role: "assistant" })).map((hit) => hit.role),
+    ["assistant"],
+  );
   assert.match(await best(memory, "kettle", { step: 2 }), /^[^F]*Add vinegar\.$/);
-  for (const query of ["zxqvj", "the of and", "\0", "a".repeat(100_000)]) assert.deepEqual(await memory.recall(query), []);
+  for (const query of ["zxqvj", "the of and", "\0", "a".repeat(100_000)])
+    assert.deepEqual(await memory.recall(query), []);
 });
 
 test("a large vault gives the same hits after it is opened again", async (t) => {
@@ -130,7 +155,11 @@ test("the app's embedder replaces the table, and a new one indexes everything ag
   });
   const options = { store: memoryStore(), key: new Uint8Array(32) };
   await (await holding(t, NOTES, options)).close();
-  for (const [id, meaning, width] of [["a", 0, 4], ["b", 2, 4], ["c", 1, 1536]]) {
+  for (const [id, meaning, width] of [
+    ["a", 0, 4],
+    ["b", 2, 4],
+    ["c", 1, 1536],
+  ]) {
     const memory = await memoryFor(t, { ...options, embedder: embedder(id, meaning, width) });
     assert.equal(await best(memory, "zork"), NOTES[meaning]);
     assert.ok((await sent(memory, "zork")).includes(NOTES[meaning]));

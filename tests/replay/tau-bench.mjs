@@ -13,17 +13,26 @@ const transcripts = JSON.parse(gunzipSync(readFileSync(join(process.argv[2], "re
 
 for (const format of FORMATS) {
   const tally = { requests: 0, invalid: 0, withoutRule: 0, cuts: 0, overBudget: 0, thinkingKept: 0 };
-  for (const { traj: [system, ...messages] } of transcripts) {
+  for (const {
+    traj: [system, ...messages],
+  } of transcripts) {
     const memory = await openMemory({ store: memoryStore(), budget: 3500 });
     await memory.pin(RULE);
     const chat = new Chat(memory.thread("t"), format, { fields: { system: system.content } });
     for (const message of messages) {
       if (message.role === "assistant") {
-        const calls = (message.tool_calls ?? []).map(({ id, function: call }) => ({ id, name: call.name, input: JSON.parse(call.arguments) }));
+        const calls = (message.tool_calls ?? []).map(({ id, function: call }) => ({
+          id,
+          name: call.name,
+          input: JSON.parse(call.arguments),
+        }));
         await chat.answer({ text: message.content ?? undefined, calls, thinking: true });
         continue;
       }
-      const sending = message.role === "user" ? chat.ask(message.content) : chat.results([{ id: message.tool_call_id, content: message.content }]);
+      const sending =
+        message.role === "user"
+          ? chat.ask(message.content)
+          : chat.results([{ id: message.tool_call_id, content: message.content }]);
       await sending.catch((error) => (tally.invalid++, console.error(error.message)));
       const { request, trace } = chat.last;
       tally.requests++;

@@ -18,7 +18,10 @@ export const conformance = {
   async "reads back in the order asked, with gaps and repeats"(open) {
     const store = await open();
     same(await readText(store, ["a"]), [undefined]);
-    await write(store, [["a", bytes("one")], ["b", bytes("two")]]);
+    await write(store, [
+      ["a", bytes("one")],
+      ["b", bytes("two")],
+    ]);
     same(await readText(store, ["b", "none", "a", "b"]), ["two", undefined, "one", "two"]);
   },
 
@@ -37,21 +40,38 @@ export const conformance = {
 
   async "replaces, deletes and adds in one write"(open) {
     const store = await open();
-    await write(store, [["a", bytes("a long first value")], ["b", bytes("two")]]);
-    await write(store, [["a", bytes("short")], ["b", null], ["c", bytes("new")], ["never", null]]);
+    await write(store, [
+      ["a", bytes("a long first value")],
+      ["b", bytes("two")],
+    ]);
+    await write(store, [
+      ["a", bytes("short")],
+      ["b", null],
+      ["c", bytes("new")],
+      ["never", null],
+    ]);
     same(await readText(store, ["a", "b", "c", "never"]), ["short", undefined, "new", undefined]);
   },
 
   async "lets the last change to a name win"(open) {
     const store = await open();
-    await write(store, [["a", bytes("1")], ["a", null], ["b", null], ["b", bytes("2")], ["b", bytes("3")]]);
+    await write(store, [
+      ["a", bytes("1")],
+      ["a", null],
+      ["b", null],
+      ["b", bytes("2")],
+      ["b", bytes("3")],
+    ]);
     same(await readText(store, ["a", "b"]), [undefined, "3"]);
   },
 
   async "keeps similar and extreme names apart"(open) {
     const store = await open();
     const names = ["-", "0", "00", "a", "a-", "a-0", "constructor", "z".repeat(63), "z".repeat(64)];
-    await write(store, names.map((name) => [name, bytes(name)]));
+    await write(
+      store,
+      names.map((name) => [name, bytes(name)]),
+    );
     same(await readText(store, names), names);
   },
 
@@ -84,7 +104,10 @@ export const conformance = {
   async "writes and reads 300 records at once"(open) {
     const store = await open();
     const names = Array.from({ length: 300 }, (_, i) => `record-${i}`);
-    await write(store, names.map((name) => [name, bytes(name)]));
+    await write(
+      store,
+      names.map((name) => [name, bytes(name)]),
+    );
     same(await readText(store, names), names);
   },
 

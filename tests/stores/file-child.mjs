@@ -12,7 +12,12 @@ const advance = () =>
     const [head] = await store.read(["head"]);
     const next = Number(Buffer.from(head ?? "0")) + 1;
     const value = (length) => Buffer.from(String(next).padEnd(length));
-    await store.write([["head", value(1)], ["body", value(50_000)], [`only-${next}`, value(1)], [`only-${next - 1}`, null]]);
+    await store.write([
+      ["head", value(1)],
+      ["body", value(50_000)],
+      [`only-${next}`, value(1)],
+      [`only-${next - 1}`, null],
+    ]);
     return next;
   });
 
@@ -24,7 +29,10 @@ const jobs = {
     for (let i = 0; i < 40; i++) say(await advance());
   },
   async overfill() {
-    const changes = [["a", Buffer.from("new")], ["b", new Uint8Array(2 ** 20)]];
+    const changes = [
+      ["a", Buffer.from("new")],
+      ["b", new Uint8Array(2 ** 20)],
+    ];
     await store.exclusive(() => store.write(changes)).catch((error) => say(error.code));
   },
 };

@@ -12,10 +12,13 @@ import { killAfter } from "./kill.mjs";
 
 const CHILD = fileURLToPath(new URL("file-child.mjs", import.meta.url));
 const exec = promisify(execFile);
-const write = (store, changes) => store.write(Object.entries(changes).map(([name, text]) => [name, text && Buffer.from(text)]));
+const write = (store, changes) =>
+  store.write(Object.entries(changes).map(([name, text]) => [name, text && Buffer.from(text)]));
 const read = async (store, ...names) => (await store.read(names)).map((bytes) => bytes && String(Buffer.from(bytes)));
 const files = (folder) =>
-  readdirSync(folder, { recursive: true }).map((name) => join(folder, name)).filter((path) => statSync(path).isFile());
+  readdirSync(folder, { recursive: true })
+    .map((name) => join(folder, name))
+    .filter((path) => statSync(path).isFile());
 
 for (const [name, check] of Object.entries(conformance)) {
   test(`fileStore ${name}`, () => {
@@ -49,7 +52,10 @@ test("three processes lose none of each other's writes", async () => {
   const directory = scratchFolder();
   const runs = await Promise.all([1, 2, 3].map(() => exec(process.execPath, [CHILD, "forty", directory])));
   const generations = runs.flatMap(({ stdout }) => stdout.trim().split("\n").map(Number));
-  assert.deepEqual(generations.sort((a, b) => a - b), Array.from({ length: 120 }, (_, i) => i + 1));
+  assert.deepEqual(
+    generations.sort((a, b) => a - b),
+    Array.from({ length: 120 }, (_, i) => i + 1),
+  );
 });
 
 test("a lock left by another machine is taken over once its heartbeat has stopped", async (t) => {
@@ -76,7 +82,10 @@ test("a holder that has lost the lock cannot write", async () => {
 test("replaced, deleted and cleared bytes are in no file, and other files are left alone", async () => {
   const directory = scratchFolder();
   const store = fileStore(directory);
-  const contents = () => files(directory).map((path) => readFileSync(path, "utf8")).sort();
+  const contents = () =>
+    files(directory)
+      .map((path) => readFileSync(path, "utf8"))
+      .sort();
   await write(store, { a: "first secret", b: "second secret" });
   await write(store, { a: "new", b: null });
   assert.deepEqual(contents(), ["new"]);

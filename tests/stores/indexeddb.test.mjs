@@ -11,8 +11,14 @@ async function newTab() {
   await tab.evaluate(async () => {
     Object.assign(window, await import("/dist/sdk/stores/indexeddb.js"), await import("/tests/stores/conformance.mjs"));
     window.settle = (request) =>
-      new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
-    window.failure = (promise) => promise.then(() => "no failure", (error) => `${error.code}: ${error.message}`);
+      new Promise((resolve, reject) =>
+        Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
+      );
+    window.failure = (promise) =>
+      promise.then(
+        () => "no failure",
+        (error) => `${error.code}: ${error.message}`,
+      );
   });
   return tab;
 }
@@ -34,7 +40,12 @@ test("a write past the quota is store_full and changes nothing", async () => {
     const store = (await import("/dist/sdk/stores/indexeddb.js")).indexedDbStore("full");
     await store.write([["a", Uint8Array.of(1)]]);
     const noise = new Uint8Array(2 ** 22).map(() => Math.random() * 256);
-    const error = await store.write([["a", Uint8Array.of(2)], ["b", noise]]).catch((error) => error);
+    const error = await store
+      .write([
+        ["a", Uint8Array.of(2)],
+        ["b", noise],
+      ])
+      .catch((error) => error);
     return [error?.code, (await store.read(["a", "b"])).map((value) => value?.[0])];
   });
   await Promise.all([tab.close(), other.close()]);
@@ -42,7 +53,8 @@ test("a write past the quota is store_full and changes nothing", async () => {
 });
 
 for (const name of Object.keys(conformance)) {
-  test(`indexedDbStore ${name}`, () => page.evaluate((name) => window.conformance[name](() => window.indexedDbStore(name)), name));
+  test(`indexedDbStore ${name}`, () =>
+    page.evaluate((name) => window.conformance[name](() => window.indexedDbStore(name)), name));
 }
 
 test("writes are strictly durable, a view is stored alone, and the device key cannot be exported", async () => {
@@ -66,7 +78,12 @@ test("writes are strictly durable, a view is stored alone, and the device key ca
 test("a write that fails part of the way changes nothing", async () => {
   const [error, value] = await page.evaluate(async () => {
     const store = window.indexedDbStore("partial");
-    const error = await window.failure(store.write([["a", Uint8Array.of(1)], [undefined, Uint8Array.of(2)]]));
+    const error = await window.failure(
+      store.write([
+        ["a", Uint8Array.of(1)],
+        [undefined, Uint8Array.of(2)],
+      ]),
+    );
     return [error, (await store.read(["a"]))[0]];
   });
   assert.match(error, /^store_failed/);
@@ -100,7 +117,9 @@ test("an upgrade by a later version is not blocked, and the records still open",
 test("four tabs lose none of each other's writes, and a closed tab frees the lock", async () => {
   const tabs = [page, await newTab(), await newTab(), await newTab()];
   const holder = await newTab();
-  await holder.evaluate(() => new Promise((held) => window.indexedDbStore("tabs").exclusive(() => new Promise(() => held()))));
+  await holder.evaluate(
+    () => new Promise((held) => window.indexedDbStore("tabs").exclusive(() => new Promise(() => held()))),
+  );
   const counting = tabs.map((tab) =>
     tab.evaluate(async () => {
       const store = window.indexedDbStore("tabs");

@@ -7,7 +7,8 @@ import { killAfter } from "./kill.mjs";
 
 export const CHILD = fileURLToPath(new URL("vault-child.mjs", import.meta.url));
 
-export const openVault = (directory) => openMemory({ name: "shared", store: fileStore(directory), key: new Uint8Array(32).fill(1) });
+export const openVault = (directory) =>
+  openMemory({ name: "shared", store: fileStore(directory), key: new Uint8Array(32).fill(1) });
 
 /** Resolves to the number of acknowledged writes, all of which it has found again. */
 export async function killWhileWriting(directory, kills) {
@@ -18,9 +19,13 @@ export async function killWhileWriting(directory, kills) {
     const acknowledged = await killAfter(kill % 23, [CHILD, directory, thread, "Infinity"]);
     const memory = await openVault(directory);
     const found = await count(memory, thread);
-    assert.ok(found === acknowledged || found === acknowledged + 1, `${acknowledged} were acknowledged, found ${found}`);
+    assert.ok(
+      found === acknowledged || found === acknowledged + 1,
+      `${acknowledged} were acknowledged, found ${found}`,
+    );
     kept.set(thread, acknowledged);
-    if (kill === kills - 1) for (const [earlier, least] of kept) assert.ok((await count(memory, earlier)) >= least, earlier);
+    if (kill === kills - 1)
+      for (const [earlier, least] of kept) assert.ok((await count(memory, earlier)) >= least, earlier);
     await memory.close();
   }
   return [...kept.values()].reduce((sum, writes) => sum + writes);

@@ -16,4 +16,5 @@ test("processes that create and write one vault together lose nothing", async ()
   await memory.close();
 });
 
-test("a vault opens with every acknowledged write after its writer is killed", () => killWhileWriting(scratchFolder(), 8));
+test("a vault opens with every acknowledged write after its writer is killed", () =>
+  killWhileWriting(scratchFolder(), 8));

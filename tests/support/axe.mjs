@@ -11,7 +11,9 @@ export async function assertAccessible(page, where) {
       // Only colours differ between the themes.
       const only = colorScheme === "dark" ? { runOnly: ["color-contrast", "link-in-text-block"] } : {};
       const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false, ...only });
-      return violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+      return violations.flatMap(({ id, nodes }) =>
+        nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+      );
     }, colorScheme);
     assert.deepEqual(violations, [], `${where}, ${colorScheme}`);
   }

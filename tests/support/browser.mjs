@@ -45,7 +45,13 @@ export function launchChromium({ profile = "", args = [], ...options } = {}) {
 export async function launchFirefox({ profile, ...options } = {}) {
   const { launch } = await import("puppeteer-core");
   const extraPrefsFirefox = { "network.dns.disabled": true, "network.connectivity-service.enabled": false };
-  return launch({ browser: "firefox", executablePath: findFirefox(), userDataDir: profile, extraPrefsFirefox, ...options });
+  return launch({
+    browser: "firefox",
+    executablePath: findFirefox(),
+    userDataDir: profile,
+    extraPrefsFirefox,
+    ...options,
+  });
 }
 
 /**

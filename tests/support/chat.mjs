@@ -20,7 +20,8 @@ export async function memoryFor(t, options = {}) {
 export function requestOf(format, messages, { system, ...rest } = {}) {
   const model = MODELS[format];
   if (format === "anthropic") return { model, max_tokens: 500, ...(system && { system }), messages, ...rest };
-  if (format === "openai-responses") return { model, ...(system && { instructions: system }), input: messages, ...rest };
+  if (format === "openai-responses")
+    return { model, ...(system && { instructions: system }), input: messages, ...rest };
   return { model, messages: system ? [{ role: "system", content: system }, ...messages] : messages, ...rest };
 }
 
@@ -36,13 +37,16 @@ export function canonical(value) {
   return JSON.stringify(value, (key, item) => {
     if (key === "cache_control") return undefined;
     if (key === "content" && typeof item === "string") return [{ text: item, type: "text" }];
-    if (item && typeof item === "object" && !Array.isArray(item)) return Object.fromEntries(Object.entries(item).sort());
+    if (item && typeof item === "object" && !Array.isArray(item))
+      return Object.fromEntries(Object.entries(item).sort());
     return item;
   });
 }
 
 const signature = (request, count) =>
-  createHash("sha256").update(canonical([request.system, request.tools, request.messages.slice(0, count)])).digest("base64");
+  createHash("sha256")
+    .update(canonical([request.system, request.tools, request.messages.slice(0, count)]))
+    .digest("base64");
 
 /** The provider's response to `request`, and the messages that an app adds to its history for it. */
 export function answerTo(format, request, { text, calls = [], thinking = false, usage }) {
@@ -53,30 +57,62 @@ export function answerTo(format, request, { text, calls = [], thinking = false, 
       ...calls.map(({ id, name, input }) => ({ type: "tool_use", id, name, input })),
     ];
     const response = { id: "msg_1", type: "message", role: "assistant", model: request.model, content };
-    return { response: { ...response, stop_reason: "end_turn", usage: { input_tokens: usage, output_tokens: 1 } }, history: [assistant(content)] };
+    return {
+      response: { ...response, stop_reason: "end_turn", usage: { input_tokens: usage, output_tokens: 1 } },
+      history: [assistant(content)],
+    };
   }
   if (format === "openai-chat") {
-    const toolCalls = calls.map(({ id, name, input }) => ({ id, type: "function", function: { name, arguments: JSON.stringify(input) } }));
+    const toolCalls = calls.map(({ id, name, input }) => ({
+      id,
+      type: "function",
+      function: { name, arguments: JSON.stringify(input) },
+    }));
     const message = { ...assistant(text ?? null), ...(calls.length > 0 && { tool_calls: toolCalls }) };
-    return { response: { choices: [{ index: 0, message, finish_reason: "stop" }], usage: { prompt_tokens: usage } }, history: [message] };
+    return {
+      response: { choices: [{ index: 0, message, finish_reason: "stop" }], usage: { prompt_tokens: usage } },
+      history: [message],
+    };
   }
-  const serial = createHash("sha256").update(JSON.stringify([request.input, text])).digest("hex").slice(0, 12);
+  const serial = createHash("sha256")
+    .update(JSON.stringify([request.input, text]))
+    .digest("hex")
+    .slice(0, 12);
   const output = [
     ...(thinking ? [{ type: "reasoning", id: `rs_${serial}`, summary: [], encrypted_content: serial }] : []),
-    ...(text ? [{ type: "message", id: `msg_${serial}`, role: "assistant", content: [{ type: "output_text", text, annotations: [] }] }] : []),
-    ...calls.map(({ id, name, input }) => ({ type: "function_call", call_id: id, name, arguments: JSON.stringify(input) })),
+    ...(text
+      ? [
+          {
+            type: "message",
+            id: `msg_${serial}`,
+            role: "assistant",
+            content: [{ type: "output_text", text, annotations: [] }],
+          },
+        ]
+      : []),
+    ...calls.map(({ id, name, input }) => ({
+      type: "function_call",
+      call_id: id,
+      name,
+      arguments: JSON.stringify(input),
+    })),
   ];
-  return { response: { id: `resp_${serial}`, object: "response", status: "completed", output, usage: { input_tokens: usage } }, history: output };
+  return {
+    response: { id: `resp_${serial}`, object: "response", status: "completed", output, usage: { input_tokens: usage } },
+    history: output,
+  };
 }
 
 /** The messages that carry `results`, each `{ id, content }`. */
 export function resultsOf(format, results) {
-  if (format === "anthropic") return [user(results.map(({ id, content }) => ({ type: "tool_result", tool_use_id: id, content })))];
+  if (format === "anthropic")
+    return [user(results.map(({ id, content }) => ({ type: "tool_result", tool_use_id: id, content })))];
   if (format === "openai-chat") return results.map(({ id, content }) => ({ role: "tool", tool_call_id: id, content }));
   return results.map(({ id, content }) => ({ type: "function_call_output", call_id: id, output: content }));
 }
 
-const blocksOf = (message) => (Array.isArray(message.content) ? message.content : [{ type: "text", text: message.content }]);
+const blocksOf = (message) =>
+  Array.isArray(message.content) ? message.content : [{ type: "text", text: message.content }];
 
 function checkAnthropic(request) {
   const { messages } = request;
@@ -85,9 +121,16 @@ function checkAnthropic(request) {
   let open = [];
   for (const [at, message] of messages.entries()) {
     const blocks = blocksOf(message);
-    assert.ok(blocks.length > 0 && blocks.every((block) => block.type !== "text" || block.text.trim()), `message ${at} is empty`);
+    assert.ok(
+      blocks.length > 0 && blocks.every((block) => block.type !== "text" || block.text.trim()),
+      `message ${at} is empty`,
+    );
     const results = blocks.filter((block) => block.type === "tool_result");
-    assert.deepEqual(blocks.slice(0, results.length).map((block) => block.tool_use_id), open, `calls and results differ at ${at}`);
+    assert.deepEqual(
+      blocks.slice(0, results.length).map((block) => block.tool_use_id),
+      open,
+      `calls and results differ at ${at}`,
+    );
     open = blocks.filter((block) => block.type === "tool_use").map((block) => block.id);
     for (const block of blocks.filter((block) => block.type === "thinking")) {
       assert.equal(block.signature, signature(request, at), `the prefix of the thinking in message ${at} has changed`);
@@ -108,7 +151,8 @@ function checkOpenai(request) {
       assert.deepEqual(open, [], `calls before ${at} have no results`);
       open = (item.tool_calls ?? []).map((call) => call.id);
     }
-    if (item.type === "reasoning") assert.ok(["message", "function_call"].includes(items[at + 1]?.type), "reasoning lost its item");
+    if (item.type === "reasoning")
+      assert.ok(["message", "function_call"].includes(items[at + 1]?.type), "reasoning lost its item");
   }
 }
 
@@ -144,7 +188,11 @@ export class Chat {
 
   /** Answers the last request, and records that unless `answer.unrecorded`. */
   async answer(answer) {
-    const { response, history } = answerTo(this.format, this.last.request, typeof answer === "string" ? { text: answer } : answer);
+    const { response, history } = answerTo(
+      this.format,
+      this.last.request,
+      typeof answer === "string" ? { text: answer } : answer,
+    );
     this.history.push(...history);
     return answer.unrecorded ? undefined : this.thread.record(response, { trace: this.last.trace });
   }
@@ -159,34 +207,62 @@ export class Chat {
 function eventsOf(format, response) {
   const halves = (text) => [text.slice(0, text.length / 2), text.slice(text.length / 2)];
   if (format === "openai-responses") {
-    return [{ type: "response.created", response: { ...response, status: "in_progress", output: [] } }, { type: "response.completed", response }];
+    return [
+      { type: "response.created", response: { ...response, status: "in_progress", output: [] } },
+      { type: "response.completed", response },
+    ];
   }
   if (format === "openai-chat") {
     const { content, tool_calls: calls = [] } = response.choices[0].message;
     const argumentDeltas = (call, index) =>
       halves(call.function.arguments).map((part, nth) => ({
-        tool_calls: [nth ? { index, function: { arguments: part } } : { ...call, index, function: { ...call.function, arguments: part } }],
+        tool_calls: [
+          nth
+            ? { index, function: { arguments: part } }
+            : { ...call, index, function: { ...call.function, arguments: part } },
+        ],
       }));
-    const deltas = [{ role: "assistant" }, ...halves(content ?? "").filter(Boolean).map((part) => ({ content: part })), ...calls.flatMap(argumentDeltas)];
-    return [...deltas.map((delta) => ({ choices: [{ index: 0, delta }] })), { choices: [{ index: 0, delta: {}, finish_reason: "stop" }] }];
+    const deltas = [
+      { role: "assistant" },
+      ...halves(content ?? "")
+        .filter(Boolean)
+        .map((part) => ({ content: part })),
+      ...calls.flatMap(argumentDeltas),
+    ];
+    return [
+      ...deltas.map((delta) => ({ choices: [{ index: 0, delta }] })),
+      { choices: [{ index: 0, delta: {}, finish_reason: "stop" }] },
+    ];
   }
   const parts = (block) => {
-    if (block.type === "text") return [{ ...block, text: "" }, halves(block.text).map((text) => ({ type: "text_delta", text }))];
-    if (block.type === "thinking") return [{ ...block, signature: "" }, [{ type: "signature_delta", signature: block.signature }]];
-    return [{ ...block, input: {} }, halves(JSON.stringify(block.input)).map((part) => ({ type: "input_json_delta", partial_json: part }))];
+    if (block.type === "text")
+      return [{ ...block, text: "" }, halves(block.text).map((text) => ({ type: "text_delta", text }))];
+    if (block.type === "thinking")
+      return [{ ...block, signature: "" }, [{ type: "signature_delta", signature: block.signature }]];
+    return [
+      { ...block, input: {} },
+      halves(JSON.stringify(block.input)).map((part) => ({ type: "input_json_delta", partial_json: part })),
+    ];
   };
-  const blocks = response.content.map(parts).flatMap(([start, deltas], index) => [
-    { type: "content_block_start", index, content_block: start },
-    ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
-    { type: "content_block_stop", index },
-  ]);
-  const end = [{ type: "message_delta", delta: { stop_reason: "end_turn" }, usage: { output_tokens: 1 } }, { type: "message_stop" }];
+  const blocks = response.content
+    .map(parts)
+    .flatMap(([start, deltas], index) => [
+      { type: "content_block_start", index, content_block: start },
+      ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+      { type: "content_block_stop", index },
+    ]);
+  const end = [
+    { type: "message_delta", delta: { stop_reason: "end_turn" }, usage: { output_tokens: 1 } },
+    { type: "message_stop" },
+  ];
   return [{ type: "message_start", message: { ...response, content: [] } }, ...blocks, ...end];
 }
 
 /** A response as the chunks of its event stream. */
 export function streamOf(format, response) {
-  const chunks = eventsOf(format, response).map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+  const chunks = eventsOf(format, response).map(
+    (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
+  );
   return format === "openai-chat" ? [...chunks, "data: [DONE]\n\n"] : chunks;
 }
 
@@ -206,9 +282,17 @@ export function provider(format, answer = () => ({ text: "Noted." })) {
   return Object.assign(stand, { requests: [], headers: [] });
 }
 
-const WORDS = "harbour ledger quartz meadow signal copper lantern orchard canyon timber velvet anchor ribbon marble thistle".split(" ");
+const WORDS =
+  "harbour ledger quartz meadow signal copper lantern orchard canyon timber velvet anchor ribbon marble thistle".split(
+    " ",
+  );
 
 /** About `count` words of filler that differ with `seed`. */
 export function filler(seed, count) {
-  return Array.from({ length: count }, (_, at) => `${WORDS[(seed * 7 + at * at + at) % WORDS.length]}${at % 9 === 8 ? "." : ""}`).join(" ") + ` ${seed}.`;
+  return (
+    Array.from(
+      { length: count },
+      (_, at) => `${WORDS[(seed * 7 + at * at + at) % WORDS.length]}${at % 9 === 8 ? "." : ""}`,
+    ).join(" ") + ` ${seed}.`
+  );
 }

@@ -35,7 +35,10 @@ test("Claude's counts are close for both tokenizers", async () => {
   }
 });
 
-for (const [model, name] of [["gpt-5.6", "o200k_base"], ["gpt-4-turbo", "cl100k_base"]]) {
+for (const [model, name] of [
+  ["gpt-5.6", "o200k_base"],
+  ["gpt-4-turbo", "cl100k_base"],
+]) {
   test(`${model} is counted exactly, and other models no lower`, async () => {
     const encoding = get_encoding(name);
     const generated = await fc.sample(fc.string({ unit: "grapheme", maxLength: 40 }), { seed: 1, numRuns: 300 });
@@ -56,7 +59,10 @@ test("awkward text is ordinary text for every model", async () => {
   }
   const run = "a".repeat(100_000);
   assert.equal(await countTokens(run, { model: "gpt-4o" }), 12_500);
-  for (const [model, tokens] of [["claude-haiku-4-5", 33_335], ["claude-opus-5", 100_000]]) {
+  for (const [model, tokens] of [
+    ["claude-haiku-4-5", 33_335],
+    ["claude-opus-5", 100_000],
+  ]) {
     const estimate = await countTokens(run, { model });
     assert.ok(estimate > tokens * 0.92 && estimate < tokens * 1.25, `${model} gave ${estimate}`);
   }
@@ -78,7 +84,10 @@ async function cost(block) {
 test("an image is counted by its dimensions, whatever its length", async () => {
   const header = Buffer.from("IHDR\0\0\x05\0\0\0\x02\xd0\x08\x02\0\0\0", "latin1");
   const png = Buffer.concat([Buffer.from("\x89PNG\r\n\x1a\n\0\0\0\r", "latin1"), header, Buffer.alloc(2e6, 7)]);
-  const tokens = await cost({ type: "image", source: { type: "base64", media_type: "image/png", data: png.toString("base64") } });
+  const tokens = await cost({
+    type: "image",
+    source: { type: "base64", media_type: "image/png", data: png.toString("base64") },
+  });
   const patches = Math.ceil(1280 / 28) * Math.ceil(720 / 28);
   assert.ok(tokens >= patches && tokens < patches * 1.1, `${tokens}`);
 });
@@ -86,8 +95,15 @@ test("an image is counted by its dimensions, whatever its length", async () => {
 test("a PDF is counted by its pages", async () => {
   const pdf = (pages) => {
     const objects = deflateSync(Array.from({ length: pages }, (_, n) => `<</Type/Page/Contents ${n} 0 R>>`).join(" "));
-    const file = Buffer.concat([Buffer.from("%PDF-1.7\n1 0 obj <</Type/ObjStm>> stream\n"), objects, Buffer.from("\nendstream")]);
-    return { type: "document", source: { type: "base64", media_type: "application/pdf", data: file.toString("base64") } };
+    const file = Buffer.concat([
+      Buffer.from("%PDF-1.7\n1 0 obj <</Type/ObjStm>> stream\n"),
+      objects,
+      Buffer.from("\nendstream"),
+    ]);
+    return {
+      type: "document",
+      source: { type: "base64", media_type: "application/pdf", data: file.toString("base64") },
+    };
   };
   const [one, six] = [await cost(pdf(1)), await cost(pdf(6))];
   assert.ok(one > 1_500 && Math.abs(six - 6 * one) < 10, `${one}, ${six}`);

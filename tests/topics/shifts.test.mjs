@@ -38,7 +38,10 @@ test("a verdict uses no later message", async () => {
   const messages = [...english, ...chinese];
   const all = await topicShifts(messages);
   for (let length = 0; length < messages.length; length++) {
-    assert.deepEqual(await topicShifts(messages.slice(0, length)), all.filter((at) => at < length));
+    assert.deepEqual(
+      await topicShifts(messages.slice(0, length)),
+      all.filter((at) => at < length),
+    );
   }
 });
 
@@ -49,7 +52,11 @@ test("tool rounds are no shift in either provider's format", async () => {
     { role: "user", content: [{ type: "tool_result", tool_use_id: "1", content: result }] },
   ];
   const openai = [
-    { role: "assistant", content: null, tool_calls: [{ id: "1", type: "function", function: { name: "search", arguments: "{}" } }] },
+    {
+      role: "assistant",
+      content: null,
+      tool_calls: [{ id: "1", type: "function", function: { name: "search", arguments: "{}" } }],
+    },
     { role: "tool", tool_call_id: "1", content: result },
   ];
   for (const round of [anthropic, openai]) {

@@ -11,19 +11,34 @@ after(() => Promise.all([phone.close(), laptop.close(), site.close(), worker.sto
 async function tab(profile, user, sync) {
   const page = await profile.newPage();
   await page.goto(site.url);
-  await page.evaluate(async (sync) => {
-    const { openMemory } = await import("/dist/sdk/index.js");
-    window.memory = await openMemory({ name: "app", passphrase: "open sesame", sync });
-    window.changes = 0;
-    window.memory.on("change", () => window.changes++);
-  }, { url: worker.url, token: worker.token(user), ...sync });
+  await page.evaluate(
+    async (sync) => {
+      const { openMemory } = await import("/dist/sdk/index.js");
+      window.memory = await openMemory({ name: "app", passphrase: "open sesame", sync });
+      window.changes = 0;
+      window.memory.on("change", () => window.changes++);
+    },
+    { url: worker.url, token: worker.token(user), ...sync },
+  );
   return page;
 }
 
-const sync = (page) => page.evaluate(() => window.memory.sync().then(() => "synced", (error) => error.code));
+const sync = (page) =>
+  page.evaluate(() =>
+    window.memory.sync().then(
+      () => "synced",
+      (error) => error.code,
+    ),
+  );
 const isLive = (page) => page.evaluate(() => window.memory.account.status.live);
 const remember = (page, key) => page.evaluate((key) => window.memory.remember(key, "yes"), key);
-const keys = (page) => page.evaluate(async () => (await window.memory.facts()).map(({ key }) => key).sort().join());
+const keys = (page) =>
+  page.evaluate(async () =>
+    (await window.memory.facts())
+      .map(({ key }) => key)
+      .sort()
+      .join(),
+  );
 
 const first = await tab(phone, "ana");
 let second;
@@ -32,8 +47,15 @@ test("a rule and a thread carry over", async () => {
   await first.evaluate(async () => {
     await window.memory.pin("Never mention walruses.");
     const thread = window.memory.thread("trip");
-    await thread.prepare({ model: "claude-sonnet-5-6", max_tokens: 9, messages: [{ role: "user", content: "Plan a day in 京都." }] }, { format: "anthropic" });
-    await thread.record({ role: "assistant", content: [{ type: "text", text: "Start at the station." }], stop_reason: "end_turn" });
+    await thread.prepare(
+      { model: "claude-sonnet-5-6", max_tokens: 9, messages: [{ role: "user", content: "Plan a day in 京都." }] },
+      { format: "anthropic" },
+    );
+    await thread.record({
+      role: "assistant",
+      content: [{ type: "text", text: "Start at the station." }],
+      stop_reason: "end_turn",
+    });
   });
   assert.equal(await sync(first), "synced");
 
@@ -43,7 +65,8 @@ test("a rule and a thread carry over", async () => {
     const [{ id }] = await window.memory.threads();
     const thread = window.memory.thread(id);
     const messages = [...(await thread.messages()), { role: "user", content: "And then?" }];
-    return (await thread.prepare({ model: "claude-sonnet-5-6", max_tokens: 9, messages }, { format: "anthropic" })).request;
+    return (await thread.prepare({ model: "claude-sonnet-5-6", max_tokens: 9, messages }, { format: "anthropic" }))
+      .request;
   });
   assert.match(JSON.stringify(request.messages), /京都.*Start at the station.*And then\?.*Never mention walruses/);
   const [cookie] = await laptop.cookies();

@@ -41,7 +41,10 @@ test("killed during a push, the Worker loses nothing and doubles nothing", async
   await writer.sync();
 
   // First as the request goes out, and then when it is stored but not yet acknowledged.
-  for (const [text, stored] of [["in flight", false], ["unacknowledged", true]]) {
+  for (const [text, stored] of [
+    ["in flight", false],
+    ["unacknowledged", true],
+  ]) {
     const restarted = new Promise((resolve) => {
       onPush = async (request) => {
         if (stored) await request;
@@ -93,7 +96,9 @@ test("ciphertext altered on the Worker is refused by name, and comes again from 
   await say(writer, "a", "the original");
   await writer.sync();
   await restart(() => {
-    const database = new DatabaseSync(vaultFiles(worker).find((file) => file.endsWith(".sqlite") && !before.includes(file)));
+    const database = new DatabaseSync(
+      vaultFiles(worker).find((file) => file.endsWith(".sqlite") && !before.includes(file)),
+    );
     const { id, bytes } = database.prepare("SELECT id, bytes FROM parts ORDER BY id DESC").get();
     bytes[bytes.length - 40] ^= 1;
     database.prepare("UPDATE parts SET bytes = ? WHERE id = ?").run(bytes, id);

@@ -10,14 +10,20 @@ const pairs = {
   RS256: generateKeyPairSync("rsa", { modulusLength: 2048 }),
   ES256: generateKeyPairSync("ec", { namedCurve: "P-256" }),
 };
-const keys = Object.entries(pairs).map(([alg, pair]) => ({ ...pair.publicKey.export({ format: "jwk" }), kid: alg, alg }));
+const keys = Object.entries(pairs).map(([alg, pair]) => ({
+  ...pair.publicKey.export({ format: "jwk" }),
+  kid: alg,
+  alg,
+}));
 let keyFetches = 0;
 const provider = await serve({ handle: (_, response) => ++keyFetches && response.end(JSON.stringify({ keys })) });
 
 const METRICS_TOKEN = "m".repeat(32);
 const limits = { RATE_LIMIT: 10, BODY_LIMIT_BYTES: 100_000 };
 const identity = { JWKS_URL: provider.url, JWT_ISSUER: "https://id.example", JWT_AUDIENCE: "app" };
-const worker = await startWorker({ vars: { ...identity, ...limits, METRICS_TOKEN, ALLOWED_ORIGINS: "https://app.example" } });
+const worker = await startWorker({
+  vars: { ...identity, ...limits, METRICS_TOKEN, ALLOWED_ORIGINS: "https://app.example" },
+});
 after(() => Promise.all([worker.stop(), provider.close()]));
 
 const claims = (sub, more) => ({ sub, exp: Date.now() / 1000 + 3600, iss: identity.JWT_ISSUER, aud: "app", ...more });
@@ -62,7 +68,10 @@ test("HS256, RS256 and ES256 tokens reach one account, and the provider's keys a
   }
   assert.equal(keyFetches, before);
   const { devices } = (await call(worker, "/v1/devices", { token: first.json.session })).json;
-  assert.deepEqual(devices.map((device) => device.name), ["测试", "测试", "测试"]);
+  assert.deepEqual(
+    devices.map((device) => device.name),
+    ["测试", "测试", "测试"],
+  );
   assert.notDeepEqual(vaultFiles(worker), []);
 
   const other = (await signIn(worker, token("dave"))).json;
@@ -83,7 +92,10 @@ test("only allowed origins are served", async () => {
   const { session } = (await signIn(worker, token("frank"))).json;
   const from = (origin) => call(worker, "/v1/devices", { token: session, headers: { origin } });
   const allowed = await from("https://app.example");
-  assert.deepEqual([allowed.response.status, allowed.response.headers.get("access-control-allow-origin")], [200, "https://app.example"]);
+  assert.deepEqual(
+    [allowed.response.status, allowed.response.headers.get("access-control-allow-origin")],
+    [200, "https://app.example"],
+  );
   assert.deepEqual((await from("https://app.example.net")).refusal, [403, "origin_refused"]);
 });
 

@@ -23,7 +23,9 @@ export const signIn = (worker, token, more) => call(worker, "/v1/session", { tok
 
 /** The SQLite files of the users' Durable Objects, write-ahead logs included. */
 export function vaultFiles(worker) {
-  const files = readdirSync(worker.state, { recursive: true }).filter((file) => /-Vault.[0-9a-f]{64}\.sqlite/.test(file));
+  const files = readdirSync(worker.state, { recursive: true }).filter((file) =>
+    /-Vault.[0-9a-f]{64}\.sqlite/.test(file),
+  );
   return files.map((file) => join(worker.state, file));
 }
 
@@ -31,7 +33,7 @@ export const storedBytes = (worker) => Buffer.concat(vaultFiles(worker).map((fil
 
 /** Waits until `check` gives something truthy. */
 export async function until(check, what) {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline;) {
     const value = await check();
     if (value) return value;
     await new Promise((resolve) => setTimeout(resolve, 20));
@@ -50,7 +52,8 @@ export async function device(t, worker, user, { sync, ...options } = {}) {
   return memory;
 }
 
-export const say = (memory, thread, ...texts) => memory.thread(thread).add(texts.map((content) => ({ role: "user", content })));
+export const say = (memory, thread, ...texts) =>
+  memory.thread(thread).add(texts.map((content) => ({ role: "user", content })));
 export const said = async (memory, thread) => (await memory.thread(thread).messages()).map(({ content }) => content);
 export const everything = async (memory) => new TextDecoder().decode(await memory.export({ plaintext: true }));
 

@@ -41,9 +41,14 @@ describe("joining", () => {
 
     const reopened = await device(t, worker, "ana", { store, passphrase, sync: null });
     await reopened.thread("echo").add(before.messages);
-    assert.doesNotMatch(JSON.stringify(await said(reopened, "echo")), /Esperanto/, "blocks tagged under the old key are still known");
+    assert.doesNotMatch(
+      JSON.stringify(await said(reopened, "echo")),
+      /Esperanto/,
+      "blocks tagged under the old key are still known",
+    );
     const stored = storedBytes(worker);
-    for (const text of ["walruses", "Ouagadougou", "账单", "Esperanto", "correct horse", '"trip"']) assert.ok(!stored.includes(text), text);
+    for (const text of ["walruses", "Ouagadougou", "账单", "Esperanto", "correct horse", '"trip"'])
+      assert.ok(!stored.includes(text), text);
   });
 
   test("the recovery code joins, and a changed passphrase reaches the other devices", async (t) => {
@@ -78,7 +83,11 @@ describe("joining", () => {
     await assert.rejects(used.sync(), { code: "wrong_passphrase" });
     await say(used, "b", "from the second");
     assert.deepEqual(await said(used, "a"), []);
-    await assert.rejects(openMemory({ store, passphrase: "right" }), { code: "wrong_passphrase" }, "a vault with data is never replaced");
+    await assert.rejects(
+      openMemory({ store, passphrase: "right" }),
+      { code: "wrong_passphrase" },
+      "a vault with data is never replaced",
+    );
     await used.account.unlock({ passphrase: "right" });
     await first.sync();
     assert.deepEqual([await said(used, "a"), await said(first, "b")], [["from the first"], ["from the second"]]);
@@ -86,7 +95,10 @@ describe("joining", () => {
   });
 
   test("a vault with only a device key is refused until it has a passphrase", async (t) => {
-    const memory = await device(t, worker, "dee", { passphrase: undefined, sync: { fetch: () => assert.fail("nothing is sent") } });
+    const memory = await device(t, worker, "dee", {
+      passphrase: undefined,
+      sync: { fetch: () => assert.fail("nothing is sent") },
+    });
     await assert.rejects(memory.sync(), { code: "key_required", message: /passphrase/ });
     await memory.changePassphrase("now it has one");
     await memory.account.connect({ url: worker.url, token: worker.token("dee") });
@@ -97,7 +109,10 @@ describe("changes", () => {
   test("a write arrives by itself, and an idle device makes no requests", async (t) => {
     let requests = 0;
     const counted = (...args) => (requests++, fetch(...args));
-    const [writer, reader] = [await device(t, worker, "eve"), await device(t, worker, "eve", { sync: { fetch: counted } })];
+    const [writer, reader] = [
+      await device(t, worker, "eve"),
+      await device(t, worker, "eve", { sync: { fetch: counted } }),
+    ];
     await syncAll(writer, reader);
     await until(() => reader.account.status.live, "the socket is open");
     await reader.sync();
@@ -105,7 +120,10 @@ describe("changes", () => {
     const changed = new Promise((resolve) => reader.on("change", resolve));
     await writer.remember("seat", "aisle");
     await changed;
-    assert.deepEqual((await reader.facts()).map(({ value }) => value), ["aisle"]);
+    assert.deepEqual(
+      (await reader.facts()).map(({ value }) => value),
+      ["aisle"],
+    );
     assert.equal(requests, before);
   });
 
@@ -126,7 +144,10 @@ describe("changes", () => {
   test("offline writes go out by themselves once the network is back", async (t) => {
     let online = false;
     const flaky = (...args) => (online ? fetch(...args) : Promise.reject(new TypeError("no network")));
-    const [writer, reader] = [await device(t, worker, "fay", { sync: { fetch: flaky } }), await device(t, worker, "fay")];
+    const [writer, reader] = [
+      await device(t, worker, "fay", { sync: { fetch: flaky } }),
+      await device(t, worker, "fay"),
+    ];
     await say(writer, "a", "written offline");
     await assert.rejects(writer.sync(), { code: "offline" });
     assert.equal(writer.account.status.state, "offline");
@@ -135,7 +156,10 @@ describe("changes", () => {
   });
 
   test("forgetting reaches a device that was away, and frees the quota for a large attachment", async (t) => {
-    const image = () => ({ type: "image", source: { type: "base64", media_type: "image/png", data: randomBytes(1_200_000).toString("base64") } });
+    const image = () => ({
+      type: "image",
+      source: { type: "base64", media_type: "image/png", data: randomBytes(1_200_000).toString("base64") },
+    });
     const [first, second] = [image(), image()];
     const [here, away] = [await device(t, worker, "gus"), await device(t, worker, "gus")];
     await say(here, "old", "the quokka secret", [first]);
@@ -184,7 +208,8 @@ describe("identity", () => {
       [undefined, "unauthorized"],
       [() => Promise.reject(new Error("signed out")), "token_failed"],
     ];
-    for (const [token, code] of cases) await assert.rejects((await device(t, worker, "ida", { sync: { token } })).sync(), { code });
+    for (const [token, code] of cases)
+      await assert.rejects((await device(t, worker, "ida", { sync: { token } })).sync(), { code });
     for (const url of [undefined, "nonsense", "http://sync.example"]) {
       await assert.rejects(openMemory({ store: memoryStore(), sync: { url } }), { code: "invalid_argument" });
     }
@@ -210,7 +235,10 @@ describe("identity", () => {
   });
 
   test("a revoked device gets nothing more until it is reset", async (t) => {
-    const [kept, lost] = [await device(t, worker, "lee"), await device(t, worker, "lee", { sync: { deviceName: "Lost phone" } })];
+    const [kept, lost] = [
+      await device(t, worker, "lee"),
+      await device(t, worker, "lee", { sync: { deviceName: "Lost phone" } }),
+    ];
     await syncAll(kept, lost);
     await until(() => lost.account.status.live, "the socket is open");
     const listed = (await kept.account.devices()).find(({ current }) => !current);
@@ -243,8 +271,12 @@ describe("identity", () => {
 
   test("with no account, a vault enrols and a pairing code adds one device", async (t) => {
     const sent = [];
-    const spy = (url, init) => (sent.push(url, init.headers.authorization, Buffer.from(init.body ?? "").toString()), fetch(url, init));
-    const open = (token, store = memoryStore()) => device(t, worker, "", { store, passphrase: undefined, sync: { token, fetch: spy } });
+    const spy = (url, init) => (
+      sent.push(url, init.headers.authorization, Buffer.from(init.body ?? "").toString()),
+      fetch(url, init)
+    );
+    const open = (token, store = memoryStore()) =>
+      device(t, worker, "", { store, passphrase: undefined, sync: { token, fetch: spy } });
     const first = await open(worker.vars.ENROLL_TOKEN);
     await say(first, "a", "from the first");
     await first.sync();
@@ -255,7 +287,9 @@ describe("identity", () => {
     const second = await open(undefined, store);
     await say(second, "b", "from the second");
     const mistyped = `${code.slice(0, -2)}${code.at(-2) === "A" ? "B" : "A"}${code.at(-1)}`;
-    await assert.rejects(second.account.connect({ url: worker.url, token: mistyped, fetch: spy }), { code: "wrong_key" });
+    await assert.rejects(second.account.connect({ url: worker.url, token: mistyped, fetch: spy }), {
+      code: "wrong_key",
+    });
     await second.account.connect({ url: worker.url, token: code, fetch: spy });
     await second.close();
     await assert.rejects((await open(code)).sync(), { code: "unauthorized", message: /used/ });

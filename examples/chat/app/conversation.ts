@@ -107,7 +107,11 @@ export function useConversation(memory: Memory, id: string): Conversation {
     }
   }
 
-  async function run(as: Conversation["state"], work: (signal: AbortSignal) => Promise<void>, typed?: string): Promise<void> {
+  async function run(
+    as: Conversation["state"],
+    work: (signal: AbortSignal) => Promise<void>,
+    typed?: string,
+  ): Promise<void> {
     if (running.current) return;
     const { signal } = (running.current = new AbortController());
     setState(as);

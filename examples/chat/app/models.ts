@@ -10,7 +10,10 @@ export interface Question {
 }
 
 /** Yields the answer as it is written. */
-export async function* ask({ provider, model }: Settings, { system, text, fetch, signal }: Question): AsyncGenerator<string> {
+export async function* ask(
+  { provider, model }: Settings,
+  { system, text, fetch, signal }: Question,
+): AsyncGenerator<string> {
   // The real key is on the server, behind /api.
   const options = {
     baseURL: `${location.origin}/api/${provider}`,
@@ -41,6 +44,9 @@ export async function* ask({ provider, model }: Settings, { system, text, fetch,
 
 /** The message of an error, without the status and JSON that the clients put around a provider's. */
 export function messageOf(thrown: unknown): string {
-  const { error, message } = (thrown ?? {}) as { error?: { message?: string; error?: { message?: string } }; message?: string };
+  const { error, message } = (thrown ?? {}) as {
+    error?: { message?: string; error?: { message?: string } };
+    message?: string;
+  };
   return error?.error?.message ?? error?.message ?? message ?? String(thrown);
 }

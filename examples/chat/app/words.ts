@@ -37,7 +37,10 @@ const en = {
   playing: "Playing the sample. Watch the token bar fill.",
   builtInNote: "The built-in responder is not a language model. It only repeats what Kedge gives it.",
   modelNote: (model: string) => `Answers come from ${model}, through this machine’s proxy.`,
-  authors: { "built-in": "Built-in responder · not a language model", sample: "Scripted answer" } as Record<string, string>,
+  authors: { "built-in": "Built-in responder · not a language model", sample: "Scripted answer" } as Record<
+    string,
+    string
+  >,
   responderFound: "Kedge gave me this from memory:",
   responderNothing: "Stored. Memory had nothing to add to that. For real answers, choose a model.",
 
@@ -77,7 +80,12 @@ const en = {
 
   model: "Model",
   provider: "Who answers",
-  providers: { builtIn: "Built-in responder", anthropic: "Anthropic", openai: "OpenAI", compatible: "OpenAI-compatible" },
+  providers: {
+    builtIn: "Built-in responder",
+    anthropic: "Anthropic",
+    openai: "OpenAI",
+    compatible: "OpenAI-compatible",
+  },
   baseUrl: "Base URL",
   apiKey: "API key",
   hasKey: "The server has one",
@@ -194,7 +202,13 @@ const zh: Words = {
   devices: { laptop: "笔记本", phone: "手机" },
   deviceHints: { laptop: "在这里发消息或固定规则…", phone: "…它就会出现在这里。" },
   online: "在线",
-  syncStates: { off: "已离线", syncing: "正在同步…", synced: "已是最新", offline: "正在等待 Worker", failed: "同步已停止" },
+  syncStates: {
+    off: "已离线",
+    syncing: "正在同步…",
+    synced: "已是最新",
+    offline: "正在等待 Worker",
+    failed: "同步已停止",
+  },
 };
 
 export const WORDS = { en, zh };

@@ -32,7 +32,8 @@ export function guard({ headers, method, socket }, isApi) {
 
 /** @param {import("node:http").IncomingMessage} request */
 export async function readBody(request) {
-  if (!request.headers["content-type"]?.startsWith("application/json")) throw new Refusal(415, "The body must be JSON.");
+  if (!request.headers["content-type"]?.startsWith("application/json"))
+    throw new Refusal(415, "The body must be JSON.");
   const chunks = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
@@ -48,5 +49,7 @@ export async function readBody(request) {
  * @param {unknown} value
  */
 export function sendJson(response, value, status = 200) {
-  response.writeHead(status, { "content-type": "application/json", "cache-control": "no-store" }).end(JSON.stringify(value));
+  response
+    .writeHead(status, { "content-type": "application/json", "cache-control": "no-store" })
+    .end(JSON.stringify(value));
 }

@@ -17,9 +17,16 @@ export class ProviderProxy {
     this.#providers = new Map([
       [
         "anthropic",
-        { url: env.ANTHROPIC_BASE_URL || "https://api.anthropic.com", key: env.ANTHROPIC_API_KEY, path: "/v1/messages" },
+        {
+          url: env.ANTHROPIC_BASE_URL || "https://api.anthropic.com",
+          key: env.ANTHROPIC_API_KEY,
+          path: "/v1/messages",
+        },
       ],
-      ["openai", { url: env.OPENAI_BASE_URL || "https://api.openai.com/v1", key: env.OPENAI_API_KEY, path: "/chat/completions" }],
+      [
+        "openai",
+        { url: env.OPENAI_BASE_URL || "https://api.openai.com/v1", key: env.OPENAI_API_KEY, path: "/chat/completions" },
+      ],
       ["compatible", { url: undefined, key: undefined, path: "/chat/completions" }],
     ]);
   }
@@ -73,7 +80,8 @@ export class ProviderProxy {
     const headers = new Headers(
       SENT.flatMap((header) => (header in request.headers ? [[header, String(request.headers[header])]] : [])),
     );
-    if (key) headers.set(name === "anthropic" ? "x-api-key" : "authorization", name === "anthropic" ? key : `Bearer ${key}`);
+    if (key)
+      headers.set(name === "anthropic" ? "x-api-key" : "authorization", name === "anthropic" ? key : `Bearer ${key}`);
     const hangUp = new AbortController();
     response.on("close", () => hangUp.abort());
     const body = await readBody(request);
@@ -90,7 +98,10 @@ export class ProviderProxy {
         `${new URL(url).host} could not be reached: ${error.cause?.code ?? error.cause?.message ?? error.message}`,
       );
     });
-    response.writeHead(answer.status, Object.fromEntries([...answer.headers].filter(([header]) => RETURNED.includes(header))));
+    response.writeHead(
+      answer.status,
+      Object.fromEntries([...answer.headers].filter(([header]) => RETURNED.includes(header))),
+    );
     await pipeline(answer.body ?? [], response);
   }
 
@@ -106,7 +117,10 @@ export class ProviderProxy {
 function baseUrl(given) {
   const url = typeof given === "string" && URL.canParse(given) ? new URL(given) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {
-    throw new Refusal(400, "The URL must be http or https, with no password or query, such as http://127.0.0.1:11434/v1.");
+    throw new Refusal(
+      400,
+      "The URL must be http or https, with no password or query, such as http://127.0.0.1:11434/v1.",
+    );
   }
   return url.href.replace(/(\/chat\/completions)?\/*$/, "");
 }

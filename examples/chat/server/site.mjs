@@ -46,7 +46,8 @@ const FILES = await bundle();
  */
 async function signIn(given) {
   const secret =
-    given ?? (await readFile(join(PACKAGE, "worker/.dev.vars"), "utf8").catch(() => "")).match(/^JWT_SECRET=(\S+)/m)?.[1];
+    given ??
+    (await readFile(join(PACKAGE, "worker/.dev.vars"), "utf8").catch(() => "")).match(/^JWT_SECRET=(\S+)/m)?.[1];
   if (!secret) return undefined;
   return new SignJWT({ sub: "example-chat" })
     .setProtectedHeader({ alg: "HS256" })
@@ -74,7 +75,8 @@ export async function startDemo({ port, worker, env }) {
     const route = `${request.method} ${path}`;
     if (route === "POST /api/providers") proxy.configure(await readBody(request));
     if (path === "/api/providers") return sendJson(response, proxy.describe());
-    if (route === "GET /api/sync") return sendJson(response, { url: worker, token: await signIn(env.KEDGE_JWT_SECRET) });
+    if (route === "GET /api/sync")
+      return sendJson(response, { url: worker, token: await signIn(env.KEDGE_JWT_SECRET) });
     const [, provider, rest] = route.match(/^POST \/api\/(\w+)(\/.+)$/) ?? [];
     if (provider && rest) return proxy.forward(provider, rest, request, response);
 
@@ -82,7 +84,10 @@ export async function startDemo({ port, worker, env }) {
     const body = BINARY.test(file) ? await readFile(join(PACKAGE, file)).catch(() => undefined) : FILES.get(file);
     if (!body) throw new Refusal(404, "There is nothing at this path.");
     response
-      .writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", "cache-control": "no-cache" })
+      .writeHead(200, {
+        "content-type": TYPES[extname(file)] ?? "application/octet-stream",
+        "cache-control": "no-cache",
+      })
       .end(body);
   }
 

@@ -22,7 +22,8 @@ export function register(): Promise<void> {
     await browser.scripting.unregisterContentScripts();
     const matches = [...new Set(kept.map(patternOf))];
     // At the document's start, so that its listeners come before the page's.
-    if (matches.length > 0) await browser.scripting.registerContentScripts([{ id: "site", js: [SCRIPT], matches, runAt: "document_start" }]);
+    if (matches.length > 0)
+      await browser.scripting.registerContentScripts([{ id: "site", js: [SCRIPT], matches, runAt: "document_start" }]);
   });
 }
 

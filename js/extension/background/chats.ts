@@ -23,7 +23,12 @@ async function draftThread(site: Site, tab: number, { chat }: Draft): Promise<Th
   return thread;
 }
 
-async function additions(site: Site, tab: number, draft: Draft, omit: string[]): Promise<{ items: Addition[]; blocks: string }> {
+async function additions(
+  site: Site,
+  tab: number,
+  draft: Draft,
+  omit: string[],
+): Promise<{ items: Addition[]; blocks: string }> {
   const thread = await draftThread(site, tab, draft);
   const prepared = await thread.prepare(request([{ role: "user", content: draft.text }]), { record: false, omit });
   const content = prepared.request.messages.at(-1)?.content ?? "";
@@ -63,8 +68,17 @@ function onRecord(messages: Spoken[], offRecord: ReadonlySet<string>): Spoken[] 
   });
 }
 
-export async function record(site: Site, tab: number, { chat, messages, sent: place }: Parameters<FromPage["record"]>[0]): Promise<void> {
-  const [memory, headers, offRecord, state] = await Promise.all([vault(), noted("headers"), noted("offRecord"), stateOf(tab)]);
+export async function record(
+  site: Site,
+  tab: number,
+  { chat, messages, sent: place }: Parameters<FromPage["record"]>[0],
+): Promise<void> {
+  const [memory, headers, offRecord, state] = await Promise.all([
+    vault(),
+    noted("headers"),
+    noted("offRecord"),
+    stateOf(tab),
+  ]);
   const [thread, kept] = [memory.thread(threadId(site, chat), OPTIONS), onRecord(messages, offRecord)];
   const history = kept.map((message) => ownWords(message, headers));
   const sent = kept.findIndex((message) => message === messages[place ?? -1]);

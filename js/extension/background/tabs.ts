@@ -38,11 +38,21 @@ export async function notify(tab: number, notice: Notice): Promise<void> {
 /** The badge says whether memory is on in the tab, and its title says why not. */
 export async function showHealth(tabId: number, health: Health | undefined): Promise<void> {
   const state = health && (await settings()).paused ? "paused" : (health ?? "off");
-  const text = { on: say("badgeOn"), paused: say("badgeOff"), temporary: say("badgeOff"), slow: "!", markup: "!", off: "" }[state];
+  const text = {
+    on: say("badgeOn"),
+    paused: say("badgeOff"),
+    temporary: say("badgeOff"),
+    slow: "!",
+    markup: "!",
+    off: "",
+  }[state];
   await Promise.all([
     update(tabId, { health }),
     browser.action.setBadgeText({ tabId, text }),
-    browser.action.setBadgeBackgroundColor({ tabId, color: text === "!" ? "#c2410c" : state === "on" ? "#0b6e75" : "#5b6770" }),
+    browser.action.setBadgeBackgroundColor({
+      tabId,
+      color: text === "!" ? "#c2410c" : state === "on" ? "#0b6e75" : "#5b6770",
+    }),
     browser.action.setTitle({ tabId, title: `Kedge: ${say(`health_${state}`)}` }),
   ]);
 }

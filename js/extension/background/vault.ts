@@ -10,7 +10,10 @@ async function open(): Promise<Memory> {
   const { syncUrl } = await settings();
   const memory = await openMemory({ name: "extension", ...(syncUrl && { sync: { url: syncUrl } }) });
   // Nobody answers unless the side panel is open.
-  memory.on("change", () => void browser.runtime.sendMessage({ notice: "stored" } satisfies Notice).catch(() => undefined));
+  memory.on(
+    "change",
+    () => void browser.runtime.sendMessage({ notice: "stored" } satisfies Notice).catch(() => undefined),
+  );
   return memory;
 }
 

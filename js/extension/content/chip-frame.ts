@@ -16,7 +16,8 @@ export class ChipFrame {
     this.#frame.src = browser.runtime.getURL("/chip.html");
     // A frame whose colour scheme differs from its document's is given an opaque backdrop.
     this.#frame.style.cssText = "position:fixed;z-index:2147483647;border:0;color-scheme:light dark;display:none";
-    for (const event of ["resize", "scroll"]) addEventListener(event, () => this.#place(), { capture: true, passive: true });
+    for (const event of ["resize", "scroll"])
+      addEventListener(event, () => this.#place(), { capture: true, passive: true });
   }
 
   /** Shows the chip above `composer`, or hides it. */
@@ -38,6 +39,12 @@ export class ChipFrame {
     const [wanted, height] = SIZES[this.#open ? "open" : "closed"];
     const width = Math.min(wanted, innerWidth - 16);
     const [left, top] = [Math.max(8, box.right - width), Math.max(8, box.top - height - 14)];
-    Object.assign(this.#frame.style, { display: "block", width: `${width}px`, height: `${height}px`, left: `${left}px`, top: `${top}px` });
+    Object.assign(this.#frame.style, {
+      display: "block",
+      width: `${width}px`,
+      height: `${height}px`,
+      left: `${left}px`,
+      top: `${top}px`,
+    });
   }
 }

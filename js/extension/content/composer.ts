@@ -2,7 +2,9 @@
 import { wordsOf } from "./page.js";
 
 export function textOf(composer: HTMLElement): string {
-  return composer instanceof HTMLTextAreaElement || composer instanceof HTMLInputElement ? composer.value : wordsOf(composer);
+  return composer instanceof HTMLTextAreaElement || composer instanceof HTMLInputElement
+    ? composer.value
+    : wordsOf(composer);
 }
 
 const dense = (text: string): string => text.replace(/\s/g, "");
@@ -18,12 +20,17 @@ export function append(composer: HTMLElement, text: string): boolean {
     composer.setSelectionRange(before.length, before.length);
   } else {
     let last: Node = composer;
-    while (last.lastChild instanceof HTMLElement && last.lastChild.isContentEditable && last.lastChild.tagName !== "BR") last = last.lastChild;
+    while (last.lastChild instanceof HTMLElement && last.lastChild.isContentEditable && last.lastChild.tagName !== "BR")
+      last = last.lastChild;
     getSelection()?.collapse(last, last.childNodes.length);
   }
   document.execCommand("insertText", false, text);
   const after = textOf(composer);
-  if (dense(after).replaceAll("`", "").startsWith(dense(before).replaceAll("`", "")) && dense(after).includes(dense(text))) return true;
+  if (
+    dense(after).replaceAll("`", "").startsWith(dense(before).replaceAll("`", "")) &&
+    dense(after).includes(dense(text))
+  )
+    return true;
   if (after !== before) document.execCommand("undo");
   return false;
 }

@@ -2,33 +2,43 @@
 import type { Spoken } from "../shared/messages.js";
 import type { Site } from "../shared/sites.js";
 
-const UNREAD = "button, svg, style, script, textarea, [hidden], [aria-hidden=true], [contenteditable=true], .sr-only, .cdk-visually-hidden";
+const UNREAD =
+  "button, svg, style, script, textarea, [hidden], [aria-hidden=true], [contenteditable=true], .sr-only, .cdk-visually-hidden";
 const BLOCKS = /^(P|DIV|LI|TR|H[1-6]|PRE|BLOCKQUOTE|SECTION|ARTICLE|TABLE|UL|OL)$/;
 
 /** The elements of the first selector that matches any. A site can keep a hidden composer that matches first. */
 export function find(selectors: readonly string[] = [], { visible = false } = {}): HTMLElement[] {
   for (const selector of selectors) {
-    const found = [...document.querySelectorAll<HTMLElement>(selector)].filter((element) => !visible || element.checkVisibility());
+    const found = [...document.querySelectorAll<HTMLElement>(selector)].filter(
+      (element) => !visible || element.checkVisibility(),
+    );
     if (found.length > 0) return found;
   }
   return [];
 }
 
 export function around(target: EventTarget | null, selectors: readonly string[]): HTMLElement | undefined {
-  return target instanceof Element && selectors.length > 0 ? (target.closest<HTMLElement>(selectors.join()) ?? undefined) : undefined;
+  return target instanceof Element && selectors.length > 0
+    ? (target.closest<HTMLElement>(selectors.join()) ?? undefined)
+    : undefined;
 }
 
 /** An element's words, with its lines, list numbers and code fences, and without its controls. It causes no layout. */
 export function wordsOf(root: Element): string {
   const pieces: string[] = [];
-  const endLine = (): unknown => pieces.length > 0 && !pieces.at(-1)?.endsWith("\n") && !/^(-|\d+\.) $/.test(pieces.at(-1) ?? "") && pieces.push("\n");
+  const endLine = (): unknown =>
+    pieces.length > 0 &&
+    !pieces.at(-1)?.endsWith("\n") &&
+    !/^(-|\d+\.) $/.test(pieces.at(-1) ?? "") &&
+    pieces.push("\n");
   const read = (node: Node, place: number): void => {
     if (node instanceof Text) return void (node.data && pieces.push(node.data));
     if (!(node instanceof Element) || (node !== root && node.matches(UNREAD))) return;
     if (node.tagName === "BR") return void pieces.push("\n");
     const isCode = node.tagName === "PRE" && node.querySelector("code") !== null;
     if (BLOCKS.test(node.tagName)) endLine();
-    if (node.tagName === "LI") pieces.push(node.parentElement instanceof HTMLOListElement ? `${node.parentElement.start + place}. ` : "- ");
+    if (node.tagName === "LI")
+      pieces.push(node.parentElement instanceof HTMLOListElement ? `${node.parentElement.start + place}. ` : "- ");
     if (isCode) pieces.push("```\n");
     let elements = 0;
     for (const child of node.childNodes) read(child, child instanceof Element ? elements++ : 0);
@@ -58,5 +68,8 @@ export function messagesOf(site: Site): Spoken[] {
 }
 
 export function isTemporary(site: Site): boolean {
-  return /temporary|incognito/i.test(location.pathname + location.search.replace(/[^&]*=false/g, "")) || find(site.temporary).length > 0;
+  return (
+    /temporary|incognito/i.test(location.pathname + location.search.replace(/[^&]*=false/g, "")) ||
+    find(site.temporary).length > 0
+  );
 }

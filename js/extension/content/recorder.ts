@@ -35,7 +35,12 @@ export class Recorder {
     private readonly report: (health: Health) => void,
   ) {
     this.#read();
-    this.#observer.observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-is-streaming"] });
+    this.#observer.observe(document, {
+      subtree: true,
+      childList: true,
+      characterData: true,
+      attributeFilter: ["data-is-streaming"],
+    });
     this.#soon();
   }
 
@@ -81,8 +86,11 @@ export class Recorder {
     const messages = messagesOf(this.site);
     const before = this.#last;
     const sameOpening = messages[0]?.content === before?.messages[0]?.content;
-    if (messages.length === 0 || (!sameOpening && messages[1]?.content !== before?.messages[1]?.content)) this.#madeUpId = undefined;
-    const temporary = isTemporary(this.site) || (this.#wasTemporary && messages.length > 0 && (sameOpening || before?.messages.length === 0));
+    if (messages.length === 0 || (!sameOpening && messages[1]?.content !== before?.messages[1]?.content))
+      this.#madeUpId = undefined;
+    const temporary =
+      isTemporary(this.site) ||
+      (this.#wasTemporary && messages.length > 0 && (sameOpening || before?.messages.length === 0));
     if (temporary !== this.#wasTemporary) this.report(temporary ? "temporary" : "on");
     this.#wasTemporary = temporary;
 
@@ -99,7 +107,10 @@ export class Recorder {
   #noteOffRecord(before: Reading, { chat, messages }: Reading): void {
     const isSameChat = before.chat === undefined || (before.chat === chat && before.messages.length > 0);
     const last = messages.findLast(({ role }) => role === "user");
-    const isNew = last && messages.length <= before.messages.length + 2 && before.messages.every(({ content }) => content !== last.content);
+    const isNew =
+      last &&
+      messages.length <= before.messages.length + 2 &&
+      before.messages.every(({ content }) => content !== last.content);
     if (isSameChat && isNew) ask("offRecord", hashOf(messages[0], last)).catch(() => undefined);
   }
 

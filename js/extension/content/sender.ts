@@ -34,7 +34,8 @@ export class Sender {
       // Safari reports the key that confirms a candidate as not composing, but with this code.
       if (event.isComposing || event.keyCode === 229) return;
       // With a list of suggestions open, Enter picks one.
-      if (composer && !composer.matches("[aria-expanded=true], [aria-activedescendant]")) this.#intercept(event, composer);
+      if (composer && !composer.matches("[aria-expanded=true], [aria-activedescendant]"))
+        this.#intercept(event, composer);
       else if (around(event.target, EDITABLE) && find(this.site.composer).length === 0) this.report("markup");
     } else if (composer) {
       clearTimeout(this.#previewing);
@@ -58,7 +59,8 @@ export class Sender {
   #intercept(event: Event, composer: HTMLElement): void {
     const text = textOf(composer);
     // A site that is still answering will not send, and a message that was not sent after all has its additions.
-    if (!text.trim() || find(this.site.busy).length > 0 || (!this.#sending && text.trimEnd().endsWith("[/Kedge]"))) return;
+    if (!text.trim() || find(this.site.busy).length > 0 || (!this.#sending && text.trimEnd().endsWith("[/Kedge]")))
+      return;
     event.preventDefault();
     event.stopImmediatePropagation();
     if (this.#sending) return;
@@ -78,12 +80,23 @@ export class Sender {
     if (blocks) await wait(30);
 
     const clicked = event.type === "click" ? around(event.target, this.site.send) : undefined;
-    const isReady = (button: HTMLElement): boolean => button.isConnected && !button.matches(":disabled, [aria-disabled=true]");
+    const isReady = (button: HTMLElement): boolean =>
+      button.isConnected && !button.matches(":disabled, [aria-disabled=true]");
     const button = clicked && [clicked, ...find(this.site.send, { visible: true })].find(isReady);
     if (button) return button.click();
     // Enter is repeated as Enter, so that the site decides what it means. One that ignores a made-up key gets a click.
     const { ctrlKey = false, metaKey = false } = event as Partial<KeyboardEvent>;
-    const key = { key: "Enter", code: "Enter", keyCode: 13, which: 13, ctrlKey, metaKey, bubbles: true, cancelable: true };
-    if (composer.dispatchEvent(new KeyboardEvent("keydown", key))) find(this.site.send, { visible: true }).find(isReady)?.click();
+    const key = {
+      key: "Enter",
+      code: "Enter",
+      keyCode: 13,
+      which: 13,
+      ctrlKey,
+      metaKey,
+      bubbles: true,
+      cancelable: true,
+    };
+    if (composer.dispatchEvent(new KeyboardEvent("keydown", key)))
+      find(this.site.send, { visible: true }).find(isReady)?.click();
   }
 }

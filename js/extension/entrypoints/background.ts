@@ -68,7 +68,8 @@ async function handlersFor({ url = "", tab, frameId }: Browser.runtime.MessageSe
 
 async function answer(type: string, body: unknown, sender: Browser.runtime.MessageSender): Promise<Reply> {
   try {
-    const handler = Object.entries(await handlersFor(sender)).find(([name]) => name === type)?.[1] as ((body: unknown) => Promise<unknown>) | undefined;
+    const handler = Object.entries(await handlersFor(sender)).find(([name]) => name === type)?.[1] as
+      ((body: unknown) => Promise<unknown>) | undefined;
     return handler ? { value: await handler(body) } : { error: `"${type}" is not allowed here` };
   } catch (error) {
     return { error: error instanceof Error ? error.message : String(error) };
@@ -78,7 +79,9 @@ async function answer(type: string, body: unknown, sender: Browser.runtime.Messa
 async function onSettings(changes: Record<string, unknown>): Promise<void> {
   if ("syncUrl" in changes) await reopen().then(syncIfPaired);
   if (!["enabled", "added", "paused"].some((key) => key in changes)) return;
-  await Promise.all((await browser.tabs.query({})).map(({ id }) => id !== undefined && notify(id, { notice: "settings" })));
+  await Promise.all(
+    (await browser.tabs.query({})).map(({ id }) => id !== undefined && notify(id, { notice: "settings" })),
+  );
 }
 
 export default defineBackground({
@@ -98,6 +101,8 @@ export default defineBackground({
     browser.storage.local.onChanged.addListener((changes) => void onSettings(changes).catch(console.warn));
     browser.tabs.onRemoved.addListener((tab) => void drop(tab));
     browser.alarms.onAlarm.addListener(() => void syncIfPaired().catch(console.warn));
-    void browser.alarms.get("sync").then((alarm) => (alarm ? undefined : browser.alarms.create("sync", { periodInMinutes: 2 })));
+    void browser.alarms
+      .get("sync")
+      .then((alarm) => (alarm ? undefined : browser.alarms.create("sync", { periodInMinutes: 2 })));
   },
 });

@@ -35,7 +35,8 @@ export default defineUnlistedScript(() => {
   };
 
   // An extension that was updated or removed leaves this script behind, without an id.
-  for (const type of EVENTS) addEventListener(type, (event) => browser.runtime?.id && active?.sender?.handle(event), true);
+  for (const type of EVENTS)
+    addEventListener(type, (event) => browser.runtime?.id && active?.sender?.handle(event), true);
   onNotice((notice) => {
     if (notice.notice === "settings") void start();
     if (notice.notice === "pick") pick();

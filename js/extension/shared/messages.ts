@@ -56,14 +56,18 @@ type Requests = FromPage & FromChip & FromPanel;
 
 export type Reply = { value: unknown } | { error: string };
 
-export async function ask<K extends keyof Requests>(type: K, ...[body]: Parameters<Requests[K]>): Promise<ReturnType<Requests[K]>> {
+export async function ask<K extends keyof Requests>(
+  type: K,
+  ...[body]: Parameters<Requests[K]>
+): Promise<ReturnType<Requests[K]>> {
   const reply = (await browser.runtime.sendMessage({ type, body })) as Reply | undefined;
   if (!reply || "error" in reply) throw new Error(reply?.error ?? "The extension did not answer");
   return reply.value as ReturnType<Requests[K]>;
 }
 
 /** From the background script, to one tab or to the side panel. */
-export type Notice = { notice: "settings" | "pick" | "stored" } | { notice: "expand"; open: boolean } | { notice: "chip" };
+export type Notice =
+  { notice: "settings" | "pick" | "stored" } | { notice: "expand"; open: boolean } | { notice: "chip" };
 
 export function onNotice(listener: (notice: Notice) => void): void {
   browser.runtime.onMessage.addListener((message: Partial<Notice>) => {

@@ -16,7 +16,8 @@ export async function activity(context: Context): Promise<Child> {
     ...facts.map(({ id, key, value }) => [id, `${key}: ${value}`] as const),
   ]);
   const undone = new Set(trail.filter(({ call }) => call === "rollback").flatMap(({ ids }) => ids));
-  const isChange = ({ action, call }: AuditEvent): boolean => action !== "read" && words.isNamed(call) && call !== "messages";
+  const isChange = ({ action, call }: AuditEvent): boolean =>
+    action !== "read" && words.isNamed(call) && call !== "messages";
 
   const eventRow = ([at, { action, call, trace, ids, count, at: when }]: [number, AuditEvent]): HTMLElement => {
     const title = action === "read" ? words.read(call) : words.call(call);

@@ -27,7 +27,8 @@ export async function facts(context: Context): Promise<Child> {
   const { memory, words } = context;
   const [all, threads] = await Promise.all([memory.facts({ status: "all" }), memory.threads()]);
   const titles = titlesOf(threads);
-  const having = (...statuses: Fact["status"][]): Fact[] => all.filter(({ status }) => statuses.includes(status)).reverse();
+  const having = (...statuses: Fact["status"][]): Fact[] =>
+    all.filter(({ status }) => statuses.includes(status)).reverse();
   const [review, active, past] = [
     having("review"),
     having("active"),
@@ -40,7 +41,8 @@ export async function facts(context: Context): Promise<Child> {
       words.factsNote,
       button(words.addFact, () => askFact(context), "primary", "add"),
     ),
-    review.length > 0 && section(words.toReview(review.length), [h("p", { class: "muted" }, words.reviewNote), rows(review)]),
+    review.length > 0 &&
+      section(words.toReview(review.length), [h("p", { class: "muted" }, words.reviewNote), rows(review)]),
     section(words.remembered, rows(active)) || empty("facts", words.noFacts, words.noFactsNote),
     past.length > 0 && h("details", { class: "past" }, h("summary", {}, words.pastFacts(past.length)), rows(past)),
   ];
@@ -53,7 +55,12 @@ function provenance(context: Context, titles: Titles, fact: Fact): HTMLElement {
     : fact.source
       ? words.from(fact.source)
       : words.origins[fact.origin];
-  return meta(origin, words.ago(fact.at), words.sure(words.percent(fact.confidence)), fact.scope && words.inScope(fact.scope));
+  return meta(
+    origin,
+    words.ago(fact.at),
+    words.sure(words.percent(fact.confidence)),
+    fact.scope && words.inScope(fact.scope),
+  );
 }
 
 export function factRow(context: Context, titles: Titles, fact: Fact): HTMLElement {

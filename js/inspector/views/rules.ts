@@ -63,9 +63,12 @@ function describe(words: Words, { forbid, require, maxWords, endsWith, pattern, 
     require?.length && said.require(require),
     maxWords && said.maxWords(maxWords),
   ];
-  return [...parts, endsWith && said.endsWith(endsWith), pattern && said.pattern, format && words.checkKinds[format]].filter(
-    (part): part is string => Boolean(part),
-  );
+  return [
+    ...parts,
+    endsWith && said.endsWith(endsWith),
+    pattern && said.pattern,
+    format && words.checkKinds[format],
+  ].filter((part): part is string => Boolean(part));
 }
 
 export function ruleRow(context: Context, titles: Titles, rule: Rule): HTMLElement {
@@ -74,7 +77,9 @@ export function ruleRow(context: Context, titles: Titles, rule: Rule): HTMLEleme
   const pinned = thread
     ? link(words.pinnedIn(clip(titles(thread), 36)), () => context.go({ view: "threads", thread }))
     : words.pinned;
-  const checks = rule.check ? describe(words, rule.check).map((check) => tag(check, "accent")) : tag(words.statuses.unchecked);
+  const checks = rule.check
+    ? describe(words, rule.check).map((check) => tag(check, "accent"))
+    : tag(words.statuses.unchecked);
   return row(
     id,
     [
@@ -87,7 +92,9 @@ export function ruleRow(context: Context, titles: Titles, rule: Rule): HTMLEleme
       h("p", { class: "tags" }, checks),
     ],
     iconButton("edit", words.edit, text, () => askRule(context, [], rule)),
-    iconButton("forget", words.forget, text, () => confirmForget(context, id, text, source ? words.forgetTaughtNote : "")),
+    iconButton("forget", words.forget, text, () =>
+      confirmForget(context, id, text, source ? words.forgetTaughtNote : ""),
+    ),
   );
 }
 
@@ -117,7 +124,8 @@ function checkFields(words: Words, old: Rule | undefined): Child {
     );
   };
   // A check that was read from the old wording must not outlive it.
-  const keep = old?.check && !old.evident && h("option", { value: "keep" }, words.keepCheck(describe(words, old.check)));
+  const keep =
+    old?.check && !old.evident && h("option", { value: "keep" }, words.keepCheck(describe(words, old.check)));
   const kinds = (["evident", ...WITH_VALUE, ...FORMATS] as const).map((kind) =>
     h("option", { value: kind }, words.checkKinds[kind]),
   );
@@ -128,13 +136,19 @@ function checkFields(words: Words, old: Rule | undefined): Child {
 /** A rule has no edit of its own: the new one is pinned, and then the old one is forgotten. */
 function askRule(context: Context, threads: ThreadSummary[], old?: Rule): void {
   const { memory, words } = context;
-  const choices = threads.slice(0, THREAD_CHOICES).map(({ id, title }) => h("option", { value: id }, clip(title || id, 48)));
+  const choices = threads
+    .slice(0, THREAD_CHOICES)
+    .map(({ id, title }) => h("option", { value: id }, clip(title || id, 48)));
   context.ask({
     title: old ? words.editRule : words.addRule,
     body: [
       field(
         words.rule,
-        h("textarea", { name: "text", required: true, rows: 3, maxlength: 2000, placeholder: words.ruleExample }, old?.text),
+        h(
+          "textarea",
+          { name: "text", required: true, rows: 3, maxlength: 2000, placeholder: words.ruleExample },
+          old?.text,
+        ),
       ),
       choices.length > 0 &&
         field(words.appliesTo, h("select", { name: "thread" }, h("option", { value: "" }, words.everyThread), choices)),
@@ -147,7 +161,9 @@ function askRule(context: Context, threads: ThreadSummary[], old?: Rule): void {
       if (text === old?.text && (answers.text("check") === "keep" || (!check && (old.evident || !old.check)))) return;
       const thread = old?.thread ?? answers.text("thread");
       const scope = old ? old.scope : threads.find(({ id }) => id === thread)?.scope;
-      const pinned = await (thread ? memory.thread(thread, { scope }).pin(text, { check }) : memory.pin(text, { check, scope }));
+      const pinned = await (thread
+        ? memory.thread(thread, { scope }).pin(text, { check })
+        : memory.pin(text, { check, scope }));
       if (old && old.id !== pinned.id) await memory.forget(old.id);
       context.say(pinned.warning ? words.vague(pinned.warning) : words.saved);
     },

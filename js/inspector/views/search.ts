@@ -29,14 +29,21 @@ export async function search(context: Context): Promise<Child> {
     items.filter((item) => terms.every((term) => textOf(item).toLowerCase().includes(term))).slice(0, RESULTS);
 
   const found: [string, HTMLElement[]][] = [
-    [words.views.facts, matching(facts, ({ key, value }) => `${key} ${value}`).map((fact) => factRow(context, titles, fact))],
+    [
+      words.views.facts,
+      matching(facts, ({ key, value }) => `${key} ${value}`).map((fact) => factRow(context, titles, fact)),
+    ],
     [words.views.rules, matching(rules, ({ text }) => text).map((rule) => ruleRow(context, titles, rule))],
     [words.views.threads, matching(threads, ({ title }) => title).map((thread) => threadRow(context, thread))],
     [words.messages, hitRows(true)],
   ];
   const count = found.reduce((sum, [, rows]) => sum + rows.length, 0);
   return [
-    h("div", { role: "status" }, heading(count > 0 || hits.length === 0 ? words.results(count) : words.noExactMatch, "")),
+    h(
+      "div",
+      { role: "status" },
+      heading(count > 0 || hits.length === 0 ? words.results(count) : words.noExactMatch, ""),
+    ),
     count > 0
       ? found.map(([title, rows]) => section(title, list(rows)))
       : hits.length === 0 && empty("search", words.noResults, words.noResultsNote),
@@ -63,7 +70,8 @@ function excerpt(text: string, anyTerm: RegExp): Child[] {
 
 function hitRow(context: Context, titles: Titles, hit: Hit, anyTerm: RegExp): HTMLElement {
   const { words } = context;
-  const open = (): void => context.go({ view: "threads", thread: hit.thread, message: hit.id, query: context.place.query });
+  const open = (): void =>
+    context.go({ view: "threads", thread: hit.thread, message: hit.id, query: context.place.query });
   const text = h("button", { type: "button", class: "cover", dir: "auto", onclick: open }, excerpt(hit.text, anyTerm));
   const details = meta(
     words.roles[hit.role],

@@ -4,7 +4,20 @@ import type { Context } from "../context.js";
 import type { Question } from "../dialog.js";
 import { type Child, h } from "../dom.js";
 import { icon } from "../icons.js";
-import { button, checkbox, copyable, empty, field, heading, input, list, meta, section, stored, tag } from "../parts.js";
+import {
+  button,
+  checkbox,
+  copyable,
+  empty,
+  field,
+  heading,
+  input,
+  list,
+  meta,
+  section,
+  stored,
+  tag,
+} from "../parts.js";
 import { codeOf } from "../words/index.js";
 
 export async function sync(context: Context): Promise<Child> {
@@ -73,7 +86,9 @@ function secretFor(
     ],
     action: words.unlock,
     submit: (answers) =>
-      memory.account.unlock({ [answers.has("code") ? "recoveryCode" : "passphrase"]: answers.text("secret") }).then(then),
+      memory.account
+        .unlock({ [answers.has("code") ? "recoveryCode" : "passphrase"]: answers.text("secret") })
+        .then(then),
   };
 }
 
@@ -86,9 +101,15 @@ function askConnect(context: Context, asNewDevice = false): void {
   context.ask({
     title: words.setUpSync,
     body: [
-      field(words.workerUrl, input("url", { type: "url", value: context.attribute("sync-url"), placeholder: "https://" })),
+      field(
+        words.workerUrl,
+        input("url", { type: "url", value: context.attribute("sync-url"), placeholder: "https://" }),
+      ),
       field(words.token, input("token", { type: "password", required: false }), words.tokenNote),
-      field(words.deviceName, input("device", { value: context.attribute("device-name"), required: false, maxlength: 60 })),
+      field(
+        words.deviceName,
+        input("device", { value: context.attribute("device-name"), required: false, maxlength: 60 }),
+      ),
     ],
     action: words.connect,
     async submit(answers) {
@@ -116,7 +137,10 @@ async function devices(context: Context): Promise<Child> {
     const { code, expiresAt } = await memory.account.pairingCode();
     context.ask({
       title: words.addDevice,
-      body: [h("p", { class: "muted" }, words.pairingNote(words.time(expiresAt))), copyable(context, words.pairingCode, code)],
+      body: [
+        h("p", { class: "muted" }, words.pairingNote(words.time(expiresAt))),
+        copyable(context, words.pairingCode, code),
+      ],
     });
   };
   try {
@@ -147,7 +171,11 @@ function deviceRow(context: Context, { id, name, seenAt, current }: Device): HTM
     });
   const tool = current
     ? tag(words.thisDevice, "accent")
-    : h("button", { type: "button", class: "button", "aria-label": `${words.revoke}: ${shown}`, onclick: revoke }, words.revoke);
+    : h(
+        "button",
+        { type: "button", class: "button", "aria-label": `${words.revoke}: ${shown}`, onclick: revoke },
+        words.revoke,
+      );
   return h(
     "li",
     { class: "row device", key: id },

@@ -41,7 +41,9 @@ export async function thread(context: Context): Promise<Child> {
   );
   const earlier =
     mergedFrom &&
-    link(words.continues(clip(titlesOf(threads)(mergedFrom), 36)), () => context.go({ view: "threads", thread: mergedFrom }));
+    link(words.continues(clip(titlesOf(threads)(mergedFrom), 36)), () =>
+      context.go({ view: "threads", thread: mergedFrom }),
+    );
   return [
     back,
     h(
@@ -87,7 +89,9 @@ function message(context: Context, { id, role, text, at, attachments, turn }: Th
     turn &&
     !turn.rolledBack &&
     iconButton("undo", words.undoTurn, text, () => confirmUndo(context, turn.trace, text, words.undoTurnNote));
-  const forget = iconButton("forget", words.forget, text, () => confirmForget(context, id, text, words.forgetMessageNote));
+  const forget = iconButton("forget", words.forget, text, () =>
+    confirmForget(context, id, text, words.forgetMessageNote),
+  );
   const marks = turn && [
     turn.cut && tag(words.cut, "warn"),
     turn.topicShift && tag(words.newTopic),
@@ -118,7 +122,9 @@ function given(words: Words, { added, leftOut }: NonNullable<ThreadEntry["turn"]
   const summary =
     added.length > 0 ? words.given([...counts].map(([kind, count]) => words.counted[kind](count))) : words.givenNothing;
   const items = [
-    added.map(({ kind, text, why }) => h("li", {}, stored(text), meta(tag(words.kinds[kind], "accent"), words.why(why)))),
+    added.map(({ kind, text, why }) =>
+      h("li", {}, stored(text), meta(tag(words.kinds[kind], "accent"), words.why(why))),
+    ),
     leftOut.map(({ kind, why }) => h("li", {}, meta(tag(words.leftOut(words.kinds[kind]), "warn"), words.why(why)))),
   ];
   return h("details", { class: "given" }, h("summary", {}, summary), h("ul", {}, items));

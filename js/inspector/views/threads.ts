@@ -21,7 +21,11 @@ export async function threads(context: Context): Promise<Child> {
 export function threadRow(context: Context, thread: ThreadSummary): HTMLElement {
   const { words } = context;
   const open = (): void => context.go({ view: "threads", thread: thread.id, query: context.place.query });
-  const title = h("button", { type: "button", class: "cover strong", dir: "auto", onclick: open }, thread.title || thread.id);
+  const title = h(
+    "button",
+    { type: "button", class: "cover strong", dir: "auto", onclick: open },
+    thread.title || thread.id,
+  );
   const details = meta(
     words.ago(thread.updatedAt),
     words.messageCount(thread.messageCount),

@@ -61,7 +61,11 @@ function askImport(context: Context): void {
           meta(file.name, words.threadCount(total.threads + threads)),
         );
       try {
-        const { threads, messages, skipped } = await memory.import(file, { passphrase, onProgress, signal: answers.signal });
+        const { threads, messages, skipped } = await memory.import(file, {
+          passphrase,
+          onProgress,
+          signal: answers.signal,
+        });
         Object.assign(total, {
           threads: total.threads + threads,
           messages: total.messages + messages,
@@ -74,13 +78,26 @@ function askImport(context: Context): void {
           continue;
         }
         if (codeOf(error) !== "key_required") throw error;
-        const body = [stored(file.name, "quote"), field(words.filePassphrase, input("passphrase", { type: "password" }))];
-        return { title: words.importChats, body, action: words.import, submit: (next) => importAll(files.slice(at), next) };
+        const body = [
+          stored(file.name, "quote"),
+          field(words.filePassphrase, input("passphrase", { type: "password" })),
+        ];
+        return {
+          title: words.importChats,
+          body,
+          action: words.import,
+          submit: (next) => importAll(files.slice(at), next),
+        };
       }
     }
-    const skips = total.skipped.slice(0, SKIPS_SHOWN).map(({ title, reason }) => row(title, [stored(title), meta(reason)]));
+    const skips = total.skipped
+      .slice(0, SKIPS_SHOWN)
+      .map(({ title, reason }) => row(title, [stored(title), meta(reason)]));
     const summary = total.messages > 0 ? words.importedCounts(total.threads, total.messages) : words.nothingNew;
-    return { title: words.imported, body: [h("p", {}, summary), section(words.skipped(total.skipped.length), list(skips))] };
+    return {
+      title: words.imported,
+      body: [h("p", {}, summary), section(words.skipped(total.skipped.length), list(skips))],
+    };
   }
 
   context.ask({

@@ -19,7 +19,15 @@ const REMEDIES: Record<string, string> = {
 export const chinese: Wording = {
   locale: "zh-Hans",
   memory: "记忆",
-  views: { threads: "对话", rules: "规则", facts: "事实", health: "遵守", activity: "动态", sync: "同步", data: "数据" },
+  views: {
+    threads: "对话",
+    rules: "规则",
+    facts: "事实",
+    health: "遵守",
+    activity: "动态",
+    sync: "同步",
+    data: "数据",
+  },
   opening: "正在打开记忆…",
   unreadable: "无法读取",
   retry: "重试",
@@ -146,7 +154,12 @@ export const chinese: Wording = {
     bullets: "项目符号列表",
     numbered: "编号列表",
   },
-  checkValues: { forbid: "词语，用逗号分隔", require: "词语，用逗号分隔", maxWords: "最多字数", endsWith: "结尾的文字" },
+  checkValues: {
+    forbid: "词语，用逗号分隔",
+    require: "词语，用逗号分隔",
+    maxWords: "最多字数",
+    endsWith: "结尾的文字",
+  },
   checks: {
     forbid: (words) => `不得出现${quoted(words)}`,
     require: (words) => `必须包含${quoted(words)}`,
@@ -268,7 +281,8 @@ export const chinese: Wording = {
   seen: (ago) => `最近在线：${ago}`,
   addDevice: "添加设备",
   pairingCode: "配对码",
-  pairingNote: (time) => `在另一台设备上选择“设置同步”并粘贴此码。它只能使用一次，${time} 前有效。拿到它的人都能读取你的记忆。`,
+  pairingNote: (time) =>
+    `在另一台设备上选择“设置同步”并粘贴此码。它只能使用一次，${time} 前有效。拿到它的人都能读取你的记忆。`,
   revoke: "移除",
   revokeTitle: "要移除这台设备吗？",
   revokeNote: "它将停止同步，已有的内容仍会留在该设备上。",
@@ -290,7 +304,8 @@ export const chinese: Wording = {
   import: "导入",
   importChats: "导入对话",
   importNote: "ChatGPT、Claude 的导出文件或 Kedge 备份。重复导入不会产生重复内容。",
-  importHelp: "在 ChatGPT 或 Claude 的设置中申请导出数据，然后选择收到的 zip 文件；也可以选择 Kedge 备份。文件只在本设备上读取。",
+  importHelp:
+    "在 ChatGPT 或 Claude 的设置中申请导出数据，然后选择收到的 zip 文件；也可以选择 Kedge 备份。文件只在本设备上读取。",
   files: "文件",
   filePassphrase: "此文件的口令",
   imported: "导入完成",

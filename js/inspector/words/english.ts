@@ -72,7 +72,12 @@ export const english = {
   threadGoneNote: "It has no messages yet, or it was forgotten.",
   continues: (title: string) => `Continues “${title}”`,
   snapshot: "Snapshot",
-  snapshotParts: { role: "Role", document: "Document in hand", constraints: "Constraints", lastInstruction: "Last instruction" },
+  snapshotParts: {
+    role: "Role",
+    document: "Document in hand",
+    constraints: "Constraints",
+    lastInstruction: "Last instruction",
+  },
   roles: { user: "You", assistant: "Assistant", tool: "Tool", system: "System" },
   readAll: "Read all",
   cut: "History cut",
@@ -238,7 +243,8 @@ export const english = {
   setUpSync: "Set up sync",
   workerUrl: "Server address",
   token: "Enrolment token or pairing code",
-  tokenNote: "The first device uses the server’s token. Others use a code from a connected device. Leave it empty to reconnect.",
+  tokenNote:
+    "The first device uses the server’s token. Others use a code from a connected device. Leave it empty to reconnect.",
   deviceName: "Name of this device",
   connect: "Connect",
   disconnect: "Turn off",
@@ -285,7 +291,8 @@ export const english = {
   files: "Files",
   filePassphrase: "This file’s passphrase",
   imported: "Import finished",
-  importedCounts: (threads: number, messages: number) => `Added ${count("message")(messages)} in ${count("thread")(threads)}.`,
+  importedCounts: (threads: number, messages: number) =>
+    `Added ${count("message")(messages)} in ${count("thread")(threads)}.`,
   nothingNew: "There were no new messages.",
   skipped: (n: number) => `Skipped (${n})`,
   recoveryCode: "Recovery code",

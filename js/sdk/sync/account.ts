@@ -93,7 +93,9 @@ export class SyncAccount implements Account {
   async pairingCode(): Promise<{ code: string; expiresAt: Date }> {
     return this.#connected().use(async (session) => {
       const [secret, parcel] = await this.#driver.call<[string, string]>("syncPair");
-      const { ticket, lifetime } = await session.json<{ ticket: string; lifetime: number }>("POST", "pairings", { parcel });
+      const { ticket, lifetime } = await session.json<{ ticket: string; lifetime: number }>("POST", "pairings", {
+        parcel,
+      });
       return { code: `${ticket}.${secret}`, expiresAt: new Date(this.#driver.now() + lifetime) };
     });
   }

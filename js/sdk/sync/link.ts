@@ -21,7 +21,15 @@ interface Step {
 
 const TRANSIENT = ["offline", "unavailable", "rate_limited", "token_failed", "store_failed"];
 /** Trying again cannot help until the app acts. */
-const FINAL = ["revoked", "account_deleted", "wrong_user", "wrong_passphrase", "wrong_key", "key_required", "newer_version"];
+const FINAL = [
+  "revoked",
+  "account_deleted",
+  "wrong_user",
+  "wrong_passphrase",
+  "wrong_key",
+  "key_required",
+  "newer_version",
+];
 const POLL_MS = 30_000;
 const SLOW_RETRY_MS = 300_000;
 /** Past this many waiting live messages, one pull is cheaper. */
@@ -132,11 +140,19 @@ export class Link {
     try {
       if (pull && this.#failures === 0) this.#onStatus({ state: "syncing" });
       await this.session.open(recheck);
-      this.#tabs ??= new Tabs(this.session.device, signal, () => this.#connect(), () => this.#echo());
+      this.#tabs ??= new Tabs(
+        this.session.device,
+        signal,
+        () => this.#connect(),
+        () => this.#echo(),
+      );
       outcome = await this.#tabs.inTurn(async () => {
         const problems: Step["problems"] = [];
-        for (const notice of pull ? [] : notices.slice(0, -1)) problems.push(...(await this.#round("notice", notice)).problems);
-        const last = await (pull || notices.length === 0 ? this.#round(pull ? "pull" : "push") : this.#round("notice", notices.at(-1)));
+        for (const notice of pull ? [] : notices.slice(0, -1))
+          problems.push(...(await this.#round("notice", notice)).problems);
+        const last = await (pull || notices.length === 0
+          ? this.#round(pull ? "pull" : "push")
+          : this.#round("notice", notices.at(-1)));
         return { wait: last.wait, problems: [...problems, ...last.problems] };
       });
     } catch (cause) {
@@ -147,7 +163,10 @@ export class Link {
     this.#failures = 0;
     this.#connect();
     const listens = this.#closeSocket !== undefined || !this.#tabs.leads;
-    const wait = Math.min(outcome.wait ?? Infinity, listens ? Infinity : this.#Socket ? backOff(this.#socketFailures) : POLL_MS);
+    const wait = Math.min(
+      outcome.wait ?? Infinity,
+      listens ? Infinity : this.#Socket ? backOff(this.#socketFailures) : POLL_MS,
+    );
     this.#wakeIn(wait);
     const problem = outcome.problems.map(fromCore)[0];
     this.#settle(problem ? "failed" : "synced", problem);

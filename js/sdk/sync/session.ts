@@ -98,7 +98,11 @@ export class Session {
     if (this.#current && !recheck && Date.now() < this.#current.recheckAt) return;
     const { deviceName = defaultName(), cookie = false } = this.#options;
     const token = await this.#token();
-    const { device, credentials, hello } = await this.#driver.call<Greeting>("syncHello", { token, name: deviceName, cookie });
+    const { device, credentials, hello } = await this.#driver.call<Greeting>("syncHello", {
+      token,
+      name: deviceName,
+      cookie,
+    });
     if (device !== this.device) this.drop();
     this.device = device;
     for (let at = 0; !this.#current; at++) {
@@ -148,7 +152,12 @@ export class Session {
     return [this.#url("live").replace("http", "ws"), ["kedge.v1", ...(this.#current?.id ? [this.#current.id] : [])]];
   }
 
-  async #fetch(method: string, path: string, bearer: string | null | undefined, body?: Uint8Array | string): Promise<Uint8Array> {
+  async #fetch(
+    method: string,
+    path: string,
+    bearer: string | null | undefined,
+    body?: Uint8Array | string,
+  ): Promise<Uint8Array> {
     const send = this.#options.fetch ?? fetch;
     const [response, bytes] = await this.#within(async (signal, allowFor) => {
       allowFor(body?.length ?? 0);

@@ -10,7 +10,11 @@ export interface SocketListener {
 const PING_MS = 45_000;
 
 /** Opens a socket, and returns the function that closes it without telling the listener. */
-export function listen(Socket: typeof WebSocket, [url, protocols]: [string, string[]], listener: SocketListener): () => void {
+export function listen(
+  Socket: typeof WebSocket,
+  [url, protocols]: [string, string[]],
+  listener: SocketListener,
+): () => void {
   const socket = new Socket(url, protocols);
   let answered = false;
   const close = (): void => {

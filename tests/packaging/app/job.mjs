@@ -1,6 +1,8 @@
 // The main job, written to need every lazily loaded file: three modules and two tables.
 
-const EXPORT = [{ uuid: "old", name: "Old", chat_messages: [{ sender: "human", text: "The ferry leaves from pier nine." }] }];
+const EXPORT = [
+  { uuid: "old", name: "Old", chat_messages: [{ sender: "human", text: "The ferry leaves from pier nine." }] },
+];
 
 export async function job({ countTokens, openMemory, redact }, options = {}) {
   const memory = await openMemory({ name: `job-${Math.random()}`, ...options });
@@ -10,11 +12,18 @@ export async function job({ countTokens, openMemory, redact }, options = {}) {
   let sent;
   async function provider(url, init) {
     sent = await new Request(url, init).text();
-    return Response.json({ type: "message", role: "assistant", content: [{ type: "text", text: "Noted." }], stop_reason: "end_turn" });
+    return Response.json({
+      type: "message",
+      role: "assistant",
+      content: [{ type: "text", text: "Noted." }],
+      stop_reason: "end_turn",
+    });
   }
   async function say(thread, content) {
     const body = JSON.stringify({ model: "claude-sonnet-5-6", max_tokens: 50, messages: [{ role: "user", content }] });
-    const response = await memory.thread(thread, { fetch: provider }).fetch("http://127.0.0.1/v1/messages", { method: "POST", body });
+    const response = await memory
+      .thread(thread, { fetch: provider })
+      .fetch("http://127.0.0.1/v1/messages", { method: "POST", body });
     await response.json();
   }
 
@@ -34,4 +43,11 @@ export async function job({ countTokens, openMemory, redact }, options = {}) {
   };
 }
 
-export const EXPECTED = { errors: [], recalled: true, anchored: true, imported: [1, "claude:old"], tokens: 2, masked: true };
+export const EXPECTED = {
+  errors: [],
+  recalled: true,
+  anchored: true,
+  imported: [1, "claude:old"],
+  tokens: 2,
+  masked: true,
+};

@@ -6,7 +6,12 @@ const checks = {
   ...conformance,
   async "undoes a write that fails half-way"(open) {
     const store = await open();
-    const failure = await store.write([["a", new Uint8Array(1)], [null, new Uint8Array(1)]]).catch((error) => error);
+    const failure = await store
+      .write([
+        ["a", new Uint8Array(1)],
+        [null, new Uint8Array(1)],
+      ])
+      .catch((error) => error);
     if (failure?.code !== "store_failed" || (await store.read(["a"]))[0]) throw new Error("Half a write was kept");
   },
 };
@@ -18,7 +23,10 @@ export class Check {
 
   async fetch(request) {
     const check = checks[await request.text()];
-    const outcome = await check(async () => durableObjectStore(this.storage)).then(() => "passed", (error) => error.stack);
+    const outcome = await check(async () => durableObjectStore(this.storage)).then(
+      () => "passed",
+      (error) => error.stack,
+    );
     return new Response(outcome);
   }
 }

@@ -5,7 +5,15 @@ import { ask, type Chip, onNotice } from "../../shared/messages.js";
 const isOpen = (): boolean => innerHeight >= 100;
 const [list, summary] = [make("ul"), button("", () => ask("expand", !isOpen()))];
 document.documentElement.lang = say("language");
-document.querySelector("main")?.append(list, make("div", { className: "pill" }, summary, button(say("pause"), () => ask("pause"))));
+document.querySelector("main")?.append(
+  list,
+  make(
+    "div",
+    { className: "pill" },
+    summary,
+    button(say("pause"), () => ask("pause")),
+  ),
+);
 
 function show({ items, removed }: Chip): void {
   const gone = new Set(removed);
@@ -20,7 +28,17 @@ function show({ items, removed }: Chip): void {
       count();
       void ask("remove", [...gone]);
     };
-    return make("li", {}, make("label", {}, box, make("span", { className: "quiet" }, say(`kind_${item.kind}`)), make("span", { className: "text" }, item.text)));
+    return make(
+      "li",
+      {},
+      make(
+        "label",
+        {},
+        box,
+        make("span", { className: "quiet" }, say(`kind_${item.kind}`)),
+        make("span", { className: "text" }, item.text),
+      ),
+    );
   };
   list.replaceChildren(...items.map(row));
   count();

@@ -18,7 +18,8 @@ function enable(origin: string, tab?: number, pick = false): void {
 
 function openPanel(windowId: number | undefined): void {
   const { sidebarAction } = browser as unknown as { sidebarAction?: { open(): Promise<void> } };
-  const opening = sidebarAction?.open() ?? (windowId === undefined || isWelcome ? undefined : browser.sidePanel.open({ windowId }));
+  const opening =
+    sidebarAction?.open() ?? (windowId === undefined || isWelcome ? undefined : browser.sidePanel.open({ windowId }));
   if (!opening) void browser.tabs.create({ url: browser.runtime.getURL("/sidepanel.html") });
 }
 
@@ -26,11 +27,16 @@ async function here(origin: string, tab: number, current: Settings, sites: Site[
   const [site, { health, thread }] = [siteAt(origin, current), await ask("status", tab)];
   const section = make("section", { className: "here" }, make("h2", {}, site?.name ?? new URL(origin).host));
   if (!site || !current.enabled.includes(origin)) {
-    section.append(make("p", {}, say(site ? "health_off" : "unknownSite")), button(say(site ? "turnOnHere" : "addSite"), () => enable(origin, tab, !site), "main"));
+    section.append(
+      make("p", {}, say(site ? "health_off" : "unknownSite")),
+      button(say(site ? "turnOnHere" : "addSite"), () => enable(origin, tab, !site), "main"),
+    );
     return section;
   }
   const state = current.paused ? "paused" : (health ?? "on");
-  section.append(make("p", { className: state === "slow" || state === "markup" ? "warning" : "" }, say(`health_${state}`)));
+  section.append(
+    make("p", { className: state === "slow" || state === "markup" ? "warning" : "" }, say(`health_${state}`)),
+  );
   if (thread) {
     const targets = sites.filter((target) => current.enabled.includes(target.origin));
     const buttons = targets.map((target) => button(target.name, () => ask("carry", { thread, origin: target.origin })));
@@ -42,17 +48,34 @@ async function here(origin: string, tab: number, current: Settings, sites: Site[
 
 async function show(): Promise<void> {
   const [current, [tab]] = await Promise.all([settings(), browser.tabs.query({ active: true, currentWindow: true })]);
-  const sites = [...BUILT_IN, ...current.added.filter(({ origin }) => BUILT_IN.every((site) => site.origin !== origin))];
+  const sites = [
+    ...BUILT_IN,
+    ...current.added.filter(({ origin }) => BUILT_IN.every((site) => site.origin !== origin)),
+  ];
   const row = ({ name, origin }: Site): HTMLElement => {
     const isOn = current.enabled.includes(origin);
-    const toggle = button(say(isOn ? "turnOff" : "turnOn"), () => (isOn ? ask("disable", origin) : enable(origin)), isOn ? "" : "main");
+    const toggle = button(
+      say(isOn ? "turnOff" : "turnOn"),
+      () => (isOn ? ask("disable", origin) : enable(origin)),
+      isOn ? "" : "main",
+    );
     toggle.ariaLabel = `${toggle.textContent}: ${name}`;
     return make("li", {}, name, toggle);
   };
-  const pause = button(say(current.paused ? "resume" : "pause"), () => change({ paused: !current.paused }), current.paused ? "main" : "");
+  const pause = button(
+    say(current.paused ? "resume" : "pause"),
+    () => change({ paused: !current.paused }),
+    current.paused ? "main" : "",
+  );
   const origin = tab?.url?.startsWith("http") ? new URL(tab.url).origin : undefined;
   const parts = [
-    make("header", {}, make("img", { src: "/icon/48.png", alt: "", width: 24, height: 24 }), make("h1", {}, "Kedge"), !isWelcome && pause),
+    make(
+      "header",
+      {},
+      make("img", { src: "/icon/48.png", alt: "", width: 24, height: 24 }),
+      make("h1", {}, "Kedge"),
+      !isWelcome && pause,
+    ),
     isWelcome && make("p", {}, say("welcome")),
     origin && tab?.id !== undefined && (await here(origin, tab.id, current, sites)),
     make("section", {}, make("h2", {}, say("sites")), make("ul", {}, ...sites.map(row))),

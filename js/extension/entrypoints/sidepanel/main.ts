@@ -11,9 +11,19 @@ document.documentElement.lang = say("language");
 async function chooseSite(thread: string): Promise<void> {
   const current = await settings();
   const sites = current.enabled.flatMap((origin) => siteAt(origin, current) ?? []);
-  const choices: HTMLElement[] = sites.map(({ name, origin }) => button(name, () => ask("carry", { thread, origin }).then(() => dialog.close())));
-  const form = make("form", { method: "dialog" }, make("p", {}, say(sites.length > 0 ? "continueIn" : "noSites")), ...choices, make("button", {}, say("cancel")));
-  const dialog: HTMLDialogElement = main.appendChild(make("dialog", { ariaLabel: say("continueIn"), onclose: () => dialog.remove() }, form));
+  const choices: HTMLElement[] = sites.map(({ name, origin }) =>
+    button(name, () => ask("carry", { thread, origin }).then(() => dialog.close())),
+  );
+  const form = make(
+    "form",
+    { method: "dialog" },
+    make("p", {}, say(sites.length > 0 ? "continueIn" : "noSites")),
+    ...choices,
+    make("button", {}, say("cancel")),
+  );
+  const dialog: HTMLDialogElement = main.appendChild(
+    make("dialog", { ariaLabel: say("continueIn"), onclose: () => dialog.remove() }, form),
+  );
   dialog.showModal();
 }
 
@@ -23,7 +33,8 @@ async function show(): Promise<void> {
   inspector.setAttribute("thread-action", say("continueIn"));
   inspector.setAttribute("sync-url", syncUrl);
   inspector.memory = await openMemory({ name: "extension", ...(syncUrl && { sync: { url: syncUrl } }) });
-  const on = <T>(event: string, listener: (detail: T) => unknown): void => inspector.addEventListener(event, (fired) => void listener((fired as CustomEvent<T>).detail));
+  const on = <T>(event: string, listener: (detail: T) => unknown): void =>
+    inspector.addEventListener(event, (fired) => void listener((fired as CustomEvent<T>).detail));
   on<{ url: string }>("kedge-connect", ({ url }) => change({ syncUrl: url }));
   on<{ thread: string }>("kedge-thread", ({ thread }) => chooseSite(thread));
   for (const event of ["kedge-disconnect", "kedge-clear"]) on(event, () => change({ syncUrl: "" }));
