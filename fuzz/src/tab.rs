@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use kedge::base::json::admit;
 use kedge::base::{Millis, Random};
 use kedge::dates::Utc;
 use kedge::engine::{Engine, Host, Stored};
@@ -45,8 +46,9 @@ impl Tab {
         let arguments = arguments.to_string();
         loop {
             let reply = self.engine.call(&host, method, &arguments, payload);
-            let (value, status): (&serde_json::value::RawValue, Value) =
-                serde_json::from_str(&reply).expect("a reply is JSON");
+            // JavaScript reads a lone surrogate, and `Value` only its stand-in.
+            let (value, status): (Value, Value) =
+                serde_json::from_str(&admit(&reply)).expect("a reply is JSON");
             if let Some(names) = status["halt"]["read"].as_array() {
                 for name in names.iter().filter_map(Value::as_str) {
                     self.engine.supply(name.into(), self.store.get(name).cloned());
@@ -59,8 +61,7 @@ impl Tab {
                     None => self.store.remove(&name),
                 };
             }
-            // JavaScript reads a lone surrogate, and `Value` does not.
-            return status["halt"].is_null().then(|| serde_json::from_str(value.get()).unwrap_or_default());
+            return status["halt"].is_null().then_some(value);
         }
     }
 

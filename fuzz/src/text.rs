@@ -1,10 +1,10 @@
 //! The readers of natural language. Bytes that are not UTF-8 become U+FFFD, which is three bytes wide.
 
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 
 use kedge::base::{Millis, Role, Said};
 use kedge::dates::{self, Zone};
-use kedge::privacy::{Level, Redactor};
+use kedge::privacy::{Level, Personal, Redactor, Span};
 use kedge::tokens::{self, Model, Tokenizer};
 use kedge::{facts, references, rules, summary, text, topics};
 
@@ -30,12 +30,10 @@ pub fn date(input: &[u8]) {
     }
 }
 
-thread_local! {
-    static STRICT: Redactor = {
-        let mut redactor = Redactor::new(Level::Strict, &[]).expect("there is no pattern to refuse");
-        redactor.load_names(include_bytes!("../../assets/names.bin").to_vec()).expect("the names load");
-        redactor
-    };
+fn personal(text: &str) -> Vec<Span> {
+    static PERSONAL: LazyLock<Personal> =
+        LazyLock::new(|| Personal::new(include_bytes!("../../assets/names.bin")).expect("the names load"));
+    PERSONAL.find(text)
 }
 
 /// Every reader on one text. A `~` divides it where a reader takes two.
@@ -50,10 +48,11 @@ pub fn readers(input: &[u8]) {
 
     text::terms(&whole);
     text::clip(&whole, input.len() / 4);
+    let redactor = Redactor::new(Level::Strict, &[], personal).expect("there is no pattern to refuse");
     let mut ranges = [text::sentences(&whole), facts::own_words(&whole)].concat();
-    ranges.extend(STRICT.with(|redactor| redactor.spans(&whole)).iter().map(|span| span.start..span.end));
+    ranges.extend(redactor.spans(&whole).iter().map(|span| span.start..span.end));
     assert!(ranges.into_iter().all(|range| whole.get(range).is_some()));
-    STRICT.with(|redactor| drop(redactor.mask(&whole)));
+    redactor.mask(&whole);
 
     rules::constraints(first);
     rules::role(first);
