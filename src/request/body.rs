@@ -1,13 +1,13 @@
 //! A request body, split into its list of messages and everything else.
 
 use indexmap::IndexMap;
-use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::parts::{self, Part};
-use crate::base::{Code, Id, Result, json};
+use crate::base::{Code, Error, Id, Result, json};
 
 pub const MAX_BYTES: usize = 32 << 20;
 pub const MAX_MESSAGES: usize = 100_000;
@@ -37,7 +37,11 @@ impl Format {
     }
 }
 
-/// Stops collecting once the list is too long, since ten million empty entries fit in a request.
+pub(super) fn too_many() -> Error {
+    Code::TooLarge.because("the request has more than 100,000 messages")
+}
+
+/// Fails as soon as the list is too long, since ten million empty entries fit in a request.
 struct Items<'a>(Vec<&'a str>);
 
 impl<'a> Deserialize<'a> for Items<'a> {
@@ -57,8 +61,7 @@ impl<'a> Visitor<'a> for Items<'a> {
         while let Some(item) = list.next_element::<&RawValue>()? {
             self.0.push(item.get());
             if self.0.len() > MAX_MESSAGES {
-                while list.next_element::<IgnoredAny>()?.is_some() {}
-                break;
+                return Err(S::Error::custom(""));
             }
         }
         Ok(self)
@@ -89,7 +92,6 @@ impl<'a> Body<'a> {
         self.list().filter(|list| self.format == Format::OpenaiResponses && list.starts_with('"'))
     }
 
-    /// The JSON of each entry, up to the first that is past `MAX_MESSAGES`.
     pub fn items(&self) -> Result<Vec<&'a str>> {
         let key = self.format.list_key();
         match self.list() {
@@ -101,11 +103,12 @@ impl<'a> Body<'a> {
             None if self.fields.contains_key("messages") => Err(Code::InvalidRequest
                 .because("the request has `messages`, but the format \"openai-responses\" takes `input`")),
             None | Some("null") => Ok(vec![]),
-            Some(list) => {
-                let Items(items) =
-                    json::parse(list, Code::InvalidRequest, &format!("`{key}` is not a list"))?;
-                Ok(items)
-            }
+            Some(list) => match json::parse(list, Code::InvalidRequest, &format!("`{key}` is not a list")) {
+                Ok(Items(items)) => Ok(items),
+                // It is known to be JSON, so only its length can be wrong.
+                Err(_) if list.starts_with('[') => Err(too_many()),
+                Err(error) => Err(error),
+            },
         }
     }
 
@@ -200,9 +203,10 @@ mod tests {
 
     #[test]
     fn a_list_is_collected_only_until_it_is_too_long() {
-        for (given, kept) in [(MAX_MESSAGES, MAX_MESSAGES), (3 * MAX_MESSAGES, MAX_MESSAGES + 1)] {
-            let text = format!(r#"{{"messages":[{}]}}"#, vec!["{}"; given].join(","));
-            assert_eq!(Body::parse(&text, Format::Anthropic).unwrap().items().unwrap().len(), kept);
+        for (given, wanted) in [(MAX_MESSAGES, Ok(MAX_MESSAGES)), (MAX_MESSAGES + 1, Err(Code::TooLarge))] {
+            let text = format!(r#"{{"messages": [{}]}}"#, vec!["{}"; given].join(","));
+            let items = Body::parse(&text, Format::Anthropic).unwrap().items();
+            assert_eq!(items.map(|items| items.len()).map_err(|error| error.code), wanted);
         }
     }
 }

@@ -45,7 +45,7 @@ impl Reader {
         let lone = body.lone_text().map(|text| format!(r#"{{"role":"user","content":{text}}}"#));
         let given = lone.as_deref().map_or_else(|| body.items(), |item| Ok(vec![item]))?;
         if reused + given.len() > MAX_MESSAGES {
-            return Err(Code::TooLarge.because("the request has more than 100,000 messages"));
+            return Err(super::body::too_many());
         }
         let envelope = body.write(None, false);
         let old = self.items.iter().take(reused).map(|item| &**item);
