@@ -6,6 +6,7 @@ import { Emitter } from "./events.js";
 import { type Core, inBrowser } from "./modules.js";
 import { useTable, useTokenizer } from "./parts.js";
 import type { Change, Store } from "./store.js";
+import { supply } from "./supply.js";
 import type { Events } from "./types.js";
 import type { Offset } from "./zone.js";
 
@@ -161,7 +162,7 @@ export class Driver {
           reply = [value, status];
           break;
         }
-        (await this.store.read(names)).forEach((bytes, at) => vault.supply(names[at] as string, bytes));
+        await supply(vault, names, await this.store.read(names));
       }
       if (options.file && !reply[1].halt) options.file.bytes = vault.swapFile(undefined);
       const changes = vault.commit() as Change[];

@@ -13,6 +13,8 @@ use crate::recall::{Analyzer, Doc, Segment, Vector};
 
 /// The open part's index is stored once this many messages would have to be indexed without it.
 const UNSAVED_MESSAGES: usize = 64;
+/// Indexes are read this many at a time, so that a page stays responsive while a large vault opens.
+const READ_AT_ONCE: usize = 16;
 /// How many texts the app's embedder is given at once, and how much of each.
 const EMBED_BATCH: usize = 128;
 const EMBED_CHARS: usize = 2000;
@@ -178,8 +180,12 @@ impl Engine {
             indexed.take_if(|indexed| !serves(indexed.recipe, *wanted));
         }
         let unread: Vec<usize> = (0..wanted.len()).filter(|&at| self.index.parts[at].is_none()).collect();
-        self.log.shelf.need(unread.iter().map(|&at| Log::index_label(at)))?;
-        for at in unread {
+        for (nth, &at) in unread.iter().enumerate() {
+            if nth % READ_AT_ONCE == 0 {
+                self.log.shelf.need_large(
+                    unread[nth..].iter().take(READ_AT_ONCE).map(|&at| Log::index_label(at)).collect(),
+                )?;
+            }
             let size = self.log.parts().nth(at).map_or(0, |part| part.messages.len());
             let stored = self.log.shelf.take(&Log::index_label(at))?.and_then(decode);
             let fresh = || Indexed { recipe: wanted[at], segment: Segment::default(), saved: 0 };

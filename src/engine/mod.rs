@@ -148,6 +148,15 @@ impl Engine {
         self.log.shelf.supply(name, bytes);
     }
 
+    /// The key and then the associated data, if the host may decrypt `name` and give it to `supply_opened`.
+    pub fn unsealing(&self, name: &str) -> Option<Vec<u8>> {
+        Some([&self.key.derive("records")[..], &self.log.shelf.context_of_large(name)?].concat())
+    }
+
+    pub fn supply_opened(&mut self, name: String, plaintext: Vec<u8>) {
+        self.log.shelf.supply_opened(name, plaintext);
+    }
+
     /// The writes of the calls since the last commit. If the store does not take them all, call `reset`.
     pub fn commit(&mut self) -> Vec<Write> {
         self.trim();

@@ -3,7 +3,7 @@
 
 use super::history::ThreadName;
 use super::{Engine, Host};
-use crate::base::{Id, Role, Said};
+use crate::base::{Id, Order, Role, Said};
 use crate::embed::Table;
 use crate::log::{Action, Progress};
 use crate::summary::{self, Reading, Stretch, Summary, Theme};
@@ -18,6 +18,9 @@ const MARGIN_BYTES: usize = 200;
 /// The summary that opens a window reads this many of the latest messages, and the first few.
 const SUMMARISED: usize = 200;
 const FIRST_FEW: usize = 2;
+
+/// Themes are worked out when they are asked for, from this many threads.
+const THEMED_THREADS: usize = 200;
 
 impl Engine {
     /// Runs `read` on the messages, masked. It gets at least `least` bytes of each.
@@ -112,7 +115,7 @@ impl Engine {
         Ok(self.stretches_of(thread.key, thread.name, table))
     }
 
-    /// The themes of one scope's threads. Like recall, it never reads across scopes.
+    /// The themes of one scope's latest threads. Like recall, it never reads across scopes.
     pub(super) fn themes(
         &mut self,
         host: &Host,
@@ -121,8 +124,14 @@ impl Engine {
         let table = host.table()?;
         let threads = self.log.catalog.threads.iter();
         let threads = threads.filter(|(_, info)| info.setup.scope == *scope && !info.records.is_empty());
-        let (keys, names): (Vec<Id>, Vec<String>) =
-            threads.map(|(key, info)| (*key, info.setup.name.clone())).unzip();
+        let mut threads: Vec<_> = threads.collect();
+        threads.order_by_key(|(key, info)| (info.updated, **key));
+        let (keys, names): (Vec<Id>, Vec<String>) = threads
+            .into_iter()
+            .rev()
+            .take(THEMED_THREADS)
+            .map(|(key, info)| (*key, info.setup.name.clone()))
+            .unzip();
         self.load(&keys)?;
         let stretches = keys.iter().zip(&names).flat_map(|(key, name)| self.stretches_of(*key, name, table));
         let mut themes = summary::themes(stretches.collect(), table, &self.subjects);

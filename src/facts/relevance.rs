@@ -228,7 +228,7 @@ impl Ledger {
         let taste_bar = match () {
             _ if is_brief => THRESHOLD + if advice { NEIGHBOUR_WEIGHT } else { DOMAIN_WEIGHT + WORD_WEIGHT },
             _ if advice => ADVICE_THRESHOLD,
-            _ if !writing && (first_person || OPEN_QUESTION.within(asked)) => DOMAIN_WEIGHT - 0.05,
+            _ if !writing && (first_person || OPEN_QUESTION.within(asked)) => DOMAIN_WEIGHT + 0.05,
             _ => THRESHOLD + DOMAIN_WEIGHT,
         };
         let (personal, nearby) = (advice || first_person, neighbours(areas));

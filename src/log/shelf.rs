@@ -56,6 +56,9 @@ pub type Write = (String, Option<Vec<u8>>);
 pub struct Shelf {
     pub sealer: Sealer,
     fetched: FxHashMap<String, Option<Vec<u8>>>,
+    /// The names that the host may decrypt itself, with their labels; and those that it has.
+    large: FxHashMap<String, String>,
+    opened: FxHashSet<String>,
     writes: IndexMap<String, Option<Vec<u8>>>,
     reported: FxHashSet<String>,
     /// Damage that the app has not been told of.
@@ -64,12 +67,29 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn new(sealer: Sealer) -> Shelf {
-        let (fetched, writes, reported) = Default::default();
-        Shelf { sealer, fetched, writes, reported, damage: vec![] }
+        let (fetched, large, opened, writes, reported) = Default::default();
+        Shelf { sealer, fetched, large, opened, writes, reported, damage: vec![] }
     }
 
     pub fn supply(&mut self, name: String, bytes: Option<Vec<u8>>) {
         self.fetched.insert(name, bytes);
+    }
+
+    /// As `need`, for records so large that the host does well to decrypt them in hardware.
+    pub fn need_large(&mut self, labels: Vec<String>) -> Progress<()> {
+        self.large.extend(labels.iter().map(|label| (self.sealer.name(label), label.clone())));
+        self.need(labels)
+    }
+
+    /// The associated data of such a record.
+    pub fn context_of_large(&self, name: &str) -> Option<Vec<u8>> {
+        self.large.get(name).map(|label| self.sealer.context(label))
+    }
+
+    /// Takes such a record, already decrypted.
+    pub fn supply_opened(&mut self, name: String, plaintext: Vec<u8>) {
+        self.opened.insert(name.clone());
+        self.supply(name, Some(plaintext));
     }
 
     /// Halts unless all of `labels` are at hand.
@@ -88,6 +108,11 @@ impl Shelf {
     /// The plaintext of `label`, or `None` if it is absent or damaged. Taking it again fetches it again.
     pub fn take(&mut self, label: &str) -> Progress<Option<Vec<u8>>> {
         let name = self.sealer.name(label);
+        if self.opened.remove(&name)
+            && let Some(plaintext) = self.fetched.remove(&name)
+        {
+            return Ok(plaintext);
+        }
         let sealed = self.writes.get(&name).cloned().or_else(|| self.fetched.remove(&name));
         let sealed = sealed.ok_or_else(|| Halt::Read(vec![name]))?;
         let opened = sealed.map(|bytes| self.sealer.open(label, bytes)).transpose();
@@ -132,6 +157,8 @@ impl Shelf {
     /// Hands over the writes, and drops what was fetched, since the store may change once it is unlocked.
     pub(super) fn drain(&mut self) -> Vec<Write> {
         self.fetched.clear();
+        self.large.clear();
+        self.opened.clear();
         self.writes.drain(..).collect()
     }
 }

@@ -53,7 +53,8 @@ impl Sealer {
         Id::from(blake3::keyed_hash(&self.naming, label.as_bytes())).to_string()
     }
 
-    fn context(&self, label: &str) -> Vec<u8> {
+    /// The associated data of the record `label`.
+    pub fn context(&self, label: &str) -> Vec<u8> {
         [&[VERSION][..], &self.vault.0, label.as_bytes()].concat()
     }
 

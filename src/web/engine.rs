@@ -64,6 +64,16 @@ impl Vault {
         self.engine.supply(name, bytes);
     }
 
+    /// The engine's own copy of the key is wiped once it has been handed over.
+    pub fn unsealing(&self, name: &str) -> Option<Uint8Array> {
+        self.engine.unsealing(name).map(|secret| Uint8Array::from(&zeroize::Zeroizing::new(secret)[..]))
+    }
+
+    #[wasm_bindgen(js_name = supplyOpened)]
+    pub fn supply_opened(&mut self, name: String, plaintext: Vec<u8>) {
+        self.engine.supply_opened(name, plaintext);
+    }
+
     #[wasm_bindgen(js_name = supplyVector)]
     pub fn supply_vector(&mut self, text_json: &str, vector: Vec<f32>) {
         let text: String =
