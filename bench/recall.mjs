@@ -1,7 +1,7 @@
 // Scores recall and additions on the public sets, through the public API with default options.
 //
 //   node bench/recall.mjs <data folder> [longmemeval] [locomo] [memdaily]
-import { memoryStore, openMemory } from "kedge";
+import { countTokens, memoryStore, openMemory } from "kedge";
 import { locomo, longMemEval, memDaily, unrelatedPrompts } from "./recall-sets.mjs";
 
 /** @typedef {import("./recall-sets.mjs").Vault} Vault */
@@ -28,7 +28,7 @@ async function additions(memory, content) {
   const { request, trace } = await memory.thread("question").prepare(body, { format: "anthropic", record: false });
   const sent = /** @type {string | { text: string }[]} */ (request.messages[0]?.content ?? "");
   const text = typeof sent === "string" ? sent : sent.map((block) => block.text).join("\n");
-  return { added: text.replace(content, ""), hasPassage: trace.added.some(({ kind }) => kind === "passage") };
+  return { tokens: trace.tokens, added: text.replace(content, ""), hasPassage: trace.added.some(({ kind }) => kind === "passage") };
 }
 
 /** @param {Vault} vault @param {string[]} unrelated @returns {AsyncGenerator<Scores>} */
@@ -40,18 +40,21 @@ async function* score({ threads, questions }, unrelated) {
   for (const [n, messages] of threads.entries()) {
     (await memory.thread(String(n)).add(messages)).forEach((id, i) => ids.set(messages[i], id));
   }
+  const all = threads.flat().map((message) => message.content);
+  const history = await countTokens(all.join("\n"), { model: "claude-sonnet-4-5" });
   for (const question of questions) {
     now = question.at;
     const hits = await memory.recall(question.text, { limit: 200 });
     const found = [...new Set(hits.map((hit) => Number(hit.thread)))];
     const top = hits.slice(0, 10).map((hit) => hit.id);
     const inTop = question.gold.filter((message) => top.includes(ids.get(message) ?? ""));
-    const { added } = await additions(memory, question.text);
+    const { added, tokens } = await additions(memory, question.text);
     yield {
       "hit@1": question.threads.includes(found[0] ?? -1),
       "all@5": question.threads.every((thread) => found.slice(0, 5).includes(thread)),
       ...(question.gold.length > 0 && { "recall@10": inTop.length / question.gold.length }),
       "gold added": question.gold.some((message) => quotes(added, message.content)),
+      "fewer tokens": 1 - tokens / history,
       words: added.split(/\s+/).filter(Boolean).length,
     };
   }
