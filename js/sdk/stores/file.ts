@@ -29,7 +29,9 @@ async function attempt<T>(doing: string, work: () => Promise<T>): Promise<T> {
 async function inBatches<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
   for (let start = 0; start < items.length; start += OPEN_FILES) {
-    for (const outcome of await Promise.allSettled(items.slice(start, start + OPEN_FILES).map(work))) {
+    // `async`, so that work which throws at once does not leave the rest of its batch running.
+    const batch = items.slice(start, start + OPEN_FILES).map(async (item) => work(item));
+    for (const outcome of await Promise.allSettled(batch)) {
       if (outcome.status === "rejected") throw outcome.reason;
       results.push(outcome.value);
     }
