@@ -28,7 +28,11 @@ async function additions(memory, content) {
   const { request, trace } = await memory.thread("question").prepare(body, { format: "anthropic", record: false });
   const sent = /** @type {string | { text: string }[]} */ (request.messages[0]?.content ?? "");
   const text = typeof sent === "string" ? sent : sent.map((block) => block.text).join("\n");
-  return { tokens: trace.tokens, added: text.replace(content, ""), hasPassage: trace.added.some(({ kind }) => kind === "passage") };
+  return {
+    tokens: trace.tokens,
+    added: text.replace(content, ""),
+    hasPassage: trace.added.some(({ kind }) => kind === "passage"),
+  };
 }
 
 /** @param {Vault} vault @param {string[]} unrelated @returns {AsyncGenerator<Scores>} */

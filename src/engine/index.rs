@@ -47,6 +47,8 @@ pub struct Index {
     kept_up: Option<(usize, usize)>,
     /// Whether bulk history has waited for the table, which it does once.
     awaited_table: bool,
+    /// Until a search needs them all, the indexes of closed parts are stored and let go, as during an import.
+    searched: bool,
 }
 
 /// Where vectors come from in this call.
@@ -77,6 +79,7 @@ impl Index {
             embedded: Default::default(),
             kept_up: None,
             awaited_table: false,
+            searched: false,
         }
     }
 
@@ -165,6 +168,11 @@ impl Engine {
 
     /// Brings every part's index level with the log.
     pub(super) fn update_indexes(&mut self, source: Source) -> Progress<()> {
+        self.index.searched = true;
+        self.update_indexes_from(0, source)
+    }
+
+    fn update_indexes_from(&mut self, first: usize, source: Source) -> Progress<()> {
         let vectors = match source {
             Source::Nowhere => None,
             Source::Table(table) => Some(text_key(table.id())),
@@ -179,7 +187,7 @@ impl Engine {
         for (indexed, wanted) in self.index.parts.iter_mut().zip(&wanted) {
             indexed.take_if(|indexed| !serves(indexed.recipe, *wanted));
         }
-        let unread: Vec<usize> = (0..wanted.len()).filter(|&at| self.index.parts[at].is_none()).collect();
+        let unread: Vec<usize> = (first..wanted.len()).filter(|&at| self.index.parts[at].is_none()).collect();
         for (nth, &at) in unread.iter().enumerate() {
             if nth % READ_AT_ONCE == 0 {
                 self.log.shelf.need_large(
@@ -196,7 +204,7 @@ impl Engine {
             );
         }
         let sizes: Vec<usize> = self.log.parts().map(|part| part.messages.len()).collect();
-        for (at, size) in sizes.into_iter().enumerate() {
+        for (at, size) in sizes.into_iter().enumerate().skip(first) {
             while let Some(done) =
                 self.index.parts[at].as_ref().map(|indexed| indexed.segment.len()).filter(|&done| done < size)
             {
@@ -267,7 +275,8 @@ impl Engine {
         if is_due {
             let source = self.index.source(host)?;
             if !matches!(source, Source::Nowhere) {
-                self.update_indexes(source)?;
+                let open_then = self.index.kept_up.map_or(0, |(parts, _)| parts.saturating_sub(1));
+                self.update_indexes_from(open_then, source)?;
             }
             self.index.kept_up = Some(extent);
         }
@@ -290,6 +299,9 @@ impl Engine {
                 self.log.shelf.put(&Log::index_label(at), bytes);
                 indexed.saved = indexed.segment.len();
             }
+        }
+        if !self.index.searched {
+            self.index.parts.iter_mut().take(extent.0.saturating_sub(1)).for_each(|closed| *closed = None);
         }
         Ok(())
     }
