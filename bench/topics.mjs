@@ -45,9 +45,8 @@ function joinedEnglish() {
 /** @returns {Talk[][]} */
 function joinedChinese() {
   /** @type {string[][][]} */
-  const domains = Object.values(/** @type {Record<string, string[][]>} */ (records("topics/kdconv_zh.json.gz"))).map(
-    (chats) => scored(chats),
-  );
+  const all = Object.values(records("topics/kdconv_zh.json.gz"));
+  const domains = all.map((chats) => scored(chats));
   /** @param {number} n */
   const talk = (n) =>
     pick(domains[n % 3] ?? []).map((content, at) => ({ role: at % 2 ? "assistant" : "user", content }));
