@@ -22,8 +22,7 @@ const FRAME_TOKENS: u32 = 50;
 /// then mostly noise, and go only while the block stays under this size.
 const ADVICE_TASTES: usize = 4;
 const ADVICE_TOKENS: u32 = 700;
-/// How much of the newest message is read for what to add, and how far back references reach.
-const QUESTION_BYTES: usize = 2000;
+/// How far back references reach.
 const REFERENCE_REACH: usize = 60;
 const EXCERPT_CHARS: usize = 1500;
 
@@ -94,7 +93,7 @@ impl Engine {
         turn: &mut Turn,
     ) -> Progress<Vec<Reference>> {
         let message = scene.path[at].message.clone();
-        let question = question_of(&message.text);
+        let question = text::question_of(&message.text);
         let mut window = in_window(scene, layout, at);
         if scene.envelope.continues {
             let thread = self.thread(plan.thread.key);
@@ -288,16 +287,4 @@ impl Engine {
         }
         Ok(references)
     }
-}
-
-/// A long message is mostly a paste, with the question at one end.
-fn question_of(text: &str) -> std::borrow::Cow<'_, str> {
-    if text.len() <= QUESTION_BYTES {
-        return text.into();
-    }
-    let (head, tail) = (
-        text.floor_char_boundary(QUESTION_BYTES / 2),
-        text.ceil_char_boundary(text.len() - QUESTION_BYTES / 2),
-    );
-    [&text[..head], &text[tail..]].join("\n").into()
 }

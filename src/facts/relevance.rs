@@ -18,8 +18,6 @@ const BUDGET_TOKENS: usize = 700;
 const LIKELY_TOKENS: usize = 600;
 /// While the app has entered no more facts than this in a scope, each turn gets them all.
 const FEW_ENTERED: usize = 24;
-/// Of a longer message, the start and the end say what it is about.
-const QUESTION_BYTES: usize = 2000;
 
 /// Of the sentences that state one fact, each of which may add a detail.
 const MOST_WORDINGS: usize = 3;
@@ -102,17 +100,6 @@ fn tokens(text: &str) -> usize {
     3 + text.chars().map(|c| if c.is_ascii() { 2 } else { 9 }).sum::<usize>() / 7
 }
 
-fn ends(text: &str) -> String {
-    if text.len() <= QUESTION_BYTES {
-        return text.to_owned();
-    }
-    let (head, tail) = (
-        text.floor_char_boundary(QUESTION_BYTES / 2),
-        text.ceil_char_boundary(text.len() - QUESTION_BYTES / 2),
-    );
-    format!("{}\n{}", &text[..head], &text[tail..])
-}
-
 impl Ledger {
     pub(super) fn catch_up(&mut self, table: Option<&Table>) {
         let index = &mut self.index;
@@ -146,7 +133,7 @@ impl Ledger {
             return Vec::new();
         }
         self.catch_up(table);
-        let gist = ends(question);
+        let gist = text::question_of(question);
         let mut scores = self.scores(&gist, &words(&gist), table);
         for (place, hop) in self.reach(question, view) {
             // "Name" and "job" are everyday words, unlike a term that somebody defined.

@@ -15,7 +15,7 @@ mod word;
 pub use chinese::simplify;
 pub use keys::{Term, each_key};
 pub use piece::is_unspaced;
-pub use sentence::{clip, sentences};
+pub use sentence::{clip, question_of, sentences};
 
 /// What sort of term a piece of text gave.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -89,3 +89,13 @@ pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
     }
     if line == text { Cow::Borrowed(text) } else { Cow::Owned(line) }
 }
+
+/// What is read of a message to decide what it needs. A long one is mostly a paste, with the question at one end.
+pub fn question_of(text: &str) -> Cow<'_, str> {
+    const END: usize = 1000;
+    if text.len() <= 2 * END {
+        return text.into();
+    }
+    let (head, tail) = (text.floor_char_boundary(END), text.ceil_char_boundary(text.len() - END));
+    [&text[..head], &text[tail..]].join("\n").into()
+}
