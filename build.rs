@@ -1,4 +1,4 @@
-//! Packs OpenAI's vocabularies and the character classes of their patterns for `src/tokens/openai`.
+//! Packs OpenAI's vocabularies and the character classes of their patterns for `src/language/tokens/openai`.
 //!
 //! tiktoken-rs embeds each vocabulary as base64 text and builds a decoder and a regular expression
 //! beside it. Counting needs neither, and packed it is half the download and starts several times faster.
@@ -19,7 +19,7 @@ mod openai {
     use regex_syntax::hir::{Class, HirKind};
     use tiktoken_rs::CoreBPE;
 
-    /// The bits of `src/tokens/openai/split.rs`, lowest first.
+    /// The bits of `src/language/tokens/openai/split.rs`, lowest first.
     const CLASSES: [&str; 6] = [
         r"\p{L}",
         r"\p{N}",

@@ -1,32 +1,21 @@
 //! Kedge: memory for LLM chats that lives on the user's device.
 //!
-//! Nothing outside `web` and `edge` performs I/O: time, randomness and bytes are arguments, and writes
-//! and events are results. `docs/architecture.md` shows how the folders depend on each other.
+//! The folders are layers, listed here from the bottom up; each uses only those before it. Nothing outside
+//! `hosts` performs I/O. `docs/architecture.md` follows a turn through them.
 
-pub mod adherence;
 pub mod base;
-pub mod dates;
-#[cfg(feature = "worker")]
-mod edge;
-pub mod embed;
-pub mod engine;
-pub mod facts;
-pub mod import;
-pub mod log;
-pub mod notes;
-mod phrases;
-pub mod privacy;
-pub mod recall;
-pub mod references;
-pub mod request;
-pub mod rules;
-pub mod summary;
+
+pub mod language;
+
+pub mod formats;
+
+pub mod memory;
+
+pub mod storage;
+
 pub mod sync;
-pub mod text;
-pub mod thread;
-pub mod tokens;
-pub mod topics;
-pub mod vault;
-#[cfg(feature = "web")]
-mod web;
 pub mod window;
+
+pub mod engine;
+
+mod hosts;

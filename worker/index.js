@@ -1,4 +1,4 @@
-// Starts the WebAssembly module built from src/edge, and exports its handler and Durable Objects.
+// Starts the WebAssembly module built from src/hosts/edge, and exports its handler and Durable Objects.
 import { fetch, initSync } from "../pkg/worker/kedge.js";
 import module from "../pkg/worker/kedge_bg.wasm";
 

@@ -4,10 +4,10 @@
 
 use std::sync::LazyLock;
 
-use kedge::import::Reader;
+use kedge::formats::import::Reader;
 use kedge::sync::wire::{self, Notice, Reply, Request};
 use kedge::sync::{Cipher, Token};
-use kedge::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey, deflate, inflate};
+use kedge::formats::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey, deflate, inflate};
 use serde_json::json;
 
 use crate::tab::{KEY, Store, Tab, random};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use kedge::base::json::admit;
 use kedge::base::{Millis, Random};
-use kedge::dates::Utc;
+use kedge::language::dates::Utc;
 use kedge::engine::{Engine, Host, Stored};
-use kedge::log::{HEAD, KEYRINGS, Module};
+use kedge::storage::log::{HEAD, KEYRINGS, Module};
 use serde_json::{Value, json};
 
 pub const KEY: [u8; 32] = [0x77; 32];

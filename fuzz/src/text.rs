@@ -3,10 +3,15 @@
 use std::sync::{LazyLock, Once};
 
 use kedge::base::{Millis, Role, Said};
-use kedge::dates::{self, Zone};
-use kedge::privacy::{Level, Personal, Redactor, Span};
-use kedge::tokens::{self, Model, Tokenizer};
-use kedge::{facts, references, rules, summary, text, topics};
+use kedge::language::dates::{self, Zone};
+use kedge::language::privacy::{Level, Personal, Redactor, Span};
+use kedge::language::tokens::{self, Model, Tokenizer};
+use kedge::memory::facts;
+use kedge::language::references;
+use kedge::language::rules;
+use kedge::memory::summary;
+use kedge::language::text;
+use kedge::language::topics;
 
 use crate::tab::NOW;
 

@@ -1,4 +1,4 @@
-// Streams a ChatGPT or Claude export through the `import` module (src/import).
+// Streams a ChatGPT or Claude export through the `import` module (src/formats/import).
 import { KedgeError, toKedgeError } from "./errors.js";
 import { loadImport } from "./modules.js";
 

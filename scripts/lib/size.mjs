@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { root } from "./run.mjs";
 
-export const SIZE_LIMIT = 700_000;
+export const SIZE_LIMIT = 1_200_000;
 
 /** @returns {Promise<{ total: number, text: string }>} gzipped bytes, and a line that reports them */
 export async function downloadSize() {

@@ -2,24 +2,49 @@
 // Finished modules are kept in the user's cache by the fingerprint of their sources, so that another
 // branch, another checkout or an install from a git URL does not compile the same code again.
 import { cpSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { fingerprint, stamp, stampOf } from "./fingerprint.mjs";
-import { Failure, root, run } from "./run.mjs";
+import { ask, Failure, root, run, runPackage } from "./run.mjs";
 import { cache, needRust, needWasmBindgen, TARGET } from "./toolchain.mjs";
 
 export const MODULES = ["core", "openai", "import", "strict"];
-const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs", "scripts/lib/shrink.mjs"];
+const SETTINGS = ["Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/wasm.mjs"];
 /**
  * The Rust that the small modules can reach, so that work on the core does not rebuild them.
  * @type {Record<string, string[]>}
  */
 const OWN_SOURCES = {
-  openai: ["build.rs", "src/tokens", "src/web/mod.rs", "src/web/openai.rs"],
-  import: ["src/base", "src/import", "src/request/body.rs", "src/web/mod.rs", "src/web/import.rs"],
-  strict: ["src/base", "src/phrases", "src/privacy", "src/text", "src/web/mod.rs", "src/web/strict.rs"],
-  worker: ["src/base", "src/edge", "src/sync/identity.rs", "src/sync/server", "src/sync/wire.rs"],
+  openai: ["build.rs", "src/language/tokens", "src/hosts/web/mod.rs", "src/hosts/web/openai.rs"],
+  import: [
+    "src/base",
+    "src/formats/import",
+    "src/formats/request/body.rs",
+    "src/hosts/web/mod.rs",
+    "src/hosts/web/import.rs",
+  ],
+  strict: [
+    "src/base",
+    "src/language/phrases",
+    "src/language/privacy",
+    "src/language/text",
+    "src/hosts/web/mod.rs",
+    "src/hosts/web/strict.rs",
+  ],
+  worker: ["src/base", "src/hosts/edge", "src/sync/identity.rs", "src/sync/server", "src/sync/wire.rs"],
 };
 const KEPT_BUILDS = 16;
+
+/** A panic's message names its source file. These flags keep this machine's folders out of that name. */
+function anonymousPaths() {
+  const cargoHome = process.env.CARGO_HOME ?? join(homedir(), ".cargo");
+  const registry = join(cargoHome, "registry/src");
+  const sysroot = ask("rustc", ["--print", "sysroot"]);
+  const indexes = readdirSync(registry).map((index) => join(registry, index));
+  // Where several prefixes match, the last wins.
+  const flags = [cargoHome, ...indexes, sysroot].map((folder) => `--remap-path-prefix=${folder}=`);
+  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
+}
 
 /**
  * Compiles the crate with one feature.
@@ -29,10 +54,12 @@ const KEPT_BUILDS = 16;
  */
 export function compile(feature, profile) {
   needRust();
+  run("cargo", ["fetch", "--quiet", "--target", TARGET]);
   const what = ["--lib", "--crate-type", "cdylib", "--target", TARGET, "--features", feature];
   const how = ["--profile", profile, "--message-format", "json-render-diagnostics"];
-  const smallest = feature === "core" && profile === "release" ? ["--", "-C", "opt-level=z"] : [];
-  const messages = run("cargo", ["rustc", ...what, ...how, ...smallest], { stdio: ["ignore", "pipe", "inherit"] });
+  const messages = run("cargo", ["rustc", ...what, ...how, ...anonymousPaths()], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   /** @type {string[]} */
   const files = messages.split("\n").flatMap((line) => (line.startsWith("{") && JSON.parse(line).filenames) || []);
   const wasm = files.filter((file) => file.endsWith(".wasm")).at(-1);
@@ -52,7 +79,8 @@ function bind(wasm, folder, optimise) {
   run("wasm-bindgen", [wasm, ...style, "--out-dir", folder, "--out-name", "kedge"]);
   // These types describe the raw exports, but importing the file in workerd gives a compiled module.
   rmSync(join(folder, "kedge_bg.wasm.d.ts"));
-  if (optimise) run(process.execPath, ["scripts/lib/shrink.mjs", join(folder, "kedge_bg.wasm")]);
+  const file = join(folder, "kedge_bg.wasm");
+  if (optimise) runPackage("binaryen/bin/wasm-opt", [file, "-O2", "--strip-debug", "--strip-producers", "-o", file]);
 }
 
 /** @param {string} shelf */

@@ -10,7 +10,6 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use super::keyed::Keyed;
 use super::{Code, Result};
 
 pub const MAX_DEPTH: usize = 128;
@@ -107,7 +106,7 @@ pub fn parse<'a, T: Deserialize<'a>>(json: &'a str, code: Code, what: &str) -> R
     check_depth(json, MAX_DEPTH + WRAPPING)?;
     let mut reader = serde_json::Deserializer::from_str(json);
     reader.disable_recursion_limit();
-    T::deserialize(Keyed(&mut reader))
+    T::deserialize(&mut reader)
         .and_then(|value| reader.end().map(|()| value))
         .map_err(|e| refusal(&e, code, what))
 }

@@ -11,11 +11,12 @@ use super::history::thread_key;
 use super::plan::Plan;
 use super::{Engine, Host};
 use crate::base::{Id, Millis, Role};
-use crate::log::{Action, Catalog, Progress, Stored, Why};
-use crate::phrases::{Phrases, fold, phrases, tail};
-use crate::request::{self, Media, Message, RESENT};
+use crate::formats::request::{self, Media, Message, RESENT};
+use crate::language::dates;
+use crate::language::phrases::{Phrases, fold, phrases, tail};
+use crate::language::text;
+use crate::storage::log::{Action, Catalog, Progress, Stored, Why};
 use crate::window::{Resent, Scene};
-use crate::{dates, text};
 
 /// How many hits are read in search of attachments, and how many images are taken for their content.
 const HITS_READ: usize = 24;

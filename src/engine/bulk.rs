@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::history::{Arrival, ThreadName, counterpart, thread_key};
 use super::{Engine, Host};
 use crate::base::{Code, Id, Millis};
-use crate::log::Progress;
-use crate::request::{self, MAX_MESSAGES, Message};
-use crate::thread::Manner;
+use crate::formats::request::{self, MAX_MESSAGES, Message};
+use crate::storage::log::Progress;
+use crate::storage::thread::Manner;
 
 #[derive(Deserialize)]
 pub struct Add {

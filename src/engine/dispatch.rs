@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Engine, Event, Host};
 use crate::base::{Code, Result, json};
-use crate::log::{Halt, Progress};
+use crate::storage::log::{Halt, Progress};
 
 /// When the host should call `upkeep`.
 #[derive(Serialize)]

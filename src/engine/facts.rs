@@ -5,12 +5,12 @@ use super::history::Context;
 use super::plan::Plan;
 use super::{Engine, Host, Ink, Pen};
 use crate::base::{Code, Id, Millis, Result, Said};
-use crate::facts::{Change, Edge, Fact, Ledger, Remember, Status, View};
-use crate::log::{Action, Op, Progress, Strike, Tombstone, Why};
+use crate::memory::facts::{Change, Edge, Fact, Ledger, Remember, Status, View};
+use crate::storage::log::{Action, Op, Progress, Strike, Tombstone, Why};
 
 /// Whether a line quotes one of the user's preferences.
 pub fn is_taste(line: &Line) -> bool {
-    line.why == Why::Fact && line.words[1].starts_with(crate::facts::QUOTING)
+    line.why == Why::Fact && line.words[1].starts_with(crate::memory::facts::QUOTING)
 }
 
 impl Engine {
@@ -116,7 +116,7 @@ impl Engine {
         let mut tombstone = Tombstone::default();
         for entry in self.log.catalog.facts.echoes(id) {
             tombstone.ids.push(entry.id);
-            let strike = |taught: &crate::facts::Taught| Strike {
+            let strike = |taught: &crate::memory::facts::Taught| Strike {
                 message: taught.message,
                 range: taught.start..taught.end,
             };
@@ -179,7 +179,7 @@ impl Engine {
             !window.ids.contains(&line.fact)
                 && line.quotes.is_none_or(|message| !window.ids.contains(&message))
         });
-        let line = |line: crate::facts::Line| Line {
+        let line = |line: crate::memory::facts::Line| Line {
             sources: line.also,
             ..Line::new(Why::Fact, line.fact, "- ", &self.redactor.mask(&line.text).replace('\n', "\n  "))
         };

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 use super::history::{private_key, thread_key};
 use super::{Engine, Host};
 use crate::base::{Code, Id, Role, Said};
-use crate::log::{Action, Entry, Op, Progress, Stored, Strike, Tombstone};
-use crate::text;
-use crate::thread::{Node, cues};
+use crate::language::text;
+use crate::storage::log::{Action, Entry, Op, Progress, Stored, Strike, Tombstone};
+use crate::storage::thread::{Node, cues};
 
 impl Engine {
     /// The entry that holds a message, and its thread.

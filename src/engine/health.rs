@@ -7,11 +7,11 @@ use super::rules::constraint_id;
 use super::snapshot::Snapshot;
 use super::verdicts::Violation;
 use super::{Engine, Event, Host, Pen};
-use crate::adherence::{self, ALERT_TURNS, Cause, Count, Judged, RuleTally, Ruling, Tally};
-use crate::base::{Id, Order, Role, Said};
-use crate::facts::Fact;
-use crate::log::{Action, Progress, Reach, Turn};
-use crate::rules;
+use crate::base::{Id, Role, Said};
+use crate::language::rules;
+use crate::memory::adherence::{self, ALERT_TURNS, Cause, Count, Judged, RuleTally, Ruling, Tally};
+use crate::memory::facts::Fact;
+use crate::storage::log::{Action, Progress, Reach, Turn};
 
 /// Without a thread named, this many of the latest are read.
 const THREADS_READ: usize = 100;
@@ -174,7 +174,7 @@ impl Engine {
             self.log.catalog.threads.iter().filter(|(key, _)| named.is_none_or(|named| named == **key));
         let mut by_age: Vec<(u32, Id)> =
             threads.filter_map(|(key, info)| Some((*info.records.last()?, *key))).collect();
-        by_age.order();
+        by_age.sort();
         let keys: Vec<Id> =
             by_age[by_age.len().saturating_sub(THREADS_READ)..].iter().map(|(_, key)| *key).collect();
         self.load(&keys)?;

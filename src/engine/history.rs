@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::{Engine, Host, Ink, Pen};
 use crate::base::{Code, Id, Millis, Result, Role, Said};
-use crate::log::{Action, Op, Progress, Setup, Stored};
-use crate::request::{self, Format, Message};
-use crate::thread::{Alignment, Incoming, Manner, Node, cues};
+use crate::formats::request::{self, Format, Message};
+use crate::storage::log::{Action, Op, Progress, Setup, Stored};
+use crate::storage::thread::{Alignment, Incoming, Manner, Node, cues};
 
 /// A thread as the app names it.
 #[derive(Deserialize)]

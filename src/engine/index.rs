@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::dispatch::Upkeep;
 use super::{Engine, Host};
 use crate::base::{Id, Role};
-use crate::log::{Halt, Log, Module, Progress, Stored};
-use crate::recall::{Analyzer, Doc, Segment, Vector};
+use crate::memory::recall::{Analyzer, Doc, Segment, Vector};
+use crate::storage::log::{Halt, Log, Module, Progress, Stored};
 
 /// The open part's index is stored once this many messages would have to be indexed without it.
 const UNSAVED_MESSAGES: usize = 64;
@@ -55,7 +55,7 @@ pub struct Index {
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
     Nowhere,
-    Table(&'a crate::embed::Table),
+    Table(&'a crate::language::embed::Table),
     Embedder(Id),
 }
 

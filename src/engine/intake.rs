@@ -9,10 +9,10 @@ use super::history::{Arrival, Context, counterpart};
 use super::session::Frame;
 use super::{Engine, Event, Host, Ink, Pen};
 use crate::base::{Id, Millis, Role};
-use crate::log::{Action, Cut, Op, Sent, Turn};
-use crate::request::{Format, Message, Slot};
-use crate::thread::cues::is_title_prompt;
-use crate::thread::{Alignment, Manner, Placement};
+use crate::formats::request::{Format, Message, Slot};
+use crate::storage::log::{Action, Cut, Op, Sent, Turn};
+use crate::storage::thread::cues::is_title_prompt;
+use crate::storage::thread::{Alignment, Manner, Placement};
 use crate::window::{Scene, Step};
 
 impl Engine {

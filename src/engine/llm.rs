@@ -10,9 +10,9 @@ use super::history::ThreadName;
 use super::summaries::WHOLE_BYTES;
 use super::{Engine, Host, Ink};
 use crate::base::{Id, Role, Said};
-use crate::log::{Action, Op, Progress};
-use crate::summary::{self, Notes, Reading};
-use crate::topics;
+use crate::language::topics;
+use crate::memory::summary::{self, Notes, Reading};
+use crate::storage::log::{Action, Op, Progress};
 
 /// The most new messages in one task, and the most that one summary covers.
 const BATCH: usize = 12;

@@ -44,14 +44,14 @@ use rustc_hash::FxHashMap;
 pub use self::events::Event;
 pub use self::open::{Options, Stored};
 use crate::base::{Id, Millis, Stamp};
-use crate::dates::Zone;
-use crate::embed::Table;
-use crate::log::{Action, Entry, Halt, Log, Module, Op, Progress, Write};
-use crate::privacy::Redactor;
-use crate::request::{ExactCount, Markers};
-use crate::summary::Weights;
-use crate::thread::Thread;
-use crate::vault::{Keyring, VaultKey};
+use crate::formats::request::{ExactCount, Markers};
+use crate::formats::vault::{Keyring, VaultKey};
+use crate::language::dates::Zone;
+use crate::language::embed::Table;
+use crate::language::privacy::Redactor;
+use crate::memory::summary::Weights;
+use crate::storage::log::{Action, Entry, Halt, Log, Module, Op, Progress, Write};
+use crate::storage::thread::Thread;
 
 /// How many threads stay decrypted between calls.
 const THREADS_KEPT: usize = 8;

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::{Engine, Host};
 use crate::base::Id;
-use crate::log::{Action, Op, Progress, Tombstone};
-use crate::notes::Notes;
+use crate::memory::notes::Notes;
+use crate::storage::log::{Action, Op, Progress, Tombstone};
 
 impl Engine {
     pub(super) fn note(

@@ -5,11 +5,11 @@ use zeroize::Zeroizing;
 
 use super::{Engine, index};
 use crate::base::{Code, Error, Id, Random, Result, json};
-use crate::log::{KEYRINGS, Log};
-use crate::privacy::{self, FindPersonal, Level, Redactor};
-use crate::request::Markers;
-use crate::summary::Weights;
-use crate::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey};
+use crate::formats::request::Markers;
+use crate::formats::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey};
+use crate::language::privacy::{self, FindPersonal, Level, Redactor};
+use crate::memory::summary::Weights;
+use crate::storage::log::{KEYRINGS, Log};
 
 const DEFAULT_BUDGET: u32 = 32_768;
 

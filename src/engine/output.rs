@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::base::json;
-use crate::request::{Body, Message, Reader};
+use crate::formats::request::{Body, Message, Reader};
 use crate::window::{Step, Window};
 
 /// An entry of the prepared list.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Engine, Host};
 use crate::base::{Id, Role};
-use crate::log::{Halt, Module, PICTURES, Progress};
-use crate::request;
+use crate::formats::request;
+use crate::storage::log::{Halt, Module, PICTURES, Progress};
 
 /// How many messages' images the embedder is given at once.
 const BATCH: usize = 8;

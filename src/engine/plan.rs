@@ -8,10 +8,10 @@ use super::history::Context;
 use super::trace::Reference;
 use super::{Engine, Host, Pen};
 use crate::base::{Id, Role, Said};
-use crate::log::{Cut, LeftOut, Progress, Turn};
-use crate::request::{BlockKind, Format};
-use crate::thread::Alignment;
-use crate::topics;
+use crate::formats::request::{BlockKind, Format};
+use crate::language::topics;
+use crate::storage::log::{Cut, LeftOut, Progress, Turn};
+use crate::storage::thread::Alignment;
 use crate::window::{self, AnchorRule, Layout, Limits, Scene, Step, Window};
 
 /// Anthropic caches nothing shorter, so a shorter request without an anchor goes out unmarked.

@@ -9,9 +9,9 @@ use super::session::Session;
 use super::trace::{Trace, additions};
 use super::{Engine, Event, Host, Ink};
 use crate::base::{Code, Id, Role, json};
-use crate::log::{Halt, LeftOut, Module, Op, Progress, Sent};
-use crate::request::{Body, Counter, Format};
-use crate::thread::Manner;
+use crate::formats::request::{Body, Counter, Format};
+use crate::storage::log::{Halt, LeftOut, Module, Op, Progress, Sent};
+use crate::storage::thread::Manner;
 use crate::window::{Limits, Scene, Step};
 
 #[derive(Deserialize)]

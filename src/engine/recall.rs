@@ -9,9 +9,10 @@ use super::index::Source;
 use super::plan::Plan;
 use super::{Engine, Host};
 use crate::base::{Id, Millis, Role};
-use crate::log::{Action, Catalog, Progress, Stored};
-use crate::recall::{self, DocInfo, Hit, Query, Vector};
-use crate::{dates, references};
+use crate::language::dates;
+use crate::language::references;
+use crate::memory::recall::{self, DocInfo, Hit, Query, Vector};
+use crate::storage::log::{Action, Catalog, Progress, Stored};
 
 const DEFAULT_LIMIT: usize = 10;
 /// How many hits are read in search of those that have the step asked for.

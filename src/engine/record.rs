@@ -8,9 +8,9 @@ use super::history::{Arrival, ThreadName, counterpart};
 use super::verdicts::Violation;
 use super::{Engine, Host, Pen};
 use crate::base::{Code, Id};
-use crate::log::{Op, Progress, Sent};
-use crate::request::{Answer, MAX_BYTES};
-use crate::thread::Manner;
+use crate::formats::request::{Answer, MAX_BYTES};
+use crate::storage::log::{Op, Progress, Sent};
+use crate::storage::thread::Manner;
 
 /// A corrected estimate still errs high by this much.
 const MARGIN: f32 = 1.03;

@@ -3,7 +3,7 @@
 use super::history::counterpart;
 use super::{Engine, Host, Pen};
 use crate::base::{Code, Id};
-use crate::log::{Action, Op, Progress};
+use crate::storage::log::{Action, Op, Progress};
 
 impl Engine {
     /// Undoes what a trace changed. Its messages stay in their thread, but are no longer quoted or recalled.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::history::{Context, ThreadName, thread_key};
 use super::{Engine, Event, Host, Ink, Pen};
 use crate::base::{Code, Id, Millis, Said};
-use crate::log::{Action, Op, Progress, Reach, Rule, Ruled, Why};
-use crate::rules::{self, Check};
+use crate::language::rules::{self, Check};
+use crate::storage::log::{Action, Op, Progress, Reach, Rule, Ruled, Why};
 
 const MAX_RULE_CHARS: usize = 2000;
 

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::output::Piece;
 use super::plan::Marks;
 use crate::base::Id;
-use crate::log::{Cut, Turn};
-use crate::request::{Counter, Envelope, Message, Reader, Slot};
-use crate::rules;
+use crate::formats::request::{Counter, Envelope, Message, Reader, Slot};
+use crate::language::rules;
+use crate::storage::log::{Cut, Turn};
 use crate::window::{Edits, Resent};
 
 /// The system prompt and tools, read and counted once for as long as they stay the same.

@@ -8,10 +8,13 @@ use super::Engine;
 use super::additions::Line;
 use super::plan::Plan;
 use crate::base::{Id, Role, Said};
-use crate::log::{Progress, Why};
-use crate::request::BlockKind;
+use crate::formats::request::BlockKind;
+use crate::language::dates;
+use crate::language::rules;
+use crate::language::text;
+use crate::memory::summary;
+use crate::storage::log::{Progress, Why};
 use crate::window::{Block, Scene, Step};
-use crate::{dates, rules, summary, text};
 
 const FIELD_CHARS: usize = 200;
 const TITLE_CHARS: usize = 60;

@@ -8,7 +8,7 @@ use super::additions::Line;
 use super::history::ThreadName;
 use super::{Engine, Host};
 use crate::base::{Code, Id, Millis};
-use crate::log::{Action, Op, Process, Progress, Why};
+use crate::storage::log::{Action, Op, Process, Progress, Why};
 
 #[derive(Deserialize)]
 pub struct Declare {

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::Engine;
 use crate::base::{Id, Role};
-use crate::log::{Progress, Stored};
-use crate::request::{Format, Message};
+use crate::formats::request::{Format, Message};
+use crate::storage::log::{Progress, Stored};
 use crate::window::{self, Step};
 
 impl Engine {

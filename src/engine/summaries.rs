@@ -3,11 +3,11 @@
 
 use super::history::ThreadName;
 use super::{Engine, Host};
-use crate::base::{Id, Order, Role, Said};
-use crate::embed::Table;
-use crate::log::{Action, Progress};
-use crate::summary::{self, Reading, Stretch, Summary, Theme};
-use crate::topics;
+use crate::base::{Id, Role, Said};
+use crate::language::embed::Table;
+use crate::language::topics;
+use crate::memory::summary::{self, Reading, Stretch, Summary, Theme};
+use crate::storage::log::{Action, Progress};
 
 /// How much of a message is read: by the app's model, and for one line of a question or an answer.
 pub const WHOLE_BYTES: usize = 4 * summary::MESSAGE_CHARS;
@@ -125,7 +125,7 @@ impl Engine {
         let threads = self.log.catalog.threads.iter();
         let threads = threads.filter(|(_, info)| info.setup.scope == *scope && !info.records.is_empty());
         let mut threads: Vec<_> = threads.collect();
-        threads.order_by_key(|(key, info)| (info.updated, **key));
+        threads.sort_by_key(|(key, info)| (info.updated, **key));
         let (keys, names): (Vec<Id>, Vec<String>) = threads
             .into_iter()
             .rev()

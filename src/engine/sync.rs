@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::sync_keys::not_portable;
 use super::{Engine, Host, Ink};
 use crate::base::{Code, Error, Id, Millis, Result};
-use crate::log::{Entry, Log, Op, Progress};
+use crate::storage::log::{Entry, Log, Op, Progress};
 use crate::sync::identity::{device_of, wrong_user};
 use crate::sync::wire::Hello;
 use crate::sync::{Cipher, Client, Replica, State, Step, Token, keys};

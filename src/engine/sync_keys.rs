@@ -5,11 +5,11 @@ use zeroize::Zeroizing;
 use super::Engine;
 use super::open::{Secrets, markers};
 use crate::base::{Code, Error, Millis, Result};
-use crate::log::{KEYRINGS, Progress, VACANT};
+use crate::formats::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey};
+use crate::storage::log::{KEYRINGS, Progress, VACANT};
 use crate::sync::keys::{self, Published};
 use crate::sync::wire::{self, Owner};
 use crate::sync::{Client, State};
-use crate::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey};
 
 pub fn not_portable() -> Error {
     Code::KeyRequired.because(

@@ -8,10 +8,10 @@ use super::history::{Context, ThreadName, thread_key};
 use super::plan::Plan;
 use super::snapshot::Snapshot;
 use super::{Engine, Host};
-use crate::base::{Code, Id, Millis, Order, Said, json};
-use crate::log::{Action, OUTLINES, Op, Progress, ThreadInfo, Why};
-use crate::text;
-use crate::vault::{deflate, inflate};
+use crate::base::{Code, Id, Millis, Said, json};
+use crate::formats::vault::{deflate, inflate};
+use crate::language::text;
+use crate::storage::log::{Action, OUTLINES, Op, Progress, ThreadInfo, Why};
 
 /// Threads are read for their outlines this many at a time.
 const BATCH: usize = 64;
@@ -77,7 +77,7 @@ impl Engine {
         let threads =
             self.log.catalog.threads.iter().filter_map(|(key, info)| Some((*info.records.last()?, *key)));
         let mut stale: Vec<(u32, Id)> = threads.filter(|(record, key)| known(key) != Some(*record)).collect();
-        stale.order();
+        stale.sort();
         for batch in stale.chunks(BATCH) {
             self.load(&batch.iter().map(|(_, key)| *key).collect::<Vec<_>>())?;
             for &(record, key) in batch {
@@ -116,7 +116,7 @@ impl Engine {
             };
             listed.push((outline.record, thread));
         }
-        listed.order_by(|(i, a), (j, b)| (b.updated_at, j, &b.id).cmp(&(a.updated_at, i, &a.id)));
+        listed.sort_by(|(i, a), (j, b)| (b.updated_at, j, &b.id).cmp(&(a.updated_at, i, &a.id)));
         let pen = self.pen(host);
         self.audit(pen, Action::Read, "threads", vec![]);
         Ok(listed.into_iter().map(|(_, thread)| thread).collect())
@@ -161,11 +161,11 @@ impl Engine {
             .filter(|(_, info)| is_recent(info))
             .map(|(key, info)| (info.updated, key))
             .collect();
-        recent.order();
+        recent.sort();
         let recent: Vec<Id> = recent.into_iter().rev().take(MERGE_CANDIDATES).map(|(_, key)| key).collect();
         self.load(&recent)?;
         let mut asked = text::terms(question);
-        asked.order();
+        asked.sort();
         asked.dedup();
         let shared = |key: Id| {
             let theirs: Vec<String> = self

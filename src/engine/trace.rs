@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::history::counterpart;
 use crate::base::Id;
-use crate::log::{Catalog, LeftOut, Turn};
-use crate::references::{Kind, Resolved};
-use crate::thread::Thread;
+use crate::language::references::{Kind, Resolved};
+use crate::storage::log::{Catalog, LeftOut, Turn};
+use crate::storage::thread::Thread;
 
 #[derive(Serialize)]
 pub struct Addition<'a> {
@@ -17,7 +17,7 @@ pub struct Addition<'a> {
 }
 
 pub fn additions(turn: &Turn) -> Vec<Addition<'_>> {
-    let describe = |given: &'_ crate::log::Given| {
+    let describe = |given: &'_ crate::storage::log::Given| {
         let (kind, why) = given.why.describe();
         Addition { kind, id: given.id, text: turn.text_of(given), why }
     };

@@ -6,8 +6,8 @@ use super::history::{Context, ThreadName};
 use super::trace::TurnView;
 use super::{Engine, Host, Pen};
 use crate::base::{Id, Millis, Role, Said, json};
-use crate::log::{Action, Progress, Stored};
-use crate::thread::Node;
+use crate::storage::log::{Action, Progress, Stored};
+use crate::storage::thread::Node;
 
 #[derive(Serialize)]
 struct EntryView<'a> {

@@ -9,8 +9,8 @@ use zeroize::Zeroizing;
 
 use super::{Engine, Host, Ink};
 use crate::base::{Code, Id, Result, json};
-use crate::log::{Action, Entry, Op, Progress};
-use crate::vault::{self, ExportWriter, Secret, VERSION, deflate, inflate};
+use crate::formats::vault::{self, ExportWriter, Secret, VERSION, deflate, inflate};
+use crate::storage::log::{Action, Entry, Op, Progress};
 
 /// Records are read this many at a time, and a frame of an export closes at about this much JSON.
 const BATCH: u32 = 128;

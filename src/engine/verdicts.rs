@@ -8,11 +8,11 @@ use super::history::Context;
 use super::rules::constraint_id;
 use super::{Engine, Event, Host, Pen};
 use crate::base::Id;
-use crate::embed::Table;
-use crate::log::{Answered, Op, Sent, Verdict, Why};
-use crate::request::Message;
-use crate::rules::{self, Check};
-use crate::text;
+use crate::formats::request::Message;
+use crate::language::embed::Table;
+use crate::language::rules::{self, Check};
+use crate::language::text;
+use crate::storage::log::{Answered, Op, Sent, Verdict, Why};
 use crate::window::{self, Step};
 
 /// An answer with fewer content words than this, such as "You're welcome", has no subject to compare.

@@ -9,8 +9,8 @@ use serde_bytes::ByteBuf;
 use super::ids;
 use super::wire::{self, Digest};
 use crate::base::{Code, Random, Result, json};
-use crate::log::Entry;
-use crate::vault::{Sealer, VaultKey, inflate};
+use crate::formats::vault::{Sealer, VaultKey, inflate};
+use crate::storage::log::Entry;
 
 const LABEL: &str = "batch";
 /// A batch closes at about this much JSON.

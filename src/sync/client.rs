@@ -12,7 +12,7 @@ use super::outbox::{self, Outgoing, is_tombstone};
 use super::state::{Position, State, Sweep};
 use super::wire::{self, Action, Cursor, Notice, Owner, Page, Reply, Request, Slot};
 use crate::base::{Code, Error, Millis, Result, Stamp};
-use crate::log::{Entry, Log, Progress, Record};
+use crate::storage::log::{Entry, Log, Progress, Record};
 
 /// How long the device that forgot something has to erase it from the Worker before another does.
 const SCRUB_GRACE: Millis = 60_000;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::batch::{BATCH_BYTES, Batch, Cipher};
 use super::wire::{self, Page, Replace, Slot};
 use crate::base::{Result, json};
-use crate::log::{Catalog, Entry, Sifted};
+use crate::storage::log::{Catalog, Entry, Sifted};
 
 /// Batches under this much JSON compress better together.
 const SMALL: usize = BATCH_BYTES / 4;

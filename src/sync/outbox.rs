@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::batch::{BATCH_BYTES, Cipher, Notes};
 use super::state::Position;
 use crate::base::{Code, Error, Result, Stamp, json};
-use crate::log::{Entry, Log, Op, Progress, Record};
+use crate::storage::log::{Entry, Log, Op, Progress, Record};
 
 /// How many records are fetched from the store at one go, and how many one step reads.
 const FETCHED: u32 = 32;

@@ -3,8 +3,8 @@
 use super::Block;
 use super::hint::is_chinese;
 use crate::base::Id;
-use crate::log::{LeftOut, Why};
-use crate::rules;
+use crate::language::rules;
+use crate::storage::log::{LeftOut, Why};
 
 /// The size that the block aims at, markers included. Only the system prompt's constraints give way to it,
 /// since the model has those anyway.

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::base::Id;
-use crate::log::{Given, Why};
-use crate::request::{BlockKind, Markers};
+use crate::formats::request::{BlockKind, Markers};
+use crate::storage::log::{Given, Why};
 
 #[derive(Default)]
 pub struct Block {

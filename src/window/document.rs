@@ -1,9 +1,9 @@
 //! The document in hand: the newest attachment or long paste, for as long as the talk is about it.
 
 use super::Step;
-use crate::references::{self, Kind};
-use crate::request::Counter;
-use crate::text;
+use crate::formats::request::Counter;
+use crate::language::references::{self, Kind};
+use crate::language::text;
 
 /// Under a tiny budget every message is a quarter of it, and none of them is a document.
 const MIN_PASTE_TOKENS: u32 = 200;

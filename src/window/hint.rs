@@ -3,8 +3,8 @@
 //! The English wording was chosen on a real model with `npm run eval`. Saying how the answer starts or ends is
 //! what works; reproaching the model makes it repeat the slip.
 
-use crate::phrases::is_han;
-use crate::rules::{Check, Format};
+use crate::language::phrases::is_han;
+use crate::language::rules::{Check, Format};
 
 /// Up to this limit a model is asked for the bare answer, since a small one cannot count its words.
 const TERSE_WORDS: u32 = 20;
@@ -66,7 +66,7 @@ pub fn hint(rule: &str, check: &Check) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::evident_check;
+    use crate::language::rules::evident_check;
 
     fn of(rule: &str) -> String {
         hint(rule, &evident_check(rule).unwrap())

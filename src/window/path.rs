@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::base::{Id, Millis, Order, Role, Said};
-use crate::log::Turn;
-use crate::request::Message;
+use crate::base::{Id, Millis, Role, Said};
+use crate::formats::request::Message;
+use crate::storage::log::Turn;
 
 #[derive(Clone)]
 pub struct Step {
@@ -70,9 +70,9 @@ pub fn repair(path: Vec<Step>) -> Vec<Step> {
             std::iter::from_fn(|| steps.next_if(|next| next.message.role == Role::Tool)).collect();
         let mut answered: Vec<&String> = results.iter().flat_map(|result| &result.message.calls).collect();
         let mut asked: Vec<&String> = step.message.calls.iter().collect();
-        answered.order();
+        answered.sort();
         answered.dedup();
-        asked.order();
+        asked.sort();
         if asked == answered {
             whole.push(step);
             whole.extend(results);

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::path::{Step, rest_of_turn, signed_round, turn_of};
 use crate::base::{Id, Role};
-use crate::log::Cut;
-use crate::request::{Counter, Edit, Envelope, Format, Mark, Message};
+use crate::formats::request::{Counter, Edit, Envelope, Format, Mark, Message};
+use crate::storage::log::Cut;
 
 /// The most cache marks that either provider writes for one request.
 const MAX_MARKS: usize = 4;

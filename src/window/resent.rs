@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Scene;
 use crate::base::Id;
-use crate::log::{Turn, Why};
-use crate::request::Format;
+use crate::formats::request::Format;
+use crate::storage::log::{Turn, Why};
 
 #[derive(Clone)]
 pub struct Resent {

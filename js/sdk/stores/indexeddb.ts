@@ -1,4 +1,4 @@
-// The browser's store: records in IndexedDB (src/web/indexeddb.rs), a Web Lock, and a WebCrypto device key.
+// The browser's store: records in IndexedDB (src/hosts/web/indexeddb.rs), a Web Lock, and a WebCrypto device key.
 import type { Database } from "../../../pkg/core/kedge.js";
 import { KedgeError, toKedgeError } from "../errors.js";
 import { loadCore } from "../modules.js";

@@ -7,9 +7,9 @@ use std::error::Error;
 use std::io::{BufRead, BufWriter, Write, stdin, stdout};
 
 use kedge::base::{Id, Millis, Role};
-use kedge::dates::{Utc, time_range};
-use kedge::embed::Table;
-use kedge::recall::{Analyzer, Doc, Mode, Query, Segment, Vector, candidates};
+use kedge::language::dates::{Utc, time_range};
+use kedge::language::embed::Table;
+use kedge::memory::recall::{Analyzer, Doc, Mode, Query, Segment, Vector, candidates};
 use serde::Deserialize;
 
 #[derive(Deserialize)]

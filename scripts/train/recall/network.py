@@ -1,4 +1,4 @@
-"""The ranker's network, which src/recall/ranker.rs runs: one hidden layer, whose first unit is linear."""
+"""The ranker's network, which src/memory/recall/ranker.rs runs: one hidden layer, whose first unit is linear."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Fits src/recall/ranker.bin on the features that the Rust code computes, and prints cross-validated figures.
+"""Fits src/memory/recall/ranker.bin on the features that the Rust code computes, and prints cross-validated figures.
 
 cargo build --release --example recall-features
 python scripts/train/recall/ranker.py DATA target/release/examples/recall-features
@@ -181,7 +181,7 @@ def main() -> None:
     args = parser.parse_args()
     searches = run(args.tool, all_cases(args.data))
     networks = [network for mode in range(len(MODES)) for network in fit(searches, mode, None)]
-    (ROOT / "src/recall/ranker.bin").write_bytes(b"".join(network.encode() for network in networks))
+    (ROOT / "src/memory/recall/ranker.bin").write_bytes(b"".join(network.encode() for network in networks))
     cross_validate(searches, list(range(len(MODES))))
 
 

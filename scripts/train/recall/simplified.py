@@ -1,10 +1,10 @@
-"""Writes src/text/simplified.bin from OpenCC's Traditional-to-Simplified character table (Apache-2.0)."""
+"""Writes src/language/text/simplified.bin from OpenCC's Traditional-to-Simplified character table (Apache-2.0)."""
 
 import struct
 from importlib.resources import files
 from pathlib import Path
 
-TARGET = Path(__file__).parents[3] / "src/text/simplified.bin"
+TARGET = Path(__file__).parents[3] / "src/language/text/simplified.bin"
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 
 use std::io::{BufRead, BufWriter, Result, Write, stdin, stdout};
 
-use kedge::text::{Kind, each_key};
+use kedge::language::text::{Kind, each_key};
 
 fn main() -> Result<()> {
     let mut out = BufWriter::new(stdout().lock());

@@ -1,4 +1,4 @@
-"""Fits the Claude estimator's tables in src/tokens to counts from ctok, and reports the held-out error."""
+"""Fits the Claude estimator's tables in src/language/tokens to counts from ctok, and reports the held-out error."""
 
 import argparse
 import json
@@ -121,7 +121,7 @@ def fit(training: Texts) -> None:
         [3, 3] if 0xD800 <= c < 0xE000 else count(f"中{chr(c)}中") - np.array(count("中中"))
         for c in range(first, 0x10000)
     ]
-    folder = ROOT / "src/tokens"
+    folder = ROOT / "src/language/tokens"
     np.array([bucket + [0] * (SLOTS - len(bucket)) for bucket in table], dtype="<u2").tofile(
         folder / "common.bin"
     )

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::io;
 
-use kedge::tokens::piece::{FIRST_SINGLE, Piece, WEIGHTS, each_piece, each_weight, keys};
-use kedge::tokens::{Tokenizer, estimate};
+use kedge::language::tokens::piece::{FIRST_SINGLE, Piece, WEIGHTS, each_piece, each_weight, keys};
+use kedge::language::tokens::{Tokenizer, estimate};
 use serde_json::json;
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -6,8 +6,8 @@ use std::error::Error;
 use std::io::{self, BufWriter, Write};
 
 use kedge::base::{Role, Said};
-use kedge::embed::Table;
-use kedge::topics::features::{Depth, Features};
+use kedge::language::embed::Table;
+use kedge::language::topics::features::{Depth, Features};
 use serde::Deserialize;
 
 #[derive(Deserialize)]

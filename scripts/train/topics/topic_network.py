@@ -1,4 +1,4 @@
-"""Trains and packs the mixture of experts that src/topics/network.rs runs."""
+"""Trains and packs the mixture of experts that src/language/topics/network.rs runs."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -10,13 +10,13 @@ use super::tab::Store;
 use super::world::World;
 use super::{export, view};
 use crate::base::{Code, Random};
+use crate::formats::vault::{Sealer, VaultKey};
 use crate::sync::batch::Notes;
 use crate::sync::identity::account_of;
 use crate::sync::server::gate::Task;
 use crate::sync::server::local::Backup;
 use crate::sync::wire::{self, Action, Cursor, Notice, Owner, Page, Replace, Reply, Request, Slot};
 use crate::sync::{Cipher, State};
-use crate::vault::{Sealer, VaultKey};
 
 fn fixture() -> Value {
     serde_json::from_str(include_str!("../../../tests/fixtures/sync-v1.json")).unwrap()

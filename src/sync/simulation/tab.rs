@@ -7,9 +7,9 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use crate::base::{Millis, Random};
-use crate::dates::Utc;
 use crate::engine::{Engine, Host, Stored};
-use crate::log::{HEAD, KEYRINGS, Module};
+use crate::language::dates::Utc;
+use crate::storage::log::{HEAD, KEYRINGS, Module};
 
 pub const KEY: [u8; 32] = [7; 32];
 

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::tab::{KEY, Outcome, Store, Tab};
 use crate::base::{Code, Id, Millis, Random, Result};
-use crate::log::Entry;
+use crate::formats::vault::{Secret, SecretKind};
+use crate::storage::log::Entry;
 use crate::sync::Cipher;
 use crate::sync::identity::account_of;
 use crate::sync::keys::Published;
 use crate::sync::server::local::LocalWorker;
 use crate::sync::wire::{self, Action, Cursor, Hello, Reply, Request, Slot};
-use crate::vault::{Secret, SecretKind};
 
 const USER: &str = "alice";
 

@@ -1,0 +1,11 @@
+//! Reading English and Chinese text. Everything here is a pure function of its input.
+
+pub mod dates;
+pub mod embed;
+pub(crate) mod phrases;
+pub mod privacy;
+pub mod references;
+pub mod rules;
+pub mod text;
+pub mod tokens;
+pub mod topics;

@@ -1,0 +1,213 @@
+//! Code blocks and tables: named outright ("that table"), or the subject of a why or how question.
+
+use std::ops::Range;
+
+use super::{Found, Kind, offset, spoken};
+use crate::base::{Role, Said};
+use crate::language::phrases::{Phrases, first_word, fold, is_han, last_word, lead, phrases};
+
+/// How many messages back a block that is named is looked for, and one that a question only hints at.
+const NAMED_REACH: usize = 400;
+const HINTED_REACH: usize = 40;
+
+static CODE: Phrases =
+    Phrases::new("code block|code|snippet|function|script|query|regex|loop|代码|函数|脚本|程序");
+static TABLE: Phrases = Phrases::new("table|表格|张表|个表|上表");
+static POINTERS: Phrases = Phrases::new(
+    "that|this|the|your|the above|the last|the previous|the same|that last|这段|那段|这个|那个|这张|那张|\
+     这|那|上面的|上面|上述|以上|刚才的|你的|你写的|你给的|前面的",
+);
+static COMPOUNDS: Phrases = Phrases::new(
+    "of|for the door|review|editor|name|word|tennis|manners|cloth|lamp|leg|legs|salt|for two|for dinner|\
+     for the play|for my|key|keys|is booked|员|情|演|现|达|示|面|哥|妹|弟|姐|库|规范|多少钱",
+);
+static QUESTIONS: Phrases = Phrases::new("why|how|为什么|为啥|为何|怎么|如何|怎样|咋");
+static CODE_TALK: Phrases = Phrases::new(
+    "error|errors|typeerror|valueerror|keyerror|indexerror|syntaxerror|traceback|segfault|exception|bug|\
+     crash|crashes|compile|compiles|throw|throws|return|returns|recursion|recursive|variable|null|\
+     undefined|async|await|loop|line|run it|run this|run that|test it|call it|complexity|报错|异常|编译|\
+     返回|递归|变量|循环|运行|这行|这一行|复杂度|这样写|这么写",
+);
+static TABLE_TALK: Phrases = Phrases::new(
+    "row|rows|column|columns|total|totals|figures|numbers|这一列|这列|那一列|一行|合计|总计|数字",
+);
+
+pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>], hints: bool) -> Option<Found<'a>> {
+    let named = [(Kind::Code, &CODE), (Kind::Table, &TABLE)]
+        .into_iter()
+        .find_map(|(kind, nouns)| Some((kind, pointed(folded, nouns)?)));
+    let question = QUESTIONS.find_all(folded).find(|at| hints && asks(folded, at));
+    // A message that brings its own block is about that one.
+    if named.is_none() && question.is_none() || last_block(text, None).is_some() {
+        return None;
+    }
+    if let Some((kind, phrase)) = named {
+        let target = spoken(history)
+            .take(NAMED_REACH)
+            .find_map(|said| Some((said.id, last_block(said.text, Some(kind))?.1)))?;
+        return Some(Found { phrase, kind, target: Some(target) });
+    }
+    let phrase = question?;
+    // Only the question's own sentence says what it is about.
+    let stop = phrases!(". |?|!|\n|。|？|！");
+    let start = stop.find_all(&folded[..phrase.start]).last().map_or(0, |mark| mark.end);
+    let end = stop.find(&folded[phrase.end..]).map_or(folded.len(), |mark| phrase.end + mark.start);
+    let (message, folded) = (folded, &folded[start..end]);
+    let (mut answers, mut seen) = (0, None);
+    spoken(history).take(HINTED_REACH).find_map(|said| {
+        answers += usize::from(said.role == Role::Assistant);
+        let (kind, block) = last_block(said.text, None).filter(|(kind, _)| seen != Some(*kind))?;
+        let fresh = answers <= 1 && seen.replace(kind).is_none();
+        let talk = if kind == Kind::Code { &CODE_TALK } else { &TABLE_TALK };
+        let about = shares_name(folded, block, kind, fresh)
+            || talk.within(message) && (fresh || points(folded))
+            || fresh && points(folded);
+        about.then(|| Found { phrase: phrase.clone(), kind, target: Some((said.id, block)) })
+    })
+}
+
+/// The first of `nouns` that has "that" or the like before it and is no part of a compound.
+fn pointed(folded: &str, nouns: &Phrases) -> Option<Range<usize>> {
+    nouns.find_all(folded).find_map(|noun| {
+        let (before, after) = (&folded[..noun.start], &folded[noun.end..]);
+        let rest = POINTERS
+            .strip_end(before)
+            .or((&folded[noun.clone()] == "上表" || phrases!("above|里|中").opens(after)).then_some(before))?;
+        let idiom = phrases!("on|at|set|under|off|clear|book|lay|to|around").closes(rest)
+            && phrases!("the table").opens(&folded[rest.len()..])
+            && !phrases!("above|you").opens(after)
+            && !phrases!("look at|back to|add|based on|according to|column|row").within(rest)
+            || phrases!("me in|us in|out of").closes(rest) && &folded[noun.clone()] == "loop";
+        (!COMPOUNDS.opens(after) && !idiom).then_some(rest.len()..noun.end)
+    })
+}
+
+/// Whether the "why" or "how" at `at` asks for a reason or a way, and is no greeting, measure or remark.
+fn asks(folded: &str, at: &Range<usize>) -> bool {
+    let (before, after) = (&folded[..at.start], &folded[at.end..]);
+    let idiom = phrases!(
+        "are you|about|is it going|'s it going|is your|was your|have you been|do you do|do you say|nice|\
+         cool|old|far|样|办"
+    )
+    .opens(after)
+        || phrases!("不|没|无论|不管").closes(before);
+    // In English the word opens a question only at the head of a clause: "I love how it looks" asks nothing.
+    let leads = !folded[at.clone()].is_ascii()
+        || last_word(before).1.is_empty()
+        || phrases!(
+            "and|but|so|then|ok|okay|wait|explain|tell me|show me|understand|get|wonder|wondering|idea|\
+             sure|you know|curious"
+        )
+        .closes(before);
+    leads && !idiom
+}
+
+/// Whether the question has no subject of its own: "why?", "how does it work", 为什么这样.
+fn points(folded: &str) -> bool {
+    let dummy = phrases!(
+        "it take|it takes|it rain|it raining|it cost to|is it that|it like|it feel|it called|it possible|\
+         it so hard|it important|it cold|it hot"
+    )
+    .within(folded);
+    let pronoun = phrases!("it|this|that|these|those|here").find_all(folded).any(|at| {
+        // "This" before a noun ("this winter") is no pronoun.
+        let next = first_word(&folded[at.end..]).0;
+        matches!(&folded[at], "it" | "here")
+            || !phrases!(
+                "year|month|week|weekend|morning|evening|winter|summer|city|country|people|movie|song|book|\
+                 restaurant|days|i|my|we"
+            )
+            .has(next)
+    });
+    let bare = folded.split(|c: char| !c.is_alphanumeric()).all(|word| {
+        word.is_empty()
+            || phrases!(
+                "why|how|but|and|so|come|not|ok|wait|exactly|though|为什么|为啥|为什么呢|怎么会|怎么回事"
+            )
+            .has(word)
+    });
+    pronoun && !dummy
+        || bare
+        || phrases!(
+            "这样|这里|这么写|那样|它|这个|这是|这儿|差这么|差那么|did you use|did you choose|\
+             did you write|要用"
+        )
+        .within(folded)
+}
+
+/// Whether the question uses a name from the block. From an older block only an identifier counts.
+fn shares_name(folded: &str, block: &str, kind: Kind, fresh: bool) -> bool {
+    let block = lead(block, 4000);
+    if kind == Kind::Table {
+        let mut cells = block.split(['|', '\n']).map(|cell| cell.trim_matches([' ', '*'])).filter(|cell| {
+            cell.len() >= 3 && cell.contains(char::is_alphabetic)
+                || cell.len() == 2 && cell.starts_with(char::is_uppercase)
+        });
+        return fresh && cells.any(|cell| has_word(folded, &fold(cell)));
+    }
+    // Comments and the fence's own line are prose.
+    let code = block.lines().skip(1).filter_map(|line| line.split(['#', '"']).next()?.split("//").next());
+    code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).any(|name| {
+        let identifier = name.contains('_')
+            || name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+                && name.contains(char::is_lowercase);
+        let common = || {
+            phrases!(
+                "for|and|not|the|from|with|this|that|while|new|let|all|get|out|time|name|make|use|long|\
+                 when|where|into|can|you"
+            )
+            .has(&fold(name))
+        };
+        // In "how do I open an account" the word is a verb of English and not of the code.
+        let verb = || {
+            ["i ", "to ", "we "].iter().any(|subject| folded.contains(&format!("{subject}{}", fold(name))))
+        };
+        name.len() >= 3 && (identifier || fresh && !common() && !verb()) && has_word(folded, &fold(name))
+    })
+}
+
+fn has_word(folded: &str, word: &str) -> bool {
+    let letter = |c: char| c.is_alphanumeric() && !is_han(c);
+    folded.match_indices(word).any(|(at, _)| {
+        !word.is_ascii() || !folded[..at].ends_with(letter) && !folded[at + word.len()..].starts_with(letter)
+    })
+}
+
+/// Whether `text` holds a Markdown table.
+pub fn has_table(text: &str) -> bool {
+    text.lines().zip(text.lines().skip(1)).any(|(head, rule)| head.contains('|') && is_rule(rule))
+}
+
+/// The row of dashes under a table's head.
+fn is_rule(line: &str) -> bool {
+    line.contains('|') && line.contains('-') && line.trim().bytes().all(|byte| b"|-: ".contains(&byte))
+}
+
+/// The last code block or table in `text`, of one kind if that is given.
+fn last_block(text: &str, wanted: Option<Kind>) -> Option<(Kind, &str)> {
+    memchr::memchr3(b'`', b'|', b'~', text.as_bytes())?;
+    let (mut last, mut open, mut start, mut previous) = (None, None::<(Kind, usize)>, 0, 0);
+    // The empty line at the end closes a block that the text leaves open.
+    for line in text.split_inclusive('\n').chain([""]) {
+        let fence = line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+        let closed = match open {
+            Some((Kind::Code, from)) if fence || line.is_empty() => {
+                Some((Kind::Code, from..start + line.len()))
+            }
+            Some((Kind::Table, from)) if !line.contains('|') => Some((Kind::Table, from..start)),
+            _ => None,
+        };
+        if let Some((kind, range)) = closed {
+            open = (fence && kind == Kind::Table).then_some((Kind::Code, start));
+            last = Some((kind, text[range].trim()))
+                .filter(|_| wanted.is_none_or(|wanted| wanted == kind))
+                .or(last);
+        } else if open.is_none() && fence {
+            open = Some((Kind::Code, start + offset(line, line.trim_start())));
+        } else if open.is_none() && is_rule(line) {
+            open = Some((Kind::Table, previous));
+        }
+        (previous, start) = (start, start + line.len());
+    }
+    last
+}

@@ -1,0 +1,138 @@
+//! Whether one rule takes the place of another, and whether a remark is about a rule.
+
+use super::words::{CONDITIONS, is_negative};
+use crate::language::phrases::{Phrases, fold, phrases};
+use crate::language::text::terms;
+
+/// Words that any rule might use, and that say nothing of its subject.
+static GENERIC: Phrases = Phrases::new(
+    "always|never|only|please|don't|do not|not|no more|no|stop|quit|avoid|without|use|using|used|keep|\
+     keeping|answers|answer|answering|replies|reply|replying|responses|response|respond|responding|write|\
+     writing|speak|speaking|say|saying|give|giving|add|adding|include|including|put|every|each|all|any|\
+     anymore|again|must|should|rules|rule|instruction|restriction|limit|requirement|word|points|point|\
+     marks|be|being|不要|不得|不许|不准|不能|不用|不必|禁止|避免|停止|别|再|使用|用|回答|回复|一律|总是|\
+     始终|永远|必须|每次|所有|都|请|规则|规定|要求|限制|那条|这条|那个|这个|关于|的|了|说|加上|加|你|我",
+);
+
+/// Things of which an answer has only one, so that a new value replaces the old. Each is the words that
+/// give a value, and those that name the thing.
+static FACETS: [(Phrases, Phrases); 10] = [
+    (
+        Phrases::new(
+            "english|french|spanish|german|italian|portuguese|dutch|russian|chinese|mandarin|japanese|\
+             korean|arabic|hindi|swedish|polish|turkish|中文|汉语|英文|英语|法语|德语|日语|日文|韩语|\
+             西班牙语|俄语|繁体|简体",
+        ),
+        Phrases::new("language|语言"),
+    ),
+    (
+        Phrases::new(
+            "words|sentences|sentence|characters|short|shorter|brief|briefly|concise|detailed|detail|long|\
+             longer|字以内|字之内|字内|个字|0字|百字|十字|句话|简短|简洁|详细",
+        ),
+        Phrases::new("length|word limit|word count|字数|长度"),
+    ),
+    (
+        Phrases::new(
+            "json|yaml|xml|table|tables|bullet|bullets|bulleted|numbered|prose|paragraphs|plain text|表格|\
+             列表|要点|纯文本|段落",
+        ),
+        Phrases::new("format|formatting|格式"),
+    ),
+    (
+        Phrases::new("formal|formally|informal|informally|casual|casually|正式|随意|口语"),
+        Phrases::new("tone|语气"),
+    ),
+    (Phrases::new("call me|calling me|address me|refer to me|叫我|称呼我"), Phrases::new("nickname|称呼")),
+    (Phrases::new("metric|imperial|公制|英制"), Phrases::new("units|单位")),
+    (Phrases::new("celsius|fahrenheit|摄氏|华氏"), Phrases::new("temperature|温度")),
+    (Phrases::new("lowercase|uppercase|caps|capital letters|大写|小写"), Phrases::new("case|大小写")),
+    (
+        Phrases::new("end with|end every|end each|end your|end all|sign off|结尾|末尾"),
+        Phrases::new("ending|sign-off|落款"),
+    ),
+    (
+        Phrases::new(
+            "start with|start every|start each|start your|begin with|begin every|begin each|begin your|\
+             开头",
+        ),
+        Phrases::new("opening|greeting|开场白"),
+    ),
+];
+
+/// Words that go with a facet's value and do not narrow the rule to some answers.
+static PLAIN: Phrases = Phrases::new(
+    "under|below|within|most|max|maximum|fewer|less|exceed|than|british|american|simplified|traditional|\
+     markdown|valid|list|lists|format|units|tone|spelling|instead|switch|talk|make|one|two|three|single|\
+     very|控制在|控制|不超过|超过|最多|以内|格式|形式|输出|保持|改成|改为|改|换成|语气|单位|一点|跟|交流|\
+     以|要|只|字",
+);
+
+fn without(text: &str, words: &Phrases) -> String {
+    let mut kept = text.to_owned();
+    for range in words.find_all(text) {
+        kept.replace_range(range.clone(), &" ".repeat(range.len()));
+    }
+    kept
+}
+
+fn subject(folded: &str) -> Vec<String> {
+    terms(&without(folded, &GENERIC))
+}
+
+fn covers(all: &[String], some: &[String]) -> bool {
+    some.iter().all(|term| all.contains(term))
+}
+
+fn same(one: &[String], other: &[String]) -> bool {
+    covers(one, other) && covers(other, one)
+}
+
+/// Whether `new` repeats, reverses or gives another value to `old`, so that both cannot stand.
+pub fn displaces(new: &str, old: &str) -> bool {
+    let (new, old) = (fold(new), fold(old));
+    let (about_new, about_old) = (subject(&new), subject(&old));
+    if new == old || !about_new.is_empty() && same(&about_new, &about_old) {
+        return true;
+    }
+    if CONDITIONS.within(&new) != CONDITIONS.within(&old) {
+        return false;
+    }
+    match (is_negative(&new), is_negative(&old)) {
+        (false, false) => FACETS.iter().enumerate().any(|(index, (values, _))| {
+            // "Write code comments in English" leaves "Answer in French" standing.
+            let scope = |rule: &str| {
+                let mut scope = subject(&without(&without(rule, values), &PLAIN));
+                scope.retain(|term| {
+                    !term.contains(|c: char| c.is_numeric() || "一二两三四五六七八九十百千".contains(c))
+                });
+                scope
+            };
+            let free_value = matches!(index, 4 | 8 | 9);
+            values.within(&new) && values.within(&old) && (free_value || same(&scope(&new), &scope(&old)))
+        }),
+        (true, false) => {
+            !about_new.is_empty() && covers(&about_old, &about_new) && about_old.len() <= about_new.len() + 1
+        }
+        _ => false,
+    }
+}
+
+/// Whether `about`, the subject of a remark that lifts a rule, means `rule`.
+pub fn lifts(about: &str, rule: &str) -> bool {
+    let (about, rule) = (fold(about), fold(rule));
+    if phrases!(
+        "all|all previous|all the previous|previous|my previous|the previous|all the|all my|all of the|\
+         all of my|all those|every|my|the|those|所有|全部|所有的|之前的所有"
+    )
+    .has(&about)
+    {
+        return true;
+    }
+    let (wanted, held) = (subject(&about), subject(&rule));
+    let shared = wanted.iter().filter(|term| held.contains(term)).count();
+    shared > 0 && (3 * shared >= 2 * wanted.len() || shared == held.len())
+        || FACETS.iter().any(|(values, names)| {
+            names.within(&about) && wanted.len() <= 3 && !values.within(&about) && values.within(&rule)
+        })
+}

@@ -1,0 +1,88 @@
+//! The vocabulary of instructions, shared by the readers of rules. All of it is matched against folded text.
+
+use crate::language::phrases::{Phrases, quotations};
+
+/// Verbs that open an instruction on how to answer.
+pub static VERBS: Phrases = Phrases::new(
+    "answer|reply|respond|write|speak|talk|use|keep|be|stay|avoid|include|add|end|finish|start|begin|open|\
+     close|sign|call|address|refer|format|give|show|put|say|mention|cite|explain|list|limit|make|provide|\
+     present|translate|ask|tell|remind|check|double-check|confirm|skip|omit|leave|drop|stick|spell|number|\
+     bold|wrap|prefix|append|prefer|assume|treat|act|output|return|send|round|convert|express|report|quote|\
+     summarise|summarize|correct|point|suggest|recommend|offer|apologise|apologize|greet|thank|repeat|\
+     state|think|follow|refuse|decline|refrain|ensure|switch|highlight|mark|label|link|warn|flag|share|\
+     reveal|discuss|promise|capitalise|capitalize|indent|comment|sort|verify|escalate|lead|cut|break|\
+     structure|go|get|communicate|abbreviate",
+);
+pub static NEGATIONS: Phrases = Phrases::new(
+    "never|don't|dont|do not|not|no|without|avoid|stop|quit|refrain|mustn't|shouldn't|cannot|can't|omit|\
+     skip|leave out|drop|cut out|forbidden|banned|prohibited|不要|不得|不许|不准|不能|不可|不用|不使用|\
+     不带|不加|不说|不含|不提|不写|不必|禁止|严禁|禁用|避免|切勿|请勿|绝不|决不|别再|别用|别说|别加|别叫|\
+     别提|别写|别给|别带|别问|别总|别老|不再|停止|去掉",
+);
+/// Words that may stand before the verb of an instruction.
+pub static ADVERBS: Phrases = Phrases::new(
+    "please|kindly|always|only|just|also|simply|strictly|instead|briefly|be sure to|make sure to|\
+     make sure you|remember to|try to",
+);
+/// Words that make a rule hold only in some cases.
+pub static CONDITIONS: Phrases = Phrases::new(
+    "if|when|whenever|unless|except|where|until|in case|otherwise|every time i|each time i|如果|除非|除了|\
+     若|假如|凡是|遇到|涉及|时,|时，|的时候|的话|否则",
+);
+/// Marks and spaces around a clause that are no part of it.
+pub fn is_edge(c: char) -> bool {
+    c.is_whitespace() || ",.;:!?，。；：！？、—–-".contains(c)
+}
+
+/// Folded `text` with the inside of each quotation blanked, so that nothing quoted acts as a cue.
+pub fn unquoted(text: &str) -> String {
+    let mut folded = crate::language::phrases::fold(text);
+    for quote in quotations(text) {
+        folded.replace_range(quote.clone(), &"_".repeat(quote.len()));
+    }
+    folded
+}
+
+/// Whether folded `clause` opens as an order does.
+pub fn is_order(clause: &str) -> bool {
+    let rest = ADVERBS.skip(clause);
+    VERBS.opens(rest) || NEGATIONS.opens(rest)
+}
+
+/// Whether folded `rule` forbids something. "No more than 50 words" sets a limit instead.
+pub fn is_negative(rule: &str) -> bool {
+    NEGATIONS.find(rule).is_some_and(|found| {
+        let (before, after) = (&rule[..found.start], &rule[found.end..]);
+        let limit =
+            crate::language::phrases::phrases!("more than|longer than|exceed|go over|forget|超过|多于|忘")
+                .opens(after);
+        // "Answer in French, not English" is an order with a contrast.
+        let contrast = before.trim_end().ends_with([',', '，']) && !CONDITIONS.within(before);
+        !limit && !contrast
+    })
+}
+
+/// `text` without the marks around it, opening with a capital.
+pub fn tidy(text: &str) -> String {
+    let mut letters = text.trim_matches(is_edge).chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
+
+/// `line` without its bullet or number, if it has one.
+pub fn list_item(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let bullet = line
+        .strip_prefix(['-', '*', '+'])
+        .filter(|rest| rest.starts_with(' '))
+        .or(line.strip_prefix(['•', '·']));
+    bullet.or_else(|| numbered_item(line)).map(str::trim)
+}
+
+/// `line` without its number, if it has one.
+pub fn numbered_item(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches([' ', '\t', '#', '*', '(', '（']);
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit() || "一二三四五六七八九十".contains(c));
+    let item = rest.strip_prefix(['.', ')', '、', '）', '．'])?;
+    ((1..=6).contains(&(line.len() - rest.len())) && !item.starts_with(|c: char| c.is_ascii_digit()))
+        .then_some(item)
+}

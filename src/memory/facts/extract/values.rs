@@ -1,0 +1,261 @@
+//! Where a value ends, and whether it is the kind of thing that its phrasing promised.
+
+use super::rule::Form;
+use crate::memory::facts::attributes::Attribute;
+use crate::memory::facts::lexicon::{COUNT, JOB, LANGUAGE};
+use crate::memory::facts::pattern::Pattern;
+use crate::memory::facts::words::{Shape, Word, key};
+
+/// What follows is a reason, a condition or an aside, no longer the value.
+static ASIDE: Pattern = Pattern::new(
+    "because|since|due to|so|but|although|though|which|unless|as (i|it|they|my|a|well)|, (as|especially|including|even|like|such)|\
+     any more|lately|[,] and (i|we|they|it)|last (year|month|week)|these days|, (to|whom|who|where|thanks|maybe)|and (was|be|maybe|will|would)|nowadays|from now on|going forward|by the way|;|—|!|因为|所以|但是|而且",
+);
+static TRAILER: Pattern = Pattern::new(
+    "now|too|again|instead|either|at all|a lot|very much|so much|actually|currently|entirely|though|lol|btw|please|and|or|\
+     .|,|:|\"|…|了|啦|啊|呀|哦|呢|吧|嘛|的|哈|～|越来越|就好|就行|就可以|即可",
+);
+static AFTER_NAME: Pattern = Pattern::new(
+    "and|or|with|for|in|at|on|as|to|from|near|last|this|next|now|right|when|where|while|who|that|about|after|\
+     recently|yesterday|today|i|every|&count (year|month|week|day) $|&count (year|month|week|day) ago|a (few|year|month|week|while)|,|.|:",
+);
+static JOINER: Pattern =
+    Pattern::new("of [the]|upon|on|de|da|del|van|von|la|le|al|van (der|den)|de la|bin|-|s|/");
+/// Ordinary words that follow "live in", "work at" or "call me" without naming anything.
+static NO_NAME: Pattern = Pattern::new(
+    "a|the|my|our|your|his|her|their|this|that|it|them|him|here|there|not|no|some|home|night|work|school|\
+     free|fear|hope|peace|denial|constant|hell|town|myself|what|when|if|back|later|tomorrow|at|on|in|up|out|\
+     too|very|so|really|also|still|just|being|going|getting|hard|long|short|wrong|spelled|spelt|pronounced|missing|\
+     about|around|least|times|weekend|crazy|stupid|old|early|late|another|different|bed|\
+     这|那|你|他|她|它|我|了|的|个|过|不|一|家 $|家里|外卖|车 $|起|着|哪|什么|谁|好 $|坏|男|女|成年|年轻|普通|老年|中年|外地|本地|\
+     认真|努力|在|做|考虑|思考|换|寻找|正常|继续|开始|准备|找|想|等|加班|网上|酒店|医院 $",
+);
+/// Capitalised, but neither a person nor a town.
+static NOT_A_PERSON: Pattern = Pattern::new(
+    "&nationality|african|asian|european|muslim|christian|jewish|catholic|hindu|buddhist|ok|okay|sorry|not|fine|done|back|ready|here|so",
+);
+static SOFTWARE: Pattern = Pattern::new(
+    "python|rust|java|typescript|javascript|go|react|vue|linux|ubuntu|windows|mac|macos|android|iphone|ios|gmail|\
+     outlook|postgres|postgresql|mysql|aws|azure|firefox|chrome|vim|neovim|notion|excel|slack|chapter|step|section|level|plan",
+);
+static DWELLING: Pattern = Pattern::new("in|near|outside|of");
+static QUESTION: Pattern =
+    Pattern::new("什么|哪|吗|谁|多少|怎么|是不是|几 (岁|号|月)|的时候|的话|的是不|还是");
+static MONTH: Pattern =
+    Pattern::new("january|february|march|april|may|june|july|august|september|october|november|december|月");
+static SEPARATOR: Pattern = Pattern::new(", (and|or)|,|and|or|nor|/|、|和|跟|以及|还有|与|或者|或");
+static PRONOUN: Pattern = Pattern::new(
+    "it|that|this|these|those|them|you|your|how|what|when|where|why|whether|if|him|her|one $|both|either|neither|\
+     each|option|(version|number|plan) (#|^ $)|please|learning more|more $|anything $|everything $|nothing|something|someone|i|we|not|here|there|help|advice|idea|\
+     to (think|say|ask|know|admit|bother|be a|break|interrupt|see|hear)|up|his|its|their|myself|to _ (it|them|him|her)|a (few|list|hand|break|minute)|some|\
+     这|那|是|里面|其中|你|您|它|他|她|我|的|得|着|上 $|过|哪",
+);
+/// After "the", words that still name a thing in general and not one in the conversation.
+static GENERAL: Pattern = Pattern::new(
+    "the (^ [^] [^] $|(taste|smell) and|(taste|smell|scent|texture|flavor|flavour|feel|feeling|use) of|outdoors|beach|ocean|sea|mountain|countryside|\
+     cold|heat|dark|gym|rain|snow|sun|color _|piano|guitar|violin|theater|theatre|opera|metric|window seat|aisle)",
+);
+static PROPOSAL: Pattern =
+    Pattern::new("idea|suggestion|you (mentioned|suggested|gave +)|(through|with|about) it|建议|想法|主意");
+static DEFINITE: Pattern = Pattern::new("the|that (my|all)");
+static IN_THE_TALK: Pattern = Pattern::new(
+    "first|second|third|last|previous|original|other|former|latter|one|option|version|draft|answer|response|tone|title|\
+     wording|way|part|this|that $|these|those|it|you|your",
+);
+static LIGHT_VERB: Pattern = Pattern::new("to|at|on|in|eating|drinking|eat|drink|any|(吃|喝|看|听|玩|用) _");
+static RIVALS: Pattern = Pattern::new("over|than|to|with|that|without|for|in|of|而不是|胜过|的");
+
+impl Form {
+    pub fn of(attribute: Attribute) -> Form {
+        use Attribute::*;
+        match attribute {
+            Name | Nickname => Form::Person,
+            Home | Hometown => Form::Place,
+            Employer | School => Form::Organisation,
+            Job => Form::Job,
+            Allergy | Language | Hobby => Form::List,
+            Birthday | Address | Email | Phone | Age => Form::Figure,
+            Studies | Health | Car | Diet | Marriage | Family | Pet => Form::Phrase,
+        }
+    }
+
+    /// The values in `words`; none if they are not of this form. In a `casual` sentence, typed without
+    /// capitals, a name needs none.
+    pub fn cut<'a>(self, text: &str, words: &'a [Word], casual: bool) -> Vec<&'a [Word]> {
+        let phrase = phrase(words);
+        let Some(first) = phrase.first().filter(|_| !QUESTION.within(words)) else { return Vec::new() };
+        let chinese = phrase.iter().any(|word| word.shape == Shape::Han);
+        let value = match self {
+            Form::Exact => Some(phrase),
+            Form::Phrase => (!PRONOUN.starts(phrase) && phrase.len() <= 24).then_some(phrase),
+            Form::List if PRONOUN.starts(phrase) => None,
+            Form::List => return items(phrase, 4).into_iter().take_while(|item| !item.is_empty()).collect(),
+            Form::Figure => {
+                let figure = |word: &Word| {
+                    text[word.start..word.end].contains(|c: char| c == '@' || c.is_ascii_digit())
+                };
+                (phrase.iter().take(12).any(figure) || MONTH.within(phrase) || COUNT.is(phrase))
+                    .then_some(phrase)
+            }
+            Form::Job => job(text, phrase),
+            Form::Work => job(text, phrase).or_else(|| {
+                let end = (1..=phrase.len()).find(|&at| AFTER_JOB.at(phrase, at).is_some())?;
+                (end <= if chinese { 8 } else { 3 } && !PRONOUN.starts(phrase)).then_some(&phrase[..end])
+            }),
+            Form::Person if chinese => {
+                (phrase.len() <= 4 && !NO_NAME.starts(phrase) && !JOB.within(phrase)).then_some(phrase)
+            }
+            Form::Person => {
+                name(phrase, casual, self).filter(|name| !NOT_A_PERSON.starts(name) && !LANGUAGE.starts(name))
+            }
+            Form::Place | Form::Organisation if chinese => {
+                let described = self == Form::Organisation && CHINESE_WORKPLACE.starts(phrase);
+                let plain = !NO_NAME.starts(phrase) && phrase.iter().all(|word| word.key != key("的"));
+                (described || (plain && (2..=20).contains(&phrase.len()))).then_some(phrase)
+            }
+            Form::Place if first.key == key("a") || first.key == key("the") => {
+                let inner = DWELLING.find(&phrase[..phrase.len().min(7)]).map(|found| found.end);
+                name(&phrase[1..], false, self).or_else(|| name(&phrase[inner?..], false, self))
+            }
+            Form::Place => {
+                let district = usize::from(first.shape == Shape::Lower && !casual);
+                name(&phrase[district..], casual, self).filter(|name| !SOFTWARE.is(name))
+            }
+            Form::Organisation if first.key == key("a") || first.key == key("the") => {
+                let called = CALLED.find(phrase).and_then(|found| name(&phrase[found.end..], casual, self));
+                called
+                    .or_else(|| name(&phrase[1..], false, self))
+                    .or_else(|| Some(&phrase[..WORKPLACE.at(phrase, 1)?.end]))
+            }
+            Form::Organisation => name(phrase, casual, self),
+        };
+        value.into_iter().collect()
+    }
+}
+
+static BEFORE_JOB: Pattern = Pattern::new("a|# [-] year [-] old|一 (名|个|位)");
+const TRADES: [&str; 7] = ["ologist", "ician", "keeper", "maker", "smith", "ographer", "师"];
+static CALLED: Pattern = Pattern::new("called|named");
+static WORKPLACE: Pattern = Pattern::new(
+    "* (company|startup|firm|agency|bank|hospital|clinic|school|university|college|shop|store|restaurant|cafe|bakery|\
+     factory|nonprofit|charity|lab|library|hotel|studio|consultancy|government|museum|warehouse|pharmacy)",
+);
+static CHINESE_WORKPLACE: Pattern = Pattern::new("一 (家|所|个|间)|医院");
+static AFTER_JOB: Pattern = Pattern::new(
+    "$|at|for|in|with|and|who|by|from|on|based|working|living|here|now|of|,|.|:|-|—|so|but|looking|trying",
+);
+
+/// The words up to the first aside, without what trails or encloses them.
+pub fn phrase(words: &[Word]) -> &[Word] {
+    let is_aside = |&at: &usize| words[at].key == key("(") || ASIDE.at(words, at).is_some();
+    let mut phrase = &words[..(1..words.len()).find(is_aside).unwrap_or(words.len())];
+    while let Some(end) = TRAILER.suffix(phrase) {
+        phrase = &phrase[..end];
+    }
+    // An emoji, unlike any mark that belongs to a value, takes four bytes.
+    while let [rest @ .., last] = phrase
+        && last.shape == Shape::Mark
+        && last.end - last.start == 4
+    {
+        phrase = rest;
+    }
+    let quotes = phrase.iter().filter(|word| word.key == key("\"")).count();
+    match phrase {
+        [open, rest @ ..] if open.key == key("\"") && quotes == 1 => rest,
+        // The mark that was trimmed closes a quotation inside the value.
+        _ if quotes % 2 == 1 && words.get(phrase.len()).is_some_and(|next| next.key == key("\"")) => {
+            &words[..=phrase.len()]
+        }
+        _ => phrase,
+    }
+}
+
+fn name(words: &[Word], casual: bool, form: Form) -> Option<&[Word]> {
+    let is_named =
+        |at: usize| words.get(at).is_some_and(|word| word.shape == Shape::Capital && word.key != key("i"));
+    if !is_named(0) {
+        let end = AFTER_NAME.find(words).map_or(words.len(), |after| after.start);
+        let plain = words[..end].iter().all(|word| word.shape != Shape::Mark);
+        return (casual && plain && (1..=3).contains(&end) && !NO_NAME.starts(words))
+            .then_some(&words[..end]);
+    }
+    let mut end = 1;
+    loop {
+        let joined = match words.get(end).map(|word| word.key) {
+            Some(mark) if mark == key(",") && form == Form::Place => end + 1,
+            Some(mark)
+                if mark == key("&") || (mark == key(".") && words[end].start - words[end - 1].start <= 3) =>
+            {
+                end + 1
+            }
+            _ => JOINER.at(words, end).map_or(end, |joiner| joiner.end),
+        };
+        if !is_named(joined) || (joined > end && words[end].key == key("on") && form != Form::Place) {
+            // "McDonald's" is a name; "Ana's friend" is not.
+            return match words.get(end) {
+                Some(word) if word.key == key("s") => (form == Form::Organisation).then_some(&words[..=end]),
+                _ => Some(&words[..end]),
+            };
+        }
+        end = joined + 1;
+    }
+}
+
+/// A few words that end in a job title.
+fn job<'a>(text: &str, words: &'a [Word]) -> Option<&'a [Word]> {
+    let words = &words[BEFORE_JOB.skip(words, 0)..];
+    words.first()?;
+    let reach = if words.iter().any(|word| word.shape == Shape::Han) { 12 } else { 6 };
+    let before = (0..words.len().min(reach)).take_while(|&at| at == 0 || AFTER_NAME.at(words, at).is_none());
+    let is_trade = |word: &Word| TRADES.iter().any(|ending| text[word.start..word.end].ends_with(ending));
+    let title_end =
+        |at: usize| JOB.at(words, at).map(|title| title.end).or(is_trade(&words[at]).then_some(at + 1));
+    let end = before.filter_map(title_end).find(|&end| AFTER_JOB.at(words, end).is_some())?;
+    let start = words[..end].iter().rposition(|word| word.key == key("的")).map_or(0, |at| at + 1);
+    (!PRONOUN.starts(words)).then_some(&words[start..end])
+}
+
+/// The items of a list. One of more than `most` English words comes back empty, since it is no item.
+fn items(words: &[Word], most: usize) -> Vec<&[Word]> {
+    let (mut out, mut rest) = (Vec::new(), words);
+    while !rest.is_empty() {
+        let cut =
+            SEPARATOR.find(&rest[1..]).map_or(rest.len()..rest.len(), |found| found.start + 1..found.end + 1);
+        let item = &rest[..cut.start];
+        let fits = item.len() <= if item[0].shape == Shape::Han { most * 3 } else { most };
+        out.push(if fits && !PRONOUN.starts(item) { item } else { &[] });
+        rest = &rest[cut.end..];
+    }
+    out
+}
+
+/// Whether a stance's object is "the …" of something that may be in the conversation or in the world. In "I
+/// love the layout" it is nearly always the first; in "I dislike the fantasy genre" it can be either.
+pub fn is_definite(words: &[Word]) -> bool {
+    DEFINITE.starts(words) && !GENERAL.starts(phrase(words))
+}
+
+/// The things that a stance is taken towards: each of a short list, else the whole phrase. None if the words
+/// point at something in the conversation ("I love that idea").
+pub fn things(words: &[Word]) -> Vec<&[Word]> {
+    let mut phrase = phrase(words);
+    if is_definite(words) {
+        let general = phrase.len() > 2 && !IN_THE_TALK.within(phrase) && PROPOSAL.suffix(phrase).is_none();
+        return if general { vec![phrase] } else { Vec::new() };
+    }
+    if phrase.is_empty()
+        || PRONOUN.starts(phrase)
+        || QUESTION.within(words)
+        || PROPOSAL.suffix(phrase).is_some()
+    {
+        return Vec::new();
+    }
+    while phrase.len() > 1 && LIGHT_VERB.starts(phrase) {
+        phrase = &phrase[1..];
+    }
+    if PRONOUN.starts(phrase) {
+        return Vec::new();
+    }
+    let list = items(phrase, 2);
+    if RIVALS.within(phrase) || list.iter().any(|item| item.is_empty()) { vec![phrase] } else { list }
+}

@@ -1,0 +1,111 @@
+//! Finds the stored messages that bear on a question. `docs/recall.md` describes the method.
+//!
+//! [`Segment`]s index messages. A search reads the question (`question`), runs the lexical, semantic and rule
+//! channels over every segment (`lexical`, `semantic`, `rule`), shortlists (`shortlist`), describes each
+//! shortlisted message with its context (`features`) and scores it (`ranker`). `passage` then picks what to quote.
+
+mod analyzer;
+mod bytes;
+mod corpus;
+mod features;
+mod lexical;
+mod passage;
+mod postings;
+mod question;
+mod ranker;
+mod rule;
+mod segment;
+mod semantic;
+mod shortlist;
+
+pub use analyzer::Analyzer;
+pub use features::{FEATURES, Features};
+pub use passage::{CANDIDATES, Passage, choose, worth_reading};
+pub use ranker::Mode;
+pub use segment::{Doc, DocInfo, Segment};
+
+use crate::base::Millis;
+use crate::language::embed::Table;
+
+/// Where the vector of a message or a query comes from.
+#[derive(Clone, Copy)]
+pub enum Vector<'a> {
+    None,
+    Table(&'a Table),
+    /// From the app's own embedder, at any width.
+    Given(&'a [f32]),
+}
+
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub text: &'a str,
+    pub vector: Vector<'a>,
+    pub now: Millis,
+    /// The time that the text asks about, end excluded.
+    pub range: Option<(Millis, Millis)>,
+    pub limit: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub segment: usize,
+    pub doc: usize,
+    /// Orders the hits of one search: up to 1 from the ranker, plus 1 for a hit of the rule channel.
+    pub score: f32,
+    /// The log-odds, against the threshold for additions, that the message bears on the query at all.
+    pub relevance: f32,
+}
+
+/// A shortlisted message as the ranker sees it.
+pub struct Candidate {
+    pub segment: usize,
+    pub doc: usize,
+    pub features: Features,
+    /// The rule channel puts it first if it trails the ranker's best by less than this.
+    pub allowance: f32,
+}
+
+/// The allowed messages that may answer `query`, not yet ranked. Training reads these.
+///
+/// The stages are kept from being inlined: a browser optimises WebAssembly a function at a time, small ones soonest.
+pub fn candidates(
+    segments: &[&Segment],
+    analyzer: &mut Analyzer,
+    query: &Query,
+    allow: &dyn Fn(&DocInfo) -> bool,
+) -> (Mode, Vec<Candidate>) {
+    let corpus = corpus::Corpus::new(segments);
+    let question = question::Question::read(analyzer, query, &corpus);
+    let lexical = lexical::Lexical::run(&question, &corpus);
+    let mut semantic = semantic::Semantic::run(&question, &corpus, &lexical);
+    let shortlist = shortlist::shortlist(&corpus, &question, [&lexical.docs, &semantic.docs], allow);
+    if shortlist.is_empty() {
+        return (semantic.mode, Vec::new());
+    }
+    semantic.gather(&shortlist);
+    let channels =
+        features::Channels { corpus: &corpus, question: &question, lexical: &lexical, semantic: &semantic };
+    (semantic.mode, channels.describe(&shortlist))
+}
+
+/// The best `query.limit` messages among those that `allow` accepts, best first.
+pub fn search(
+    segments: &[&Segment],
+    analyzer: &mut Analyzer,
+    query: &Query,
+    allow: &dyn Fn(&DocInfo) -> bool,
+) -> Vec<Hit> {
+    let (mode, candidates) = candidates(segments, analyzer, query, allow);
+    ranker::rank(mode, &candidates, query.limit)
+}
+
+/// The positions of the `count` highest of `scores`, highest first, and the later of two equal ones first.
+fn top(scores: impl Iterator<Item = f32>, count: usize) -> Vec<usize> {
+    let ordered = |score: f32| score.to_bits() ^ ((score.to_bits() as i32 >> 31) as u32 | 1 << 31);
+    let mut keys: Vec<u64> = scores.zip(0..).map(|(score, i)| u64::from(ordered(score)) << 32 | i).collect();
+    keys.sort_unstable();
+    keys.iter().rev().take(count).map(|key| *key as u32 as usize).collect()
+}
+
+#[cfg(test)]
+mod tests;

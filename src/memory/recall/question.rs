@@ -1,0 +1,203 @@
+//! A query as weighted terms with their postings, and what its wording says about the answer.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use super::analyzer::{Analyzer, Counted, speaker_key};
+use super::corpus::{Corpus, Posting};
+use super::segment::{MIN_COVERAGE, coverage};
+use super::{Query, Vector, top};
+use crate::base::Millis;
+use crate::language::embed::{Row, Table};
+use crate::language::text::{self, Kind, cue};
+
+/// A long query is searched by its rarest terms.
+const MAX_TERMS: usize = 48;
+/// Terms that are also searched by their neighbours in the embedding table.
+const EXPANDED_TERMS: usize = 6;
+const MIN_SIMILARITY: f32 = 0.45;
+/// A term in over a fifth of the messages, and in more than this many, says too little to be worth its list.
+const COMMON: usize = 4_000;
+
+/// Words that ask for a memory and are not part of it.
+static FRAMING: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    keys(
+        "remind remember recall previous conversation chat discuss talk mention tell say earlier ask \
+        wonder happen summarize summarise recap  know think continue explain help sure great good sound try again back kind type 记得 记 提到 提 说 说过 聊 聊过 聊天 讨论 讨 论 之前 上次 告诉 告 诉 问题 问 继续 谢谢 好",
+    )
+});
+
+/// Words that, in a query with a date, belong to the date or ask for its events.
+static DATING: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    keys(
+        "day morning afternoon evening night past topic 上 下 前 星 期 日 号 早 晚 午 内 容 事 情 话 题 总 结 做",
+    )
+});
+
+fn keys(words: &str) -> Vec<u32> {
+    let mut keys = Vec::new();
+    text::each_key(words, |term| keys.push(term.key));
+    keys
+}
+
+pub(super) struct Sought<'a> {
+    pub kind: Kind,
+    pub postings: Vec<Posting>,
+    /// The keys of terms close in meaning, each with its similarity.
+    pub similar: Vec<(u32, f32)>,
+    pub row: Option<Row<'a>>,
+    /// How much the term matters before the vault is considered.
+    pub prior: f32,
+    /// Inverse document frequency, as a share of the highest possible.
+    pub rarity: f32,
+    pub weight: f32,
+    /// It is capitalised, and not for opening a sentence.
+    pub is_name: bool,
+}
+
+pub(super) struct Question<'a> {
+    pub query: &'a Query<'a>,
+    /// The time asked about, unless it is yet to come.
+    pub range: Option<(Millis, Millis)>,
+    /// The table, if it knows the query's language.
+    pub table: Option<&'a Table>,
+    /// In the order of the text.
+    pub terms: Vec<Sought<'a>>,
+    pub total_weight: f32,
+    /// The keys that messages would be filed under, if spoken by someone whom the query names.
+    pub speakers: Vec<u32>,
+    pub cues: u8,
+    /// It asks what the assistant said.
+    pub asks_assistant: bool,
+    pub asks_when: bool,
+    pub asks_count: bool,
+}
+
+/// The start and end of a long text, where its question is likely to be.
+pub(super) fn ends(text: &str) -> Cow<'_, str> {
+    const PART: usize = 2_000;
+    if text.len() <= 2 * PART {
+        return Cow::Borrowed(text);
+    }
+    let (head, tail) = (text.floor_char_boundary(PART), text.floor_char_boundary(text.len() - PART));
+    Cow::Owned([&text[..head], &text[tail..]].join("\n"))
+}
+
+pub(super) fn prior(counted: &Counted, query: &Query) -> f32 {
+    let dates = query.range.is_some()
+        && (counted.term.cues & (cue::TIME | cue::COUNT) != 0 && counted.term.kind != Kind::Number
+            || DATING.contains(&counted.term.key));
+    let framing = if dates || FRAMING.contains(&counted.term.key) { 0.25 } else { 1.0 };
+    framing
+        * match counted.term.kind {
+            Kind::Char => 0.5,
+            Kind::Number => 0.6,
+            _ => 1.0,
+        }
+}
+
+/// Inverse document frequency, smoothed so that in a vault of three messages a match still counts.
+pub(super) fn rarity(holders: usize, all: usize) -> f32 {
+    let idf = |holders: f32| ((all as f32 + 4.0) / (holders + 0.5)).ln();
+    (idf(holders.max(1) as f32) / idf(1.0)).max(0.01)
+}
+
+impl<'a> Question<'a> {
+    #[inline(never)]
+    pub fn read(analyzer: &mut Analyzer, query: &'a Query<'a>, corpus: &Corpus) -> Question<'a> {
+        let text = ends(query.text);
+        let names = names(&text);
+        let reading = analyzer.read(&text);
+        let table = match query.vector {
+            Vector::Table(table) if coverage(table, reading.terms) >= MIN_COVERAGE => Some(table),
+            _ => None,
+        };
+        let common = COMMON.max(corpus.docs / 5);
+        let uncased = !text.bytes().skip(1).any(|byte| byte.is_ascii_uppercase() && byte != b'I');
+        let mut terms = Vec::new();
+        let mut speakers = Vec::new();
+        let mut keys = Vec::new();
+        for counted in select(reading.terms, query, corpus, common) {
+            let (key, kind) = (counted.term.key, counted.term.kind);
+            let postings = corpus.postings(key);
+            let row = table.and_then(|table| table.row(key));
+            // A pair that the vault and the table both lack most likely straddles two words.
+            let straddles = kind == Kind::Pair && postings.is_empty() && row.is_none();
+            let prior = prior(counted, query) * if straddles { 0.2 } else { 1.0 };
+            let rarity = rarity(postings.len(), corpus.docs);
+            let capital = counted.term.cues & cue::CAPITAL != 0;
+            if !postings.is_empty() && (kind == Kind::Pair || capital || uncased) {
+                speakers.push(speaker_key(key));
+            }
+            let (weight, is_name) = (prior * rarity, names.contains(&key));
+            terms.push(Sought { kind, postings, similar: Vec::new(), row, prior, rarity, weight, is_name });
+            keys.push(key);
+        }
+        let expandable = |term: &Sought| term.row.is_some() && matches!(term.kind, Kind::Word | Kind::Pair);
+        for i in
+            top(terms.iter().map(|term| if expandable(term) { term.weight } else { 0.0 }), EXPANDED_TERMS)
+        {
+            let near = terms[i].row.filter(|_| expandable(&terms[i])).into_iter().flat_map(Row::neighbours);
+            terms[i].similar = near
+                .filter(|(key, similarity)| *similarity >= MIN_SIMILARITY && !keys.contains(key))
+                .collect();
+        }
+        let lower = text.to_ascii_lowercase();
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+        Question {
+            query,
+            range: query.range.filter(|(start, _)| *start <= query.now),
+            table,
+            total_weight: terms.iter().map(|term| term.weight).sum::<f32>().max(1e-6),
+            terms,
+            speakers,
+            cues: reading.cues,
+            asks_assistant: says(&[
+                "did you",
+                "your ",
+                "you gave",
+                "you told",
+                "you said",
+                "you wrote",
+                "you made",
+            ]) || says(&["你说", "你给", "你推荐的", "你之前", "你上次", "你写的", "你提"])
+                || lower.split("you ").skip(1).any(|rest| rest.split(' ').next().is_some_and(is_past)),
+            asks_when: says(&["when ", "how long", "what date", "what day", "什么时候", "哪天", "多久"]),
+            asks_count: says(&["how many", "how much", "how old", "how often", "total", "多少", "几"]),
+        }
+    }
+}
+
+fn is_past(word: &str) -> bool {
+    word.len() > 4 && word.trim_end_matches(['?', '.', ',']).ends_with("ed")
+}
+
+/// The keys of the capitalised words that do not open a sentence.
+fn names(text: &str) -> Vec<u32> {
+    let mut names = Vec::new();
+    for sentence in text::sentences(text) {
+        let rest = text[sentence].trim_start_matches(|c: char| c.is_alphanumeric() && !text::is_unspaced(c));
+        text::each_key(rest, |term| {
+            if term.cues & (cue::CAPITAL | cue::TIME) == cue::CAPITAL {
+                names.push(term.key);
+            }
+        });
+    }
+    names
+}
+
+/// The terms worth searching for, in their order in the text.
+fn select<'t>(terms: &'t [Counted], query: &Query, corpus: &Corpus, common: usize) -> Vec<&'t Counted> {
+    if terms.len() <= MAX_TERMS && corpus.docs <= 4 * COMMON {
+        return terms.iter().collect();
+    }
+    let holders: Vec<usize> = terms.iter().map(|counted| corpus.estimate(counted.term.key)).collect();
+    let worth = terms.iter().zip(&holders).map(|(counted, &holders)| {
+        prior(counted, query) * if holders == 0 { 0.3 } else { rarity(holders, corpus.docs) }
+    });
+    let mut kept = vec![false; terms.len()];
+    for (rank, i) in top(worth, MAX_TERMS).into_iter().enumerate() {
+        kept[i] = rank < 4 || holders[i] <= common;
+    }
+    terms.iter().zip(kept).filter_map(|(counted, kept)| kept.then_some(counted)).collect()
+}

@@ -1,0 +1,234 @@
+//! The state that is always in memory: everything but the messages and what was sent with them.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::tombstones::Tombstones;
+use super::{Entry, Op, Process, Rule, Setup, Sifted};
+use crate::base::{Id, Millis, Stamp, Timeline};
+use crate::memory::facts::Ledger;
+use crate::memory::notes;
+
+#[derive(Default)]
+pub struct ThreadInfo {
+    /// The records that hold its entries, in order. A private thread has none.
+    pub records: Vec<u32>,
+    /// When its newest message was said.
+    pub updated: Option<Millis>,
+    pub setup: Setup,
+    setup_stamp: Stamp,
+    /// Its first operation, which says when and on which device it began.
+    pub opened: Option<Stamp>,
+    pub process: Option<(Stamp, Rc<Process>)>,
+    /// Each move between stages, with its trace.
+    pub moves: Timeline<(Id, String)>,
+    /// Each thread that it carries on from, with the trace that merged it.
+    pub merges: Timeline<(Id, Id)>,
+}
+
+pub struct Ruled {
+    pub rule: Rc<Rule>,
+    pub stamp: Stamp,
+    pub trace: Id,
+    /// The thread in which it was said or pinned.
+    pub thread: Option<Id>,
+}
+
+/// Where a fact or a rule came from.
+#[derive(Clone, Default)]
+pub struct Origin {
+    pub thread: Option<Id>,
+    pub message: Option<Id>,
+}
+
+/// What decides whether a message, fact, rule or trace still counts.
+#[derive(Default)]
+pub struct Standing {
+    pub tombstones: Tombstones,
+    shown: FxHashMap<Id, (Stamp, bool)>,
+    rolled_back: FxHashSet<Id>,
+}
+
+impl Standing {
+    /// Whether a message is in the app's history, as far as is known.
+    pub fn is_shown(&self, message: Id) -> bool {
+        self.shown.get(&message).is_none_or(|(_, shown)| *shown)
+    }
+
+    /// Whether it was neither rolled back nor forgotten.
+    pub fn may_quote(&self, id: Id) -> bool {
+        !self.rolled_back.contains(&id) && !self.tombstones.has(id)
+    }
+
+    pub fn stands(&self, id: Id) -> bool {
+        self.is_shown(id) && self.may_quote(id)
+    }
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    pub threads: FxHashMap<Id, ThreadInfo>,
+    pub facts: Ledger,
+    pub standing: Standing,
+    pub origins: FxHashMap<Id, Origin>,
+    /// For each attachment, its record, and the messages that use it.
+    pub blobs: FxHashMap<Id, u32>,
+    pub blob_users: FxHashMap<Id, Vec<Id>>,
+    pub ratios: FxHashMap<String, (Stamp, f32)>,
+    rules: Timeline<Ruled>,
+    /// For each lifted rule, the messages that lifted it and their traces.
+    lifts: FxHashMap<Id, Vec<[Id; 2]>>,
+    /// The memory tool's edits with their traces, oldest first.
+    notes: Vec<(Stamp, Id, Rc<notes::Change>)>,
+    applied: FxHashSet<Stamp>,
+    traces: FxHashSet<Id>,
+}
+
+impl Catalog {
+    pub fn has_applied(&self, stamp: Stamp) -> bool {
+        self.applied.contains(&stamp)
+    }
+
+    pub fn knows_trace(&self, trace: Id) -> bool {
+        self.traces.contains(&trace)
+    }
+
+    /// Applies a global entry.
+    pub(super) fn apply(&mut self, entry: &Entry) {
+        let &Entry { stamp, trace, thread, ref op } = entry;
+        if !self.applied.insert(stamp) {
+            return;
+        }
+        self.traces.insert(trace);
+        match op {
+            Op::Shown { messages, shown } => {
+                for message in messages {
+                    let known = self.standing.shown.entry(*message).or_default();
+                    *known = (stamp, *shown).max(*known);
+                }
+            }
+            Op::Rule(rule) => {
+                self.origins.insert(rule.id, Origin { thread, message: rule.source });
+                self.rules.insert(stamp, Ruled { rule: rule.clone(), stamp, trace, thread });
+            }
+            Op::Lift { rules, source } => {
+                rules.iter().for_each(|rule| self.lifts.entry(*rule).or_default().push([*source, trace]));
+            }
+            Op::Fact(change) => {
+                if let Some(fact) = change.fact() {
+                    let origin = self.origins.entry(fact).or_default();
+                    if let Some((message, _)) = change.source() {
+                        *origin = Origin { thread, message: Some(message) };
+                    }
+                }
+                self.facts.apply(stamp, trace, change);
+            }
+            Op::Note(change) => self.notes.insert(
+                self.notes.partition_point(|(known, ..)| *known < stamp),
+                (stamp, trace, change.clone()),
+            ),
+            Op::Forget(tombstone) => self.standing.tombstones.add(stamp, tombstone),
+            Op::Rollback { trace, messages } => {
+                self.standing.rolled_back.extend(messages.iter().chain([trace]))
+            }
+            Op::Usage { model, ratio } => {
+                let known = self.ratios.entry(model.clone()).or_default();
+                if stamp > known.0 {
+                    *known = (stamp, *ratio);
+                }
+            }
+            _ => {
+                if let Some(thread) = thread {
+                    self.threads.entry(thread).or_default().apply(entry);
+                }
+            }
+        }
+    }
+
+    pub fn sift(&self, entry: &Entry) -> Sifted {
+        let tombstones = &self.standing.tombstones;
+        let in_use = |blob| {
+            self.blob_users.get(&blob).is_some_and(|users| users.iter().any(|&id| !tombstones.has(id)))
+        };
+        tombstones.sift(entry, &in_use)
+    }
+
+    /// What survives of `entry`, given everything that has been forgotten.
+    pub fn survivor(&self, entry: Entry) -> Option<Entry> {
+        match self.sift(&entry) {
+            Sifted::Same => Some(entry),
+            Sifted::Changed(op) => Some(Entry { op, ..entry }),
+            Sifted::Gone => None,
+        }
+    }
+
+    /// Every rule that is not forgotten, oldest first.
+    pub fn all_rules(&self) -> impl Iterator<Item = &Ruled> {
+        self.rules.values()
+    }
+
+    /// The rules in force, oldest first.
+    pub fn rules(&self) -> impl Iterator<Item = &Ruled> {
+        let stands = |id: &Id| self.standing.stands(*id);
+        self.all_rules().filter(move |Ruled { rule, trace, .. }| {
+            let lifted = self
+                .lifts
+                .get(&rule.id)
+                .is_some_and(|lifts| lifts.iter().any(|lift| lift.iter().all(stands)));
+            !lifted && [&rule.id, trace].into_iter().chain(&rule.source).all(stands)
+        })
+    }
+
+    pub fn has_lifted(&self, message: Id) -> bool {
+        self.lifts.values().flatten().any(|[source, _]| *source == message)
+    }
+
+    /// The memory tool's edits that stand, oldest first.
+    pub fn notes(&self) -> impl Iterator<Item = &notes::Change> {
+        self.notes.iter().filter(|(_, trace, _)| self.standing.stands(*trace)).map(|(.., change)| &**change)
+    }
+
+    pub fn scope_of(&self, thread: Id) -> Option<&str> {
+        self.threads.get(&thread).and_then(|info| info.setup.scope.as_deref())
+    }
+
+    /// What text derived from `ids` must list as its sources, so that forgetting reaches it.
+    pub fn sources(&self, ids: impl IntoIterator<Item = Id>) -> Vec<Id> {
+        let mut sources = vec![];
+        for id in ids {
+            let origin = self.origins.get(&id).map_or([None; 2], |origin| [origin.message, origin.thread]);
+            for source in origin.into_iter().flatten().chain([id]) {
+                sources.push(source);
+                sources.extend(self.standing.tombstones.erasures(source));
+            }
+        }
+        sources.sort();
+        sources.dedup();
+        sources
+    }
+}
+
+impl ThreadInfo {
+    fn apply(&mut self, &Entry { stamp, trace, ref op, .. }: &Entry) {
+        self.opened = Some(self.opened.map_or(stamp, |opened| opened.min(stamp)));
+        match op {
+            Op::Setup(setup) if stamp > self.setup_stamp => {
+                (self.setup, self.setup_stamp) = (setup.clone(), stamp)
+            }
+            Op::Process(process) if self.process.as_ref().is_none_or(|(known, _)| stamp > *known) => {
+                self.process = Some((stamp, process.clone()));
+            }
+            Op::Move { to } => self.moves.insert(stamp, (trace, to.clone())),
+            Op::Merge { from } => self.merges.insert(stamp, (trace, *from)),
+            _ => {}
+        }
+    }
+
+    pub(super) fn note(&mut self, record: u32, said_at: Option<Millis>) {
+        if self.records.last() != Some(&record) {
+            self.records.push(record);
+        }
+        self.updated = self.updated.max(said_at);
+    }
+}

@@ -1,0 +1,341 @@
+//! Reading and appending records, and keeping the catalog level with them.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::head::Head;
+use super::{AuditEvent, Catalog, Entry, HEAD, Op, Part, Progress, Shelf, VACANT, Write};
+use crate::base::{Code, Id, Millis, Random, Stamp, json};
+use crate::formats::vault::{Sealer, deflate, inflate};
+
+/// A record closes at about this much JSON: large enough to compress, small enough to open for one hit.
+const RECORD_BYTES: usize = 24 << 10;
+/// How much JSON the decoded records in memory may stand for.
+const CACHE_BYTES: usize = 16 << 20;
+/// The open part's summary is stored once this many records would have to be read without it.
+const UNSAVED_RECORDS: u32 = 48;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Record {
+    /// Its entries came from another device, so sync need not send them.
+    pub received: bool,
+    pub entries: Vec<Entry>,
+}
+
+pub struct Log {
+    pub shelf: Shelf,
+    pub catalog: Catalog,
+    pub(super) head: Head,
+    /// The head as it is in the store, sealed.
+    stored_head: Vec<u8>,
+    pub(super) head_changed: bool,
+    /// One for each part of the head; `None` until it is read.
+    pub(super) parts: Vec<Option<Part>>,
+    /// Whether the catalog holds exactly the parts.
+    pub(super) folded: bool,
+    /// Counts the times that records were rewritten, after which nothing read from them can be kept.
+    pub epoch: u32,
+    cache: FxHashMap<u32, Rc<Record>>,
+    cache_order: VecDeque<(u32, usize)>,
+    cache_bytes: usize,
+    /// The JSON of the entries of the last record, while it is still being filled.
+    open: Option<String>,
+    /// The entries of private threads, which are never stored.
+    pub private: Vec<Entry>,
+    pub(super) unaudited: Vec<AuditEvent>,
+    pub random: Random,
+}
+
+pub(super) fn record_label(number: u32) -> String {
+    format!("record {number}")
+}
+
+pub(super) fn summary_label(part: usize) -> String {
+    format!("summary {part}")
+}
+
+impl Log {
+    pub fn index_label(part: usize) -> String {
+        format!("index {part}")
+    }
+
+    /// An empty log. `follow` or `recover` fills it from a store.
+    pub fn new(sealer: Sealer, mut random: Random) -> Log {
+        Log {
+            shelf: Shelf::new(sealer),
+            catalog: Catalog::default(),
+            head: Head { device: random.number(), ..Head::default() },
+            stored_head: vec![],
+            head_changed: true,
+            parts: vec![],
+            folded: true,
+            epoch: 0,
+            cache: FxHashMap::default(),
+            cache_order: VecDeque::new(),
+            cache_bytes: 0,
+            open: None,
+            private: vec![],
+            unaudited: vec![],
+            random,
+        }
+    }
+
+    /// Takes note of the store's head, and says whether it could be read. Call it whenever the store has
+    /// been unlocked.
+    pub fn follow(&mut self, sealed: &[u8]) -> bool {
+        if !sealed.is_empty() && sealed == self.stored_head {
+            return true;
+        }
+        let opened = self.shelf.sealer.open(HEAD, sealed.to_vec()).ok();
+        let Some(head) = opened.and_then(|bytes| parse::<Head>(&String::from_utf8(bytes).ok()?)) else {
+            return false;
+        };
+        if head.records < self.head.records || !head.parts.starts_with(&self.head.parts) {
+            let same = |part: usize| {
+                head.records >= self.head.records && head.parts.get(part) == self.head.parts.get(part)
+            };
+            self.parts =
+                self.parts.drain(..).enumerate().map(|(at, part)| part.filter(|_| same(at))).collect();
+            self.unfold();
+        }
+        self.parts.resize_with(head.parts.len(), || None);
+        let clock = self.head.clock.max(head.clock);
+        (self.head, self.stored_head, self.head_changed) = (Head { clock, ..head }, sealed.to_vec(), false);
+        true
+    }
+
+    /// Drops all that was read or appended, after a commit that failed.
+    pub fn reset(&mut self) {
+        self.shelf.drain();
+        (self.open, self.head_changed) = (None, false);
+        self.stored_head.clear();
+        self.parts.clear();
+        self.unfold();
+    }
+
+    pub(super) fn unfold(&mut self) {
+        self.cache.clear();
+        self.cache_order.clear();
+        (self.cache_bytes, self.folded, self.epoch) = (0, false, self.epoch + 1);
+    }
+
+    /// Brings the parts and the catalog level with the head.
+    pub fn ready(&mut self) -> Progress<()> {
+        // After a reset with no head to follow, the store cannot be read. The old catalog still has a chat's rules.
+        if self.parts.len() != self.head.parts.len() {
+            return Ok(());
+        }
+        let unread: Vec<usize> = (0..self.parts.len()).filter(|&at| self.parts[at].is_none()).collect();
+        self.shelf.need(unread.iter().map(|&at| summary_label(at)))?;
+        for at in unread {
+            let (first, revision) = self.head.parts[at];
+            let summary =
+                self.shelf.take(&summary_label(at))?.and_then(|bytes| parse::<Part>(&inflate(&bytes).ok()?));
+            let valid = summary.filter(|part| {
+                (part.first, part.revision) == (first, revision) && part.end <= self.head.end_of(at)
+            });
+            let mut part = valid.unwrap_or_else(|| Part::new(first, revision));
+            part.saved = part.end;
+            self.folded &= part.end == first;
+            self.parts[at] = Some(part);
+        }
+        for at in 0..self.parts.len() {
+            let behind = self.parts[at].as_ref().map_or(0, |part| part.end)..self.head.end_of(at);
+            self.need(behind.clone())?;
+            for number in behind {
+                let record = self.record(number)?;
+                record.entries.iter().for_each(|entry| self.absorb(at, number, entry));
+                self.parts[at].iter_mut().for_each(|part| part.end = number + 1);
+                self.trim();
+            }
+        }
+        if !std::mem::replace(&mut self.folded, true) {
+            self.catalog = Catalog::default();
+            self.parts.iter().flatten().for_each(|part| part.fold_into(&mut self.catalog));
+            self.private
+                .iter()
+                .filter(|entry| entry.op.is_global())
+                .for_each(|entry| self.catalog.apply(entry));
+        }
+        Ok(())
+    }
+
+    fn absorb(&mut self, part: usize, number: u32, entry: &Entry) {
+        self.head.clock = self.head.clock.max(entry.stamp);
+        if let Some(part) = &mut self.parts[part] {
+            part.absorb(number, entry, &mut self.catalog);
+        }
+    }
+
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &Part> {
+        self.parts.iter().flatten()
+    }
+
+    pub fn device(&self) -> u32 {
+        self.head.device
+    }
+
+    pub fn clock(&self) -> Stamp {
+        self.head.clock
+    }
+
+    pub fn record_count(&self) -> u32 {
+        self.head.records
+    }
+
+    /// Halts unless all of these records are at hand, so that the host fetches them at one go.
+    pub fn need(&self, numbers: impl IntoIterator<Item = u32>) -> Progress<()> {
+        self.shelf
+            .need(numbers.into_iter().filter(|number| !self.cache.contains_key(number)).map(record_label))
+    }
+
+    /// A record. One that is damaged is reported, left as it is in the store, and read as empty.
+    pub fn record(&mut self, number: u32) -> Progress<Rc<Record>> {
+        if let Some(record) = self.cache.get(&number) {
+            return Ok(record.clone());
+        }
+        let text = self
+            .shelf
+            .take(&record_label(number))?
+            .and_then(|bytes| inflate(&bytes).ok())
+            .unwrap_or_default();
+        let record: Rc<Record> = Rc::new(parse(&text).unwrap_or_else(|| {
+            self.shelf.report(&record_label(number));
+            Record::default()
+        }));
+        self.cache.insert(number, record.clone());
+        self.count_cached(number, text.len());
+        Ok(record)
+    }
+
+    fn count_cached(&mut self, number: u32, bytes: usize) {
+        self.cache_order.push_back((number, bytes));
+        self.cache_bytes += bytes;
+    }
+
+    /// Lets go of the oldest decoded records. Call it only where a halt would not need them again.
+    pub fn trim(&mut self) {
+        while self.cache_bytes > CACHE_BYTES
+            && let Some((number, bytes)) = self.cache_order.pop_front()
+        {
+            self.cache.remove(&number);
+            self.cache_bytes -= bytes;
+        }
+    }
+
+    /// An entry of this device's, later than all it has seen.
+    pub fn stamp(&mut self, now: Millis, trace: Id, thread: Option<Id>, op: Op) -> Entry {
+        self.head.clock = self.head.clock.next(now, self.head.device);
+        Entry { stamp: self.head.clock, trace, thread, op }
+    }
+
+    /// Adds an entry, which has been through `Catalog::survivor`, to the next commit.
+    pub fn append(&mut self, entry: Entry, received: bool) {
+        let text = json::write(&entry);
+        let last = self.head.records.checked_sub(1).and_then(|last| self.cache.get(&last));
+        let fits = self.open.as_ref().is_some_and(|open| open.len() + text.len() / 2 < RECORD_BYTES);
+        if !fits || last.is_none_or(|last| last.received != received) {
+            self.start_record(received);
+        }
+        let number = self.head.records - 1;
+        self.absorb(self.parts.len() - 1, number, &entry);
+        if let (Some(open), Some(record)) = (&mut self.open, self.cache.get_mut(&number)) {
+            open.extend([if record.entries.is_empty() { "" } else { "," }, &text]);
+            Rc::make_mut(record).entries.push(entry);
+        }
+    }
+
+    /// Applies an entry of a private thread, in memory alone.
+    pub fn append_private(&mut self, entry: Entry) {
+        if entry.op.is_global() {
+            self.catalog.apply(&entry);
+        }
+        self.private.push(entry);
+    }
+
+    fn start_record(&mut self, received: bool) {
+        self.close_record();
+        let number = self.head.records;
+        if number == 0 {
+            self.shelf.put_raw(VACANT, None);
+        }
+        if self.parts().next_back().is_none_or(Part::is_full) {
+            let revision = self.random.number();
+            self.head.parts.push((number, revision));
+            self.parts.push(Some(Part::new(number, revision)));
+        }
+        self.head.records += 1;
+        self.parts.iter_mut().flatten().next_back().into_iter().for_each(|part| part.end = number + 1);
+        self.cache.insert(number, Rc::new(Record { received, entries: vec![] }));
+        self.open = Some(format!(r#"{{"received":{received},"entries":["#));
+    }
+
+    pub(super) fn close_record(&mut self) {
+        if let Some(text) = self.open.take().map(|open| open + "]}") {
+            let number = self.head.records - 1;
+            self.shelf.put(&record_label(number), deflate(&text));
+            self.count_cached(number, text.len());
+        }
+    }
+
+    /// Whether `save_summaries` has anything worth doing.
+    pub fn has_unsaved_summaries(&self) -> bool {
+        (0..self.parts.len()).any(|at| self.is_unsaved(at, UNSAVED_RECORDS))
+    }
+
+    fn is_unsaved(&self, at: usize, slack: u32) -> bool {
+        let slack = if at + 1 == self.parts.len() { slack } else { 1 };
+        self.parts[at].as_ref().is_some_and(|part| part.end - part.saved >= slack)
+    }
+
+    /// Stores the summaries that have fallen behind; with `all`, however slightly.
+    pub fn save_summaries(&mut self, all: bool) {
+        self.close_record();
+        for at in 0..self.parts.len() {
+            if self.is_unsaved(at, if all { 1 } else { UNSAVED_RECORDS })
+                && let Some(part) = &mut self.parts[at]
+            {
+                part.saved = part.end;
+                self.shelf.put(&summary_label(at), deflate(&json::write(part)));
+            }
+        }
+    }
+
+    pub fn has_unstored_audit(&self) -> bool {
+        !self.unaudited.is_empty()
+    }
+
+    pub fn sync_state(&self) -> &str {
+        &self.head.sync
+    }
+
+    pub fn set_sync_state(&mut self, state: String) {
+        self.head_changed |= state != self.head.sync;
+        self.head.sync = state;
+    }
+
+    /// Makes the next commit write the head even if nothing else has changed.
+    pub fn touch(&mut self) {
+        self.head_changed = true;
+    }
+
+    /// The writes that make everything appended so far durable. The host makes all or none of them, and
+    /// calls `reset` if it made none.
+    pub fn commit(&mut self) -> Vec<Write> {
+        self.close_record();
+        if std::mem::take(&mut self.head_changed) || self.shelf.has_writes() {
+            self.store_audit();
+            self.stored_head = self.shelf.sealer.seal(HEAD, json::write(&self.head).into_bytes());
+            self.shelf.put_raw(HEAD, Some(self.stored_head.clone()));
+        }
+        self.shelf.drain()
+    }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Option<T> {
+    json::parse(text, Code::Damaged, "a record").ok()
+}

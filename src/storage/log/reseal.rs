@@ -1,0 +1,40 @@
+//! Putting the whole log under another key, when this vault joins one that reached the Worker first.
+
+use zeroize::Zeroizing;
+
+use super::journal::{record_label, summary_label};
+use super::{Log, OUTLINES, PICTURES, Progress, audit};
+use crate::formats::vault::Sealer;
+
+impl Log {
+    fn labels(&self) -> Vec<String> {
+        let caches = (0..self.parts.len()).flat_map(|part| [summary_label(part), Log::index_label(part)]);
+        let kept = (0..self.head.records).map(record_label).chain(self.audit_pages().map(audit::label));
+        kept.chain(caches).chain([OUTLINES, PICTURES].map(str::to_owned)).collect()
+    }
+
+    /// Halts until `reseal` would not.
+    pub fn need_all(&self) -> Progress<()> {
+        self.shelf.need(self.labels())
+    }
+
+    /// Everything moves in one commit, so a crash leaves the vault whole under one key or the other.
+    /// `tag_key` is what the old key tagged Kedge's blocks with, which apps may still send back.
+    pub fn reseal(&mut self, sealer: Sealer, tag_key: &[u8; 32]) -> Progress<()> {
+        self.need_all()?;
+        let mut moved = vec![];
+        for label in self.labels() {
+            moved.extend(self.shelf.take(&label)?.map(|plaintext| (label.clone(), plaintext)));
+            self.shelf.delete(&label);
+        }
+        self.shelf.sealer = sealer;
+        moved.into_iter().for_each(|(label, plaintext)| self.shelf.put(&label, plaintext));
+        self.head.former_tag_keys.push(*tag_key);
+        self.touch();
+        Ok(())
+    }
+
+    pub fn former_tag_keys(&self) -> impl Iterator<Item = Zeroizing<[u8; 32]>> {
+        self.head.former_tag_keys.iter().map(|key| Zeroizing::new(*key))
+    }
+}
