@@ -2,6 +2,8 @@
 
 pub mod dates;
 pub mod embed;
+pub(crate) mod lists;
+pub mod own_words;
 pub(crate) mod phrases;
 pub mod privacy;
 pub mod references;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::io;
 
-use kedge::language::tokens::piece::{FIRST_SINGLE, Piece, WEIGHTS, each_piece, each_weight, keys};
+use kedge::language::tokens::piece::{FIRST_SINGLE, PreToken, WEIGHTS, each_piece, each_weight, keys};
 use kedge::language::tokens::{Tokenizer, estimate};
 use serde_json::json;
 
@@ -15,8 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (weight, text) in &texts {
         let mut counts = BTreeMap::new();
         each_piece(text, |piece| {
-            if let Piece::Run(run) | Piece::Hump(run) = piece {
-                *counts.entry((run, piece == Piece::Hump(run))).or_insert(0.0) += 1.0;
+            if let PreToken::Run(run) | PreToken::Hump(run) = piece {
+                *counts.entry((run, piece == PreToken::Hump(run))).or_insert(0.0) += 1.0;
             }
         });
         // A word that one text repeats says little about other texts.

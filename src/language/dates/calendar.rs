@@ -89,7 +89,7 @@ pub struct Period {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum Portion {
     Early,
     Middle,
     Late,
@@ -117,7 +117,7 @@ impl Period {
     }
 
     /// The start, middle or end. Those of a week or a month overlap, as they do in speech.
-    pub fn part(self, part: Part) -> Option<Period> {
+    pub fn part(self, part: Portion) -> Option<Period> {
         let (unit, [early_end, middle_start, middle_end, late_start]) = match self.days() {
             ..7 => return Some(self),
             7..28 => (Unit::Day, [3, 2, 5, 3]),
@@ -126,9 +126,9 @@ impl Period {
         };
         let at = |count| unit.shift(self.start, count);
         match part {
-            Part::Early => Period::new(self.start, at(early_end)?),
-            Part::Middle => Period::new(at(middle_start)?, at(middle_end)?),
-            Part::Late => Period::new(at(late_start)?, self.end),
+            Portion::Early => Period::new(self.start, at(early_end)?),
+            Portion::Middle => Period::new(at(middle_start)?, at(middle_end)?),
+            Portion::Late => Period::new(at(late_start)?, self.end),
         }
     }
 

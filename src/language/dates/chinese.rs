@@ -3,9 +3,10 @@
 
 use chrono::Datelike;
 
-use super::calendar::{Bound, Now, Part, Period, Unit, When};
+use super::calendar::{Bound, Now, Period, Portion, Unit, When};
 use super::yearly::Yearly;
-use crate::language::phrases::{Number, is_han, number, phrases};
+use crate::language::phrases::{Number, number, phrases};
+use crate::language::text::is_han;
 
 type Read<'a, T> = Option<(T, &'a str)>;
 
@@ -300,11 +301,11 @@ fn portion(period: Period, text: &str) -> Read<'_, Period> {
     if let Some((index, rest)) = phrases!("初|年初|月初|年中|月中|底|末|年底|年末|月底|月末").pick(text)
     {
         let part = if index < 3 {
-            Part::Early
+            Portion::Early
         } else if index < 5 {
-            Part::Middle
+            Portion::Middle
         } else {
-            Part::Late
+            Portion::Late
         };
         return Some((period.part(part)?, rest));
     }

@@ -14,7 +14,7 @@ mod tests;
 use chrono::{Datelike, NaiveDate};
 
 use crate::base::Millis;
-use crate::language::phrases::{ends, fold};
+use crate::language::text::{fold, request_parts};
 use calendar::Now;
 
 const DAY: Millis = 86_400_000;
@@ -35,7 +35,7 @@ impl Zone for Utc {
 
 /// The start and the excluded end of the first date or range that `text` names.
 pub fn time_range(text: &str, now: Millis, zone: &dyn Zone) -> Option<(Millis, Millis)> {
-    let period = ends(text).find_map(|part| {
+    let period = request_parts(text).find_map(|part| {
         let part = fold(part);
         let (chinese, english) = (chinese::has_cue(&part), english::has_cue(&part));
         // Asking the zone is a call into JavaScript, so it waits for a cue.

@@ -1,14 +1,19 @@
-//! Finding set phrases and numbers in English and Chinese text, for the modules that read it by rule.
+//! The phrase language, for the modules that read text by rule. [`Pattern`] describes it, and named lists
+//! are kept in data files (see [`super::lists`]).
 //!
-//! Text is first [`fold`]ed, which keeps every byte offset, so a match can be cut from the original.
+//! A [`Pattern`] is matched against words, so plurals and contractions need not be spelled out. [`Phrases`]
+//! takes plain alternatives only and matches them letter for letter in folded text, which dates and masking need.
 
-mod fold;
+pub mod lexicon;
 mod numbers;
+mod pattern;
 
 use std::ops::Range;
 
-pub use fold::fold;
 pub use numbers::{Number, number};
+pub use pattern::Pattern;
+
+pub use super::text::{fold, is_han, tail};
 
 /// A list of phrases, written in folded form and separated by `|`. Where several match at one place the
 /// first listed wins. A phrase that starts or ends with an ASCII letter or digit matches whole words only.
@@ -152,85 +157,8 @@ fn inside_word(bytes: &[u8], at: usize) -> bool {
     at > 0 && bytes[at - 1].is_ascii_alphanumeric() && bytes.get(at).is_some_and(u8::is_ascii_alphanumeric)
 }
 
-pub fn is_han(c: char) -> bool {
-    matches!(c, '\u{3400}'..='\u{9FFF}')
-}
-
-/// A letter or digit of a script that puts spaces between its words.
-pub fn is_spaced(c: char) -> bool {
-    c.is_alphanumeric() && !matches!(c, '\u{0E00}'..='\u{0EFF}' | '\u{2E80}'..='\u{9FFF}')
-}
-
-/// The word that opens `text` (empty before punctuation or Chinese), and what follows it.
-pub fn first_word(text: &str) -> (&str, &str) {
-    let text = text.trim_start();
-    text.split_at(text.find(|c| !is_spaced(c)).unwrap_or(text.len()))
-}
-
-/// What precedes the word that closes `text`, and that word.
-pub fn last_word(text: &str) -> (&str, &str) {
-    let text = text.trim_end();
-    text.split_at(text.trim_end_matches(is_spaced).len())
-}
-
-/// At most the last `bytes` bytes of `text`.
-pub fn tail(text: &str, bytes: usize) -> &str {
-    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
-}
-
-/// At most the first `bytes` bytes of `text`.
-pub fn lead(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
-}
-
-/// The parts of a message that can hold its request: all of a short one, the two ends of a long paste.
-pub fn ends(text: &str) -> impl Iterator<Item = &str> {
-    const END: usize = 1000;
-    let parts = if text.len() <= 2 * END {
-        [text, ""]
-    } else {
-        [lead(text, END).trim_end_matches(is_spaced), tail(text, END).trim_start_matches(is_spaced)]
-    };
-    parts.into_iter().filter(|part| !part.is_empty())
-}
-
-/// The quoted stretches of `text`, marks included. An apostrophe neither opens nor closes one.
-pub fn quotations(text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    let mut open: Option<(usize, char)> = None;
-    let mut previous = ' ';
-    for (at, c) in text.char_indices() {
-        let end = at + c.len_utf8();
-        match open {
-            Some((start, close)) if c == close => {
-                if !(matches!(c, '\'' | '’') && is_spaced(previous) && text[end..].starts_with(is_spaced)) {
-                    found.push(start..end);
-                    open = None;
-                }
-            }
-            Some(_) if c == '\n' => open = None,
-            Some(_) => {}
-            None => {
-                open = match c {
-                    '"' | '`' => Some((at, c)),
-                    '\'' if !is_spaced(previous) => Some((at, c)),
-                    '“' => Some((at, '”')),
-                    '‘' => Some((at, '’')),
-                    '「' => Some((at, '」')),
-                    '『' => Some((at, '』')),
-                    _ => None,
-                }
-            }
-        }
-        previous = c;
-    }
-    found
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
-
     #[test]
     fn matches_whole_english_words_and_any_run_of_chinese() {
         let list = phrases!("a|don't|no more|以后");
@@ -239,12 +167,5 @@ mod tests {
         assert_eq!(found, ["a", "don’t", "以后"]);
         assert_eq!(list.strip_end("just a "), Some("just"));
         assert!(!list.closes("banana"));
-    }
-
-    #[test]
-    fn an_apostrophe_is_no_quotation_mark() {
-        let text = "don't say 'it's fine' or “尽快”";
-        let found: Vec<_> = quotations(text).into_iter().map(|range| &text[range]).collect();
-        assert_eq!(found, ["'it's fine'", "“尽快”"]);
     }
 }

@@ -1,6 +1,7 @@
 //! Whole numbers written in digits, English words or Chinese numerals.
 
-use super::{Phrases, first_word, phrases};
+use super::{Phrases, phrases};
+use crate::language::text::first_word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number {

@@ -4,7 +4,8 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use super::numbers::is_ordinary;
 use super::{Span, label, merge, run_end, run_start};
-use crate::language::phrases::{lead, phrases};
+use crate::language::phrases::phrases;
+use crate::language::text::lead;
 
 pub fn find(text: &str) -> Vec<Span> {
     merge(in_words(text), phones(text))

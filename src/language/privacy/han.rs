@@ -3,7 +3,8 @@
 
 use super::Span;
 use super::lexicon::Lexicon;
-use crate::language::phrases::{Phrases, is_han, tail};
+use crate::language::phrases::Phrases;
+use crate::language::text::{is_han, tail};
 
 // Costs are improbabilities in half nats, as in the lexicon.
 const NAME: i32 = 9;

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::secrets::in_token;
 use super::{Span, label, run_end};
-use crate::language::phrases::{first_word, fold, is_han, lead, phrases};
+use crate::language::phrases::phrases;
+use crate::language::text::{first_word, fold, is_han, lead};
 
 /// A value is judged by at most this many bytes, which keeps the scan linear.
 const LONGEST: usize = 256;
@@ -26,7 +27,7 @@ pub fn by_prefix(text: &str, token: Range<usize>) -> Option<Span> {
     let word = &text[token.clone()];
     if word.starts_with("KEY---") && text[..token.start].ends_with("PRIVATE ") {
         let start = token.start
-            - crate::language::phrases::tail(&text[..token.start], 40).rsplit_once("-----BEGIN")?.1.len()
+            - crate::language::text::tail(&text[..token.start], 40).rsplit_once("-----BEGIN")?.1.len()
             - 10;
         let body =
             run_end(text, token.end, |byte| byte.is_ascii_alphanumeric() || b"+/=\r\n\\ :,".contains(&byte));

@@ -136,5 +136,5 @@ fn run_start(text: &str, end: usize, belongs: impl Fn(u8) -> bool) -> usize {
 
 /// The few words before `at`, folded, where a label would be.
 fn label(text: &str, at: usize) -> String {
-    crate::language::phrases::fold(crate::language::phrases::tail(&text[..at], 48))
+    crate::language::text::fold(crate::language::text::tail(&text[..at], 48))
 }

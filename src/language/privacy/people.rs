@@ -5,7 +5,8 @@
 
 use super::Span;
 use super::lexicon::{COMMON, FREQUENT, GIVEN, Lexicon, PLACE, RARE, SURNAME};
-use crate::language::phrases::{Phrases, is_spaced, phrases};
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::is_spaced;
 
 pub struct Word<'a> {
     pub start: usize,
@@ -133,8 +134,7 @@ fn named(text: &str, words: &[Word], at: usize) -> Option<(&'static str, usize)>
     }
     let listed = |word: &Word| word.is(GIVEN | SURNAME) && !word.is(COMMON);
     let hinted = HINTS.closes(&before)
-        || DEEDS
-            .opens(&crate::language::phrases::fold(crate::language::phrases::lead(&text[last.end..], 16)));
+        || DEEDS.opens(&crate::language::text::fold(crate::language::text::lead(&text[last.end..], 16)));
     let likely = match run {
         _ if introduced => true,
         [one] if one.is(PLACE) && !one.is(GIVEN) && !one.is(FREQUENT) => false,

@@ -23,7 +23,7 @@ impl Personal {
         if text.is_ascii() {
             return spans;
         }
-        let folded = crate::language::phrases::fold(text);
+        let folded = crate::language::text::fold(text);
         merge(merge(spans, streets::find_chinese(&folded)), han::find(&folded, &self.0))
     }
 }

@@ -3,7 +3,8 @@
 use super::lexicon::COMMON;
 use super::people::Word;
 use super::{Span, label};
-use crate::language::phrases::{Phrases, is_han, phrases, tail};
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{is_han, tail};
 
 static STREETS: Phrases = Phrases::new(
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|square|sq|way|terrace|\
@@ -136,7 +137,7 @@ fn numbered_part(text: &str, first: bool) -> Option<usize> {
         .find(|(_, c)| c.is_ascii_digit())?;
     let rest = text[at..].trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
     let unit = phrases!("号楼|号院|号|栋|幢|单元|室|楼|层|弄|座|组")
-        .find(crate::language::phrases::lead(rest, 6))
+        .find(crate::language::text::lead(rest, 6))
         .filter(|unit| unit.start == 0)?;
     Some(text.len() - rest.len() + unit.end)
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Found, Kind};
 use crate::base::{Id, Said};
-use crate::language::phrases::{Phrases, fold, is_spaced, last_word, number, phrases, tail};
+use crate::language::phrases::{Phrases, number, phrases};
+use crate::language::text::{fold, is_spaced, last_word, tail};
 
 /// The place in [`KINDS`] of nouns that mostly mean no attachment, and so need "that" or "this".
 const WRITINGS: usize = 3;

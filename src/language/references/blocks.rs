@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Found, Kind, offset, spoken};
+use super::{Found, Kind, spoken};
 use crate::base::{Role, Said};
-use crate::language::phrases::{Phrases, first_word, fold, is_han, last_word, lead, phrases};
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{BlockKind, blocks, first_word, fold, is_han, last_word, lead};
 
 /// How many messages back a block that is named is looked for, and one that a question only hints at.
 const NAMED_REACH: usize = 400;
@@ -175,39 +176,18 @@ fn has_word(folded: &str, word: &str) -> bool {
 
 /// Whether `text` holds a Markdown table.
 pub fn has_table(text: &str) -> bool {
-    text.lines().zip(text.lines().skip(1)).any(|(head, rule)| head.contains('|') && is_rule(rule))
-}
-
-/// The row of dashes under a table's head.
-fn is_rule(line: &str) -> bool {
-    line.contains('|') && line.contains('-') && line.trim().bytes().all(|byte| b"|-: ".contains(&byte))
+    last_block(text, Some(Kind::Table)).is_some()
 }
 
 /// The last code block or table in `text`, of one kind if that is given.
 fn last_block(text: &str, wanted: Option<Kind>) -> Option<(Kind, &str)> {
     memchr::memchr3(b'`', b'|', b'~', text.as_bytes())?;
-    let (mut last, mut open, mut start, mut previous) = (None, None::<(Kind, usize)>, 0, 0);
-    // The empty line at the end closes a block that the text leaves open.
-    for line in text.split_inclusive('\n').chain([""]) {
-        let fence = line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-        let closed = match open {
-            Some((Kind::Code, from)) if fence || line.is_empty() => {
-                Some((Kind::Code, from..start + line.len()))
-            }
-            Some((Kind::Table, from)) if !line.contains('|') => Some((Kind::Table, from..start)),
-            _ => None,
+    blocks(text).into_iter().rev().find_map(|block| {
+        let kind = match block.kind {
+            BlockKind::Code => Kind::Code,
+            BlockKind::Table => Kind::Table,
+            _ => return None,
         };
-        if let Some((kind, range)) = closed {
-            open = (fence && kind == Kind::Table).then_some((Kind::Code, start));
-            last = Some((kind, text[range].trim()))
-                .filter(|_| wanted.is_none_or(|wanted| wanted == kind))
-                .or(last);
-        } else if open.is_none() && fence {
-            open = Some((Kind::Code, start + offset(line, line.trim_start())));
-        } else if open.is_none() && is_rule(line) {
-            open = Some((Kind::Table, previous));
-        }
-        (previous, start) = (start, start + line.len());
-    }
-    last
+        wanted.is_none_or(|wanted| wanted == kind).then(|| (kind, text[block.range].trim()))
+    })
 }

@@ -15,7 +15,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::base::{Id, Role, Said};
-use crate::language::phrases::{ends, fold, lead, quotations};
+use crate::language::text::{fold, lead, quotations, request_parts};
 
 pub use blocks::has_table;
 pub use steps::step;
@@ -54,7 +54,7 @@ struct Found<'a> {
 /// What `text` points at in `history`, the messages before it, oldest first.
 pub fn resolve(text: &str, history: &[Said]) -> Vec<Resolved> {
     let mut resolved: Vec<Resolved> = Vec::new();
-    for part in ends(text) {
+    for part in request_parts(text) {
         let mut folded = fold(part);
         // Quoted words are mentioned and point nowhere, unless they are a name from the code.
         for quote in quotations(part)

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Found, Kind, offset, spoken};
 use crate::base::Said;
-use crate::language::phrases::{Phrases, first_word, fold, last_word, lead, number, phrases, tail};
+use crate::language::phrases::{Phrases, number, phrases};
+use crate::language::text::{code_blocks, first_word, fold, last_word, lead, tail};
 
 /// Lists further back than this many messages are not searched.
 const REACH: usize = 400;
@@ -138,9 +139,10 @@ fn item(text: &str, n: u32, fewest: usize) -> Option<&str> {
         // The last item ends where unindented prose resumes after a blank line.
         None => {
             let rest = lead(&text[start..], 8000);
+            let code = code_blocks(rest);
             let prose = rest.match_indices("\n\n").skip(usize::from(items[index].named)).find(|(at, _)| {
                 rest[at + 2..].starts_with(char::is_alphabetic)
-                    && rest[..*at].matches("```").count().is_multiple_of(2)
+                    && !code.iter().any(|block| block.contains(at))
             });
             &rest[..prose.map_or(rest.len(), |(at, _)| at)]
         }
@@ -160,9 +162,11 @@ struct Item {
 /// outermost lists (a recipe's method follows its ingredients).
 fn items(text: &str) -> Vec<Item> {
     let (mut named, mut plain): (Vec<Item>, Vec<Item>) = Default::default();
-    let (mut start, mut fenced, mut depth) = (0, false, usize::MAX);
+    let (mut start, mut depth, code) = (0, usize::MAX, code_blocks(text));
     for line in text.split_inclusive('\n') {
-        fenced ^= line.trim_start().starts_with("```");
+        let fenced = code
+            .get(code.partition_point(|block| block.end <= start))
+            .is_some_and(|block| block.start <= start);
         let indent = offset(line, line.trim_start());
         // Items may also follow each other on one line: "1. Boil water. 2. Add pasta."
         let inline =

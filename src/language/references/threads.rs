@@ -1,7 +1,8 @@
 //! "Last time" and 上回那个方案: words for an earlier chat, as opposed to an earlier event in the user's life.
 
 use super::{Found, Kind};
-use crate::language::phrases::{Phrases, lead, phrases, tail};
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{lead, tail};
 
 static CHATS: Phrases = Phrases::new(
     "last conversation|last chat|last discussion|previous conversation|previous chat|previous discussion|\

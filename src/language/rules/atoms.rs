@@ -1,8 +1,8 @@
 //! Splits a rule into parts that can each be kept or broken alone, and says when a rule is too vague for either.
 
 use super::words::{ADVERBS, CONDITIONS, NEGATIONS, is_edge, is_negative, is_order, list_item, unquoted};
-use crate::language::phrases::{Phrases, phrases, quotations};
-use crate::language::text::sentences;
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{self, quotations};
 
 /// The separate instructions in `rule`, in its own words. A part that depends on another, through a
 /// condition, a pronoun or a shared "never", stays with it.
@@ -24,23 +24,11 @@ pub fn atoms(rule: &str) -> Vec<String> {
 
 /// The sentences of `text`, without list marks. A quotation is never split.
 pub(super) fn whole_sentences(text: &str) -> Vec<&str> {
-    let mut found = Vec::new();
-    for line in text.lines() {
-        let line = list_item(line).unwrap_or(line);
-        let quotes = quotations(line);
-        let mut start = None;
-        for sentence in sentences(line) {
-            let from = *start.get_or_insert(sentence.start);
-            let next = quotes.get(quotes.partition_point(|quote| quote.end <= sentence.end));
-            if next.is_none_or(|quote| quote.start >= sentence.end) {
-                found.push(line[from..sentence.end].trim());
-                start = None;
-            }
-        }
-        found.extend(start.map(|from| line[from..].trim()));
-    }
-    found.retain(|sentence| !sentence.trim_matches(is_edge).is_empty());
-    found
+    let lines = text.lines().map(|line| list_item(line).unwrap_or(line));
+    lines
+        .flat_map(|line| text::whole_sentences(line, &quotations(line)).into_iter().map(|range| &line[range]))
+        .filter(|sentence| !sentence.trim_matches(is_edge).is_empty())
+        .collect()
 }
 
 static JOINERS: Phrases =

@@ -3,8 +3,9 @@
 use super::compare::{displaces, lifts};
 use super::directives::{Directive, directives};
 use super::words::{is_edge, is_negative, unquoted};
-use crate::language::phrases::{Phrases, fold, number, phrases};
-use crate::memory::facts::own_words;
+use crate::language::own_words::own_words;
+use crate::language::phrases::{Phrases, number, phrases};
+use crate::language::text::fold;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewRule {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::words::{list_item, numbered_item};
 use crate::base::{Code, Regex, Result};
-use crate::language::phrases::is_spaced;
+use crate::language::text::is_spaced;
 
 /// An answer passes when it meets every field that is set.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -166,11 +166,7 @@ impl Format {
 
 /// One JSON value and nothing else, but for a code fence around it.
 fn is_json(answer: &str) -> bool {
-    let answer = answer.trim();
-    let fenced =
-        answer.strip_prefix("```").map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_alphabetic()));
-    let json = fenced.map_or(answer, |rest| rest.strip_suffix("```").unwrap_or(rest));
-    serde_json::from_str::<&serde_json::value::RawValue>(json).is_ok()
+    serde_json::from_str::<&serde_json::value::RawValue>(crate::language::text::unfenced(answer)).is_ok()
 }
 
 fn comparable(text: &str) -> String {

@@ -1,8 +1,8 @@
 //! Whether one rule takes the place of another, and whether a remark is about a rule.
 
 use super::words::{CONDITIONS, is_negative};
-use crate::language::phrases::{Phrases, fold, phrases};
-use crate::language::text::terms;
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{fold, terms};
 
 /// Words that any rule might use, and that say nothing of its subject.
 static GENERIC: Phrases = Phrases::new(

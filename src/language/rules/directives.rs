@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use super::atoms::atoms;
 use super::words::{ADVERBS, CONDITIONS, NEGATIONS, VERBS, is_edge, is_order, list_item, tidy, unquoted};
-use crate::language::phrases::{Phrases, ends, fold, phrases};
-use crate::memory::facts::own_words;
+use crate::language::own_words::own_words;
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{fold, request_parts};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Directive {
@@ -91,7 +92,7 @@ static THIS_TURN: Phrases = Phrases::new(
 
 /// The rules that the user's message sets or lifts, in order.
 pub fn directives(text: &str) -> Vec<Directive> {
-    if !ends(text).any(|part| CUES.within(&fold(part))) {
+    if !request_parts(text).any(|part| CUES.within(&fold(part))) {
         return Vec::new();
     }
     let own: Vec<_> = own_words(text)
@@ -146,8 +147,7 @@ struct Sentence<'a> {
 
 impl<'a> Sentence<'a> {
     fn new(message: &'a str, range: Range<usize>) -> Sentence<'a> {
-        let line =
-            crate::language::phrases::tail(&message[..range.start], 8).rsplit('\n').next().unwrap_or("");
+        let line = crate::language::text::tail(&message[..range.start], 8).rsplit('\n').next().unwrap_or("");
         let introduces =
             message[range.end..].starts_with([':', '：']) || message[..range.end].ends_with([':', '：']);
         let whole = &message[range];

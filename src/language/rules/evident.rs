@@ -4,7 +4,8 @@
 use super::atoms::atoms;
 use super::check::{Check, Format, Pattern};
 use super::words::{CONDITIONS, NEGATIONS, is_edge, is_negative, unquoted};
-use crate::language::phrases::{Phrases, first_word, number, phrases, quotations};
+use crate::language::phrases::{Phrases, number, phrases};
+use crate::language::text::{first_word, quotations};
 
 /// Words that only say that a rule is about the answers.
 static FRAME: Phrases = Phrases::new(

@@ -3,8 +3,8 @@
 use super::atoms::{atoms, vagueness, whole_sentences};
 use super::evident::evident_check;
 use super::words::{CONDITIONS, is_edge, is_order, list_item, unquoted};
-use crate::language::phrases::{Phrases, lead, phrases};
-use crate::language::text::clip;
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{clip, lead};
 
 /// A longer sentence would take most of an anchor by itself.
 const LONGEST: usize = 320;

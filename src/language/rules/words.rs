@@ -1,6 +1,7 @@
 //! The vocabulary of instructions, shared by the readers of rules. All of it is matched against folded text.
 
-use crate::language::phrases::{Phrases, quotations};
+use crate::language::phrases::Phrases;
+use crate::language::text::quotations;
 
 /// Verbs that open an instruction on how to answer.
 pub static VERBS: Phrases = Phrases::new(
@@ -36,7 +37,7 @@ pub fn is_edge(c: char) -> bool {
 
 /// Folded `text` with the inside of each quotation blanked, so that nothing quoted acts as a cue.
 pub fn unquoted(text: &str) -> String {
-    let mut folded = crate::language::phrases::fold(text);
+    let mut folded = crate::language::text::fold(text);
     for quote in quotations(text) {
         folded.replace_range(quote.clone(), &"_".repeat(quote.len()));
     }

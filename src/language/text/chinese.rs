@@ -1,36 +1,10 @@
 //! The terms of scripts written without spaces: each character and each pair of neighbours, so that any
 //! part of a phrase finds it and no dictionary is needed. Traditional characters become Simplified.
 
-use std::sync::LazyLock;
-
 use unicode_normalization::UnicodeNormalization;
 
-use super::piece::Emit;
-use super::{Kind, cue};
-
-/// Traditional code points in order, then their Simplified forms, all as little-endian `u16`.
-/// `scripts/train/recall/simplified.py` makes it from OpenCC's character table (Apache-2.0).
-const SIMPLIFIED: &[u8] = include_bytes!("simplified.bin");
-
-const FIRST_HAN: usize = 0x3400;
-
-/// The Simplified form of each code point from `FIRST_HAN` on, or 0.
-static FORMS: LazyLock<Vec<u16>> = LazyLock::new(|| {
-    let (from, to) = SIMPLIFIED.as_chunks::<2>().0.split_at(SIMPLIFIED.len() / 4);
-    let mut forms = vec![0; 0xA000 - FIRST_HAN];
-    for (from, to) in from.iter().zip(to) {
-        if let Some(form) = forms.get_mut(usize::from(u16::from_le_bytes(*from)).wrapping_sub(FIRST_HAN)) {
-            *form = u16::from_le_bytes(*to);
-        }
-    }
-    forms
-});
-
-/// The Simplified form of a Traditional character, and any other character as it is.
-pub fn simplify(c: char) -> char {
-    let form = (c as usize).checked_sub(FIRST_HAN).and_then(|index| FORMS.get(index));
-    form.filter(|form| **form != 0).and_then(|form| char::from_u32((*form).into())).unwrap_or(c)
-}
+use super::lexer::Emit;
+use super::{Kind, cue, simplify};
 
 /// Particles and pronouns, which seldom form a word with their neighbour.
 fn is_particle(c: char) -> bool {

@@ -46,14 +46,14 @@ const VARIANTS: &str = "child children,man men,woman women,foot feet,tooth teeth
     organize organise organised,mother mom mum moms,father dad dads,photo pic pics photos";
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct KnownWord {
     stop: bool,
     cues: u8,
     base: Option<&'static str>,
 }
 
-static WORDS: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
-    let mut words = FxHashMap::<&str, Entry>::default();
+static WORDS: LazyLock<FxHashMap<&str, KnownWord>> = LazyLock::new(|| {
+    let mut words = FxHashMap::<&str, KnownWord>::default();
     STOP.split(' ').for_each(|word| words.entry(word).or_default().stop = true);
     for (list, cues) in
         [(ME, cue::ME), (YOU, cue::YOU), (PAST, cue::PAST), (COUNT, cue::COUNT), (TIME, cue::TIME)]
@@ -62,7 +62,9 @@ static WORDS: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
     }
     for (list, cues) in [(VERBS, cue::PAST), (VARIANTS, 0)] {
         for (base, forms) in list.split(',').filter_map(|family| family.split_once(' ')) {
-            words.extend(forms.split(' ').map(|form| (form, Entry { stop: false, cues, base: Some(base) })));
+            words.extend(
+                forms.split(' ').map(|form| (form, KnownWord { stop: false, cues, base: Some(base) })),
+            );
         }
     }
     words

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::Kind;
-use super::piece::{Piece, pieces};
+use super::lexer::{Lexeme, lexemes};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Term {
@@ -36,9 +36,9 @@ pub(super) fn hash(text: &str) -> u64 {
 /// Visits the terms of `text` in order, stop words included.
 pub fn each_key(text: &str, mut visit: impl FnMut(Term)) {
     CACHE.with(|cache| {
-        for piece in pieces(text) {
-            let Piece::Word(word) = piece else {
-                analyse(piece, &mut visit);
+        for lexeme in lexemes(text) {
+            let Lexeme::Word(word) = lexeme else {
+                analyse(lexeme, &mut visit);
                 continue;
             };
             let tag = hash(word);
@@ -46,7 +46,7 @@ pub fn each_key(text: &str, mut visit: impl FnMut(Term)) {
             match slot.get() {
                 (cached, term) if cached == tag => visit(term),
                 _ => {
-                    if let Some(term) = analyse(piece, &mut visit) {
+                    if let Some(term) = analyse(lexeme, &mut visit) {
                         slot.set((tag, term));
                     }
                 }
@@ -55,10 +55,10 @@ pub fn each_key(text: &str, mut visit: impl FnMut(Term)) {
     });
 }
 
-/// Visits the terms of `piece`, and returns the term if there was just one.
-fn analyse(piece: Piece, visit: &mut dyn FnMut(Term)) -> Option<Term> {
+/// Visits the terms of `lexeme`, and returns the term if there was just one.
+fn analyse(lexeme: Lexeme, visit: &mut dyn FnMut(Term)) -> Option<Term> {
     let (mut count, mut last) = (0, Term::default());
-    piece.terms(&mut |text, kind, cues| {
+    lexeme.terms(&mut |text, kind, cues| {
         last = Term { key: (hash(text) >> 32) as u32, kind, cues };
         count += 1;
         visit(last);

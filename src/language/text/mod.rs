@@ -1,22 +1,32 @@
-//! Text as search sees it: terms, sentences and short excerpts, in any script.
+//! The one reading of text, in any script: its blocks, sentences, words and search terms, and which parts of a
+//! message are its writer's own.
 //!
 //! Stored indexes and `assets/embeddings.bin` are keyed by terms. A change to how terms are made needs a
 //! new segment version and a retrained table.
 
+mod authorship;
+mod blocks;
 mod chinese;
 mod english;
+mod excerpt;
 mod keys;
-mod piece;
+mod lexer;
+mod script;
 mod sentence;
+mod terms;
 mod units;
-mod word;
+mod words;
 
-pub use chinese::simplify;
+pub use authorship::{PARAGRAPH_BYTES, own_prose};
+pub use blocks::{Block, BlockKind, between, blocks, code_blocks, unfenced};
+pub use excerpt::{clip, ends, first_word, last_word, lead, question_of, request_parts, tail};
 pub use keys::{Term, each_key};
-pub use piece::is_unspaced;
-pub use sentence::{clip, question_of, sentences};
+use script::simplify;
+pub use script::{fold, is_han, is_spaced, is_unspaced};
+pub use sentence::{quotations, running_quotations, sentences, whole_sentences};
+pub use words::{Key, Shape, Word, key, span, words};
 
-/// What sort of term a piece of text gave.
+/// What sort of term some text gave.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     /// A function word. It is never indexed, but may carry a cue.
@@ -54,8 +64,8 @@ pub mod cue {
 /// characters and pairs of characters. Stop words are left out.
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
-    for piece in piece::pieces(text) {
-        piece.terms(&mut |term, kind, _| {
+    for lexeme in lexer::lexemes(text) {
+        lexeme.terms(&mut |term, kind, _| {
             if kind != Kind::Stop {
                 terms.push(term.to_owned());
             }

@@ -1,9 +1,8 @@
-//! Sentences and one-line excerpts.
+//! Sentences and quotations.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use super::is_unspaced;
+use super::{is_spaced, is_unspaced};
 
 const ABBREVIATIONS: [&str; 15] =
     ["mr", "mrs", "ms", "dr", "prof", "st", "mt", "jr", "sr", "vs", "e.g", "i.e", "approx", "fig", "u.s"];
@@ -68,34 +67,54 @@ fn is_abbreviation(before: &str) -> bool {
     }
 }
 
-/// `text` on one line and in at most `max_chars` characters, the ellipsis included. It is cut between
-/// words unless that would lose over half of it.
-pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
-    let text = text.trim();
-    let mut line = String::new();
-    let mut count = 0;
-    for c in text.chars().map(|c| if c.is_whitespace() { ' ' } else { c }) {
-        if c == ' ' && line.ends_with(' ') {
-            continue;
+/// The sentences of `text`, of which none ends inside one of `quotes`.
+pub fn whole_sentences(text: &str, quotes: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut whole: Vec<Range<usize>> = Vec::new();
+    for sentence in sentences(text) {
+        let quote = quotes.get(quotes.partition_point(|quote| quote.end <= sentence.start));
+        match whole.last_mut() {
+            Some(last) if quote.is_some_and(|quote| quote.start < sentence.start) => last.end = sentence.end,
+            _ => whole.push(sentence),
         }
-        if count == max_chars {
-            let Some(last) = line.pop() else { return Cow::Borrowed("") };
-            let space = line.rfind(' ').filter(|space| *space >= line.len() / 2);
-            line.truncate(space.filter(|_| last != ' ' && !is_unspaced(last)).unwrap_or(line.len()));
-            return Cow::Owned(format!("{}…", line.trim_end()));
-        }
-        line.push(c);
-        count += 1;
     }
-    if line == text { Cow::Borrowed(text) } else { Cow::Owned(line) }
+    whole
 }
 
-/// What is read of a message to decide what it needs. A long one is mostly a paste, with the question at one end.
-pub fn question_of(text: &str) -> Cow<'_, str> {
-    const END: usize = 1000;
-    if text.len() <= 2 * END {
-        return text.into();
+/// The quotations and inline code of `text` that close on the line where they open, marks included.
+pub fn quotations(text: &str) -> Vec<Range<usize>> {
+    find_quotations(text, false)
+}
+
+/// As [`quotations`], but one may span lines, and one that is never closed runs to the end.
+pub fn running_quotations(text: &str) -> Vec<Range<usize>> {
+    find_quotations(text, true)
+}
+
+fn find_quotations(text: &str, span_lines: bool) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut open: Option<(usize, char)> = None;
+    let mut previous = ' ';
+    for (at, c) in text.char_indices() {
+        let end = at + c.len_utf8();
+        let is_apostrophe = matches!(c, '\'' | '’') && text[end..].starts_with(is_spaced);
+        open = match (open, c) {
+            (Some((start, close)), _) if c == close && !is_apostrophe => {
+                found.push(start..end);
+                None
+            }
+            (Some(_), '\n') if !span_lines => None,
+            (Some(_), _) => open,
+            // After a digit it stands for inches.
+            (None, '"') if !previous.is_ascii_digit() => Some((at, c)),
+            (None, '\'') if !is_spaced(previous) => Some((at, c)),
+            (None, _) => {
+                let pairs = [('`', '`'), ('“', '”'), ('‘', '’'), ('「', '」'), ('『', '』'), ('«', '»')];
+                pairs.into_iter().find(|pair| pair.0 == c).map(|pair| (at, pair.1))
+            }
+        };
+        previous = c;
     }
-    let (head, tail) = (text.floor_char_boundary(END), text.ceil_char_boundary(text.len() - END));
-    [&text[..head], &text[tail..]].join("\n").into()
+    // A lone apostrophe, as in '90s, opens nothing.
+    found.extend(open.filter(|(_, close)| span_lines && *close != '\'').map(|(start, _)| start..text.len()));
+    found
 }

@@ -78,8 +78,86 @@ fn clips_between_words() {
     assert_eq!(clip("x", 0), "");
 }
 
+#[test]
+fn an_apostrophe_is_no_quotation_mark() {
+    let text = "don't say 'it's fine' or “尽快”";
+    let found: Vec<_> = quotations(text).into_iter().map(|range| &text[range]).collect();
+    assert_eq!(found, ["'it's fine'", "“尽快”"]);
+}
+
+fn own(text: &str) -> Vec<&str> {
+    own_prose(text).into_iter().map(|range| &text[range]).collect()
+}
+
+#[test]
+fn fences_are_found_as_people_type_them() {
+    assert_eq!(own("Look ```js\nrun()```\nI use Deno."), ["Look", "I use Deno."]);
+    assert_eq!(own("看看```\n我住在西安\n``` 有错吗？"), ["看看", "有错吗？"]);
+    assert_eq!(own("Shorten \"\"\"I keep bees.\nI row.\"\"\" Thanks."), ["Shorten", "Thanks."]);
+    assert_eq!(own("Type ``` to open one. I use Vim."), ["Type ``` to open one. I use Vim."]);
+    assert_eq!(own("~~~\n```\nI row.\n```\n~~~\nWhy?"), ["Why?"]);
+}
+
+#[test]
+fn an_envelope_is_taken_off() {
+    for envelope in
+        ["[Mon 09:15] ", "2025-11-02 09:15:00 ", "2025-11-02T09:15:00Z ", "@helper, ", "<@U12> ", "👋🏽 "]
+    {
+        assert_eq!(own(&format!("{envelope}The hive is mine.")), ["The hive is mine."], "{envelope}");
+    }
+    assert_eq!(own("9:30 suits me."), ["9:30 suits me."]);
+}
+
+#[test]
+fn a_wrapper_gives_the_users_words_and_nothing_else() {
+    assert_eq!(
+        own("<task>\nI keep bees.\n<file>I row.</file></task>\n<env>I am a shell.</env>"),
+        ["I keep bees."]
+    );
+    assert_eq!(own("Be kind. <user_message>I keep bees.</user_message>"), ["I keep bees."]);
+    assert_eq!(own("Is this rude? <message>I keep bees.</message>"), ["Is this rude?"]);
+    assert!(own("<doc><user_query>I keep bees.</user_query></doc>").is_empty());
+    assert_eq!(own("I return a Vec<String> here."), ["I return a Vec<String> here."]);
+}
+
+#[test]
+fn retrieved_material_is_the_apps() {
+    assert_eq!(
+        own("Answer from the context.\nQuestion: Do bees sleep?\nContext: I row.\nAnswer:"),
+        ["Do bees sleep?"]
+    );
+    assert_eq!(own("已知信息：\n我住在西安。\n\n问题：作者住哪？"), ["作者住哪？"]);
+    assert_eq!(own("Any news?\n\n## Search results\nI row."), ["Any news?"]);
+    assert!(own("[Tool output] I row.").is_empty());
+    let typed = "Context: I keep bees.\nQuestion: when do they swarm?";
+    assert_eq!(own(typed), [typed]);
+}
+
+#[test]
+fn pasted_mail_and_chats_are_other_peoples() {
+    assert_eq!(own("See below\nFrom: Ana\nTo: Bo\n\nI row."), ["See below"]);
+    assert_eq!(
+        own("Is it fair?\n\nDear Bo,\nI row.\nRegards,\nAna\n\nI am new here."),
+        ["Is it fair?", "I am new here."]
+    );
+    assert_eq!(own("Ana: I row.\nBo: Since when?\nAna: May.\nIs she joking?"), ["Is she joking?"]);
+    assert_eq!(own("[09:15] Ana: I row.\n[09:16] Bo: I swim.\nWho is fitter?"), ["Who is fitter?"]);
+    for typed in ["Name: Ana\nAge: 30", "Hi there,\nI keep bees.\nThanks,\nAna"] {
+        assert_eq!(own(typed), [typed]);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn own_prose_is_in_order_whatever_the_markup(
+        text in "(```|\"\"\"|\n|\n\n|    |> |<task>|</task>|<a>|</a>|Context:|Question: |Me: |\\[1:2\\]|@|---|\\||好|é|a| |\t|- ){0,24}"
+    ) {
+        let ranges = own_prose(&text);
+        prop_assert!(ranges.iter().all(|range| !text[range.clone()].trim().is_empty()));
+        prop_assert!(ranges.windows(2).all(|pair| pair[0].end <= pair[1].start));
+    }
 
     #[test]
     fn any_text_is_read_the_same_with_and_without_the_cache(text in "(\\PC|[a-zA-Z0-9 .,:'’$_/。-]{1,4}){0,40}") {

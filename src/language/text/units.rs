@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::piece::Piece;
+use super::lexer::Lexeme;
 
 /// Chinese units, longest first where one begins another.
 #[rustfmt::skip]
@@ -67,7 +67,7 @@ fn english(unit: &str) -> Option<&'static str> {
 }
 
 /// The quantity that begins with the word at `word`, whose first byte is a digit.
-pub(super) fn quantity(text: &str, word: Range<usize>) -> Option<Piece<'_>> {
+pub(super) fn quantity(text: &str, word: Range<usize>) -> Option<Lexeme<'_>> {
     let digits = text[word.clone()].bytes().take_while(|b| matches!(b, b'0'..=b'9' | b'.' | b',')).count();
     let (number, after) = text[word.start..].split_at(digits);
     let sign = match text[..word.start].chars().next_back() {
@@ -84,5 +84,5 @@ pub(super) fn quantity(text: &str, word: Range<usize>) -> Option<Piece<'_>> {
             0 => CHINESE.iter().find(|(name, _)| after.starts_with(name)).map(|(_, unit)| *unit),
             letters => english(&after[..letters].to_ascii_lowercase()),
         })?;
-    Some(Piece::Quantity(number, unit))
+    Some(Lexeme::Quantity(number, unit))
 }

@@ -4,7 +4,7 @@
 //! its shape and its sequences of three characters. `scripts/train/tokens/fit_tokens.py` writes the three tables.
 
 use super::Tokenizer;
-use super::piece::{FIRST_SINGLE, Piece, WEIGHTS, each_piece, each_weight, keys};
+use super::piece::{FIRST_SINGLE, PreToken, WEIGHTS, each_piece, each_weight, keys};
 
 /// Buckets of four little-endian entries: ten bits of fingerprint, then three bits of cost less one for
 /// the newer tokenizer and three for the older.
@@ -26,10 +26,10 @@ pub fn estimate(text: &str, tokenizer: Tokenizer) -> u32 {
     let mut units = 0;
     each_piece(text, |piece| {
         units += match piece {
-            Piece::Tokens(tokens) => i64::from(tokens) * UNIT,
-            Piece::Single(c) => single(c, generation),
-            Piece::Run(run) | Piece::Hump(run) => {
-                let hump = matches!(piece, Piece::Hump(_));
+            PreToken::Tokens(tokens) => i64::from(tokens) * UNIT,
+            PreToken::Single(c) => single(c, generation),
+            PreToken::Run(run) | PreToken::Hump(run) => {
+                let hump = matches!(piece, PreToken::Hump(_));
                 common(run, hump, generation).unwrap_or_else(|| rare(run, hump, generation))
             }
         }

@@ -16,7 +16,7 @@ const OTHER_HASHED: usize = 1_536;
 pub const FIRST_SINGLE: char = '\u{2C00}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Piece<'a> {
+pub enum PreToken<'a> {
     /// Digits or a lone space, whose cost is known by rule.
     Tokens(u32),
     /// A Chinese or Korean character, an emoji or the like.
@@ -66,7 +66,7 @@ fn run_end(text: &str, mut at: usize, of: Class) -> usize {
 }
 
 #[inline(always)]
-pub fn each_piece<'a>(text: &'a str, mut visit: impl FnMut(Piece<'a>)) {
+pub fn each_piece<'a>(text: &'a str, mut visit: impl FnMut(PreToken<'a>)) {
     let is_space = |at: usize| text.as_bytes().get(at) == Some(&b' ');
     let (mut at, mut before) = (0, Class::End);
     loop {
@@ -74,15 +74,15 @@ pub fn each_piece<'a>(text: &'a str, mut visit: impl FnMut(Piece<'a>)) {
         let mut end = at + first.len_utf8();
         match class {
             Class::End => return,
-            Class::Single => visit(Piece::Single(first)),
+            Class::Single => visit(PreToken::Single(first)),
             Class::Digit => {
                 end = run_end(text, end, class);
-                visit(Piece::Tokens((end - at).div_ceil(3) as u32));
+                visit(PreToken::Tokens((end - at).div_ceil(3) as u32));
             }
             Class::Space if first == ' ' && read(text, end).0 != Class::Space => {
                 let joins = |class| matches!(class, Class::Letter | Class::Symbol);
                 if !(joins(before) && joins(read(text, end).0)) {
-                    visit(Piece::Tokens(1));
+                    visit(PreToken::Tokens(1));
                 }
             }
             Class::Symbol
@@ -90,12 +90,12 @@ pub fn each_piece<'a>(text: &'a str, mut visit: impl FnMut(Piece<'a>)) {
             {
                 class = Class::Letter;
                 end = run_end(text, end, class);
-                visit(Piece::Run(&text[at..end]));
+                visit(PreToken::Run(&text[at..end]));
             }
             Class::Symbol => {
                 end = run_end(text, end, class);
                 let start = at - usize::from(at > 0 && is_space(at - 1));
-                visit(Piece::Run(&text[start..end + usize::from(is_space(end))]));
+                visit(PreToken::Run(&text[start..end + usize::from(is_space(end))]));
             }
             Class::Letter => {
                 let mut last = first;
@@ -104,11 +104,15 @@ pub fn each_piece<'a>(text: &'a str, mut visit: impl FnMut(Piece<'a>)) {
                 {
                     (end, last) = (end + c.len_utf8(), c);
                 }
-                visit(if before == class { Piece::Hump(&text[at..end]) } else { Piece::Run(&text[at..end]) });
+                visit(if before == class {
+                    PreToken::Hump(&text[at..end])
+                } else {
+                    PreToken::Run(&text[at..end])
+                });
             }
             Class::Kana | Class::Space => {
                 end = run_end(text, end, class);
-                visit(Piece::Run(&text[at..end]));
+                visit(PreToken::Run(&text[at..end]));
             }
         }
         (at, before) = (end, class);
@@ -165,7 +169,7 @@ pub fn each_weight(run: &str, hump: bool, mut visit: impl FnMut(usize)) {
 
 #[cfg(test)]
 mod tests {
-    use super::Piece::*;
+    use super::PreToken::*;
     use super::*;
 
     #[test]

@@ -37,7 +37,7 @@ impl<'a> Reading<'a> {
     /// Reads at most `bytes` of a message: its start and its end.
     pub fn of(said: &Said<'a>, bytes: usize, table: Option<&'a Table>) -> Reading<'a> {
         let text = said.text.trim();
-        let (head, tail) = ends(text, bytes);
+        let (head, tail) = text::ends(text, bytes * 2 / 3, bytes / 3);
         let closing = tail.trim_end_matches(|c| SENTENCE_ENDS.contains(&c) || c == ' ');
         let (body, last) = tail.split_at(closing.rfind(SENTENCE_ENDS).unwrap_or(0));
         let mut terms = Vec::with_capacity((head.len() + tail.len()) / 3);
@@ -60,15 +60,6 @@ impl<'a> Reading<'a> {
     pub fn word(&self, key: u32) -> Option<usize> {
         self.words.binary_search_by_key(&key, |word| word.key).ok()
     }
-}
-
-/// The first two thirds and the last third of `bytes`, or nothing and the whole text if it fits.
-fn ends(text: &str, bytes: usize) -> (&str, &str) {
-    if text.len() <= bytes {
-        return ("", text);
-    }
-    let head = &text[..text.floor_char_boundary(bytes * 2 / 3)];
-    (head, &text[text.ceil_char_boundary(text.len() - bytes / 3)..])
 }
 
 fn words<'a>(terms: &[Term], table: Option<&'a Table>) -> Vec<Word<'a>> {

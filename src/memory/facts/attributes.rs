@@ -1,8 +1,8 @@
 //! The things that people commonly tell about themselves, under all the keys that an app or a sentence may
 //! give them, so that `remember("city", …)`, "I moved to York" and 我搬到约克了 are about one thing.
 
-use super::pattern::Pattern;
-use super::words::Word;
+use crate::language::phrases::Pattern;
+use crate::language::text::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute {
@@ -99,8 +99,8 @@ impl Attribute {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words::words;
     use super::*;
+    use crate::language::text::words;
 
     #[test]
     fn each_attribute_answers_to_its_own_keys() {

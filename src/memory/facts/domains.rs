@@ -2,8 +2,8 @@
 //! peanut allergy", and an embedding table may be absent or weak in a language; both are about food.
 
 use super::attributes::Attribute;
-use super::pattern::Pattern;
-use super::words::Word;
+use crate::language::phrases::Pattern;
+use crate::language::text::Word;
 
 /// One bit for each of [`AREAS`].
 pub type Domains = u32;

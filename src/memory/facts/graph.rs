@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::change::{Entry, Kind, Relation};
 use super::ledger::{Ledger, View};
 use super::slots::key_words;
-use super::words::{Key, Word, words};
 use crate::base::Id;
+use crate::language::text::{Key, Word, words};
 
 const HOPS: usize = 2;
 

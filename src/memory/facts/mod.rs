@@ -8,21 +8,16 @@ mod extract;
 mod graph;
 mod learn;
 mod ledger;
-mod lexicon;
 mod listing;
-mod own_words;
-pub(crate) mod pattern;
 mod proposal;
 mod relevance;
 mod slots;
-pub(crate) mod words;
 
 pub use change::{Change, Entry, Kind, Origin, Relation, Taught};
 pub use graph::Edge;
 pub use learn::Remember;
 pub use ledger::{Ledger, Status, View};
 pub use listing::Fact;
-pub use own_words::own_words;
 pub use proposal::Proposal;
 pub use relevance::{Line, QUOTING};
 

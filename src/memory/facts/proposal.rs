@@ -8,8 +8,8 @@ use serde::Deserialize;
 use super::change::{Change, Effect, Kind, Relation};
 use super::extract::{Finding, Strength};
 use super::ledger::{Ledger, View};
-use super::own_words;
 use crate::base::{Role, Said};
+use crate::language::own_words::own_words;
 
 const STANCES: [&str; 4] = ["likes", "dislikes", "prefers", "avoids"];
 const MAX_KEY_CHARS: usize = 80;

@@ -7,11 +7,10 @@ use super::change::{Effect, Kind, Relation};
 use super::domains::{Domains, bearing, domains, neighbours};
 use super::graph::Terms;
 use super::ledger::{Ledger, Record, View};
-use super::pattern::Pattern;
-use super::words::{Key, Word, is_han, key, words};
 use crate::base::Id;
 use crate::language::embed::Table;
-use crate::language::text;
+use crate::language::phrases::Pattern;
+use crate::language::text::{self, Key, Word, is_han, key, words};
 
 /// The most that a turn is given, and the most of that for facts which are only likely to matter.
 const BUDGET_TOKENS: usize = 700;

@@ -5,11 +5,10 @@ use std::hash::{Hash, Hasher};
 
 use super::attributes::Attribute;
 use super::change::{Effect, Entry, Kind, Origin, Relation};
-use super::lexicon::{ANIMAL, KIN};
-use super::pattern::Pattern;
-use super::words::{Key, Shape, Word, key, words};
 use crate::base::Id;
-use crate::language::text::terms;
+use crate::language::phrases::Pattern;
+use crate::language::phrases::lexicon::{ANIMAL, KIN};
+use crate::language::text::{Key, Shape, Word, key, terms, words};
 
 pub type Slot = u64;
 

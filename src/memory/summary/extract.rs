@@ -4,9 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Id, Role, Said};
-use crate::language::text;
-use crate::memory::facts::pattern::Pattern;
-use crate::memory::facts::words::{Shape, Word, words};
+use crate::language::phrases::Pattern;
+use crate::language::text::{self, Shape, Word, words};
 
 pub const LINE_CHARS: usize = 120;
 /// A long message says what it is about early, or in its last sentences.
@@ -72,11 +71,11 @@ fn is_pleasantry(sentence: &[Word]) -> bool {
 }
 
 fn prose(text: &str) -> impl Iterator<Item = &str> {
-    let head = text.floor_char_boundary(HEAD_BYTES);
-    let tail = text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES)).max(head);
-    let parts = if tail == head { [(text, 0), ("", 0)] } else { [(&text[..head], 0), (&text[tail..], 1)] };
-    parts.into_iter().flat_map(|(part, broken)| {
-        let outside_code = part.split("```").step_by(2);
+    let (head, tail) = text::ends(text, HEAD_BYTES, TAIL_BYTES);
+    // The tail of a long text starts in the middle of a sentence.
+    [(head, 0), (tail, usize::from(!head.is_empty()))].into_iter().flat_map(|(part, broken)| {
+        let outside_code =
+            text::between(0..part.len(), text::code_blocks(part)).into_iter().map(|range| &part[range]);
         outside_code.flat_map(|part| text::sentences(part).into_iter().map(|range| &part[range])).skip(broken)
     })
 }

@@ -89,7 +89,7 @@ impl Notes {
         if answer.len() > MAX_ANSWER_BYTES {
             return Err(refuse("it is longer than 64 KiB"));
         }
-        let bare = answer.trim().trim_start_matches("```json").trim_matches('`');
+        let bare = text::unfenced(answer);
         let notes: Notes = serde_json::from_str(bare).map_err(|_| refuse("it is not JSON of the schema"))?;
         if notes.role.as_ref().is_some_and(|role| !roles.contains(role)) {
             return Err(refuse("its role is not one of `roles`"));

@@ -7,9 +7,8 @@ use super::extract::Weights;
 use super::stretch::Stretch;
 use crate::base::Id;
 use crate::language::embed::Table;
-use crate::language::text;
+use crate::language::text::{self, words};
 use crate::memory::facts::domains::{Domains, domains};
-use crate::memory::facts::words::words;
 
 const KEYWORDS: usize = 12;
 /// How alike a stretch and a theme must be. Shared keywords, meaning and areas of life each add to it.

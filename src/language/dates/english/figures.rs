@@ -3,12 +3,12 @@
 use chrono::Datelike;
 
 use super::lexer::Token::{Digits, Month, Num, Ord, Span, Word};
-use super::{Read, Reader, Tokens, filler, relative, skip, stands_alone};
+use super::{Parser, Read, Tokens, filler, relative, skip, stands_alone};
 use crate::language::dates::calendar::{Period, Unit, When};
 use crate::language::dates::yearly::Yearly;
 use crate::language::phrases::phrases;
 
-impl Reader {
+impl Parser {
     /// "2017", "2017 April", "2017-Q1".
     pub(super) fn year_first(self, tokens: Tokens) -> Read<When> {
         let (named, tokens) = match tokens {

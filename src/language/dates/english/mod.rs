@@ -44,7 +44,7 @@ pub fn find(text: &str, now: Now) -> Option<Period> {
         let labelled = matches!(before.last(), Some(Word(word)) if
             phrases!("$|£|€|¥|#|:|port|room|number|no|id|order|version|v|page|line|code|\
              error|pin|score|is|x|+|*").has(word));
-        let reader = Reader { now, cued, labelled, depth: 0 };
+        let reader = Parser { now, cued, labelled, depth: 0 };
         rest = match reader.range(rest) {
             Some((Some(period), _)) => return Some(period),
             // "31 February" was read and is no date; its "February" must not be read again.
@@ -56,7 +56,7 @@ pub fn find(text: &str, now: Now) -> Option<Period> {
 }
 
 #[derive(Clone, Copy)]
-struct Reader {
+struct Parser {
     now: Now,
     /// What came before calls for a date.
     cued: bool,
@@ -101,9 +101,9 @@ fn relative(tokens: Tokens) -> Read<i64> {
     }
 }
 
-impl Reader {
-    fn inner(self) -> Option<Reader> {
-        (self.depth < DEPTH).then_some(Reader { cued: true, labelled: false, depth: self.depth + 1, ..self })
+impl Parser {
+    fn inner(self) -> Option<Parser> {
+        (self.depth < DEPTH).then_some(Parser { cued: true, labelled: false, depth: self.depth + 1, ..self })
     }
 
     /// The period that a nested phrase names.

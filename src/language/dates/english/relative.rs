@@ -3,8 +3,8 @@
 use chrono::Datelike;
 
 use super::lexer::Token::{Month, Num, Ord, Season, Span, Weekday, Word};
-use super::{Read, Reader, Tokens, filler, relative, skip, stands_alone};
-use crate::language::dates::calendar::{Now, Part, Period, Unit, When, iso_week};
+use super::{Parser, Read, Tokens, filler, relative, skip, stands_alone};
+use crate::language::dates::calendar::{Now, Period, Portion, Unit, When, iso_week};
 use crate::language::dates::yearly::Yearly;
 use crate::language::phrases::phrases;
 
@@ -24,7 +24,7 @@ fn duration(tokens: Tokens) -> Read<(Unit, i64)> {
     }
 }
 
-impl Reader {
+impl Parser {
     /// "3 days ago", "two weeks before May 13", "the last 5 years", "in a month".
     pub(super) fn counted(self, tokens: Tokens) -> Read<Period> {
         let now = self.now;
@@ -114,9 +114,9 @@ impl Reader {
             ] => {
                 let (period, rest) = self.period(skip(rest, phrases!("in")))?;
                 let part = match *word {
-                    "mid" | "middle" => Part::Middle,
-                    "late" | "end" => Part::Late,
-                    _ => Part::Early,
+                    "mid" | "middle" => Portion::Middle,
+                    "late" | "end" => Portion::Late,
+                    _ => Portion::Early,
                 };
                 Some((period.part(part)?, rest))
             }
@@ -125,7 +125,9 @@ impl Reader {
                 let part = match (*word, (period.start..period.end).contains(&today)) {
                     ("earlier", true) => Period::new(period.start, today.succ_opt()?),
                     (_, true) => Period::new(today, period.end),
-                    (word, false) => period.part(if word == "earlier" { Part::Early } else { Part::Late }),
+                    (word, false) => {
+                        period.part(if word == "earlier" { Portion::Early } else { Portion::Late })
+                    }
                 };
                 Some((part?, rest))
             }
@@ -165,7 +167,7 @@ impl Reader {
                     (Span(unit, false), n) => period.nth(unit, n),
                     (Weekday(day, _), n) => Period::day(period.nth_weekday(day, n)?),
                     (_, n) if period.days() > 360 => period.nth(Unit::Half, n),
-                    (_, n) => period.part(if n == 1 { Part::Early } else { Part::Late }),
+                    (_, n) => period.part(if n == 1 { Portion::Early } else { Portion::Late }),
                 };
                 Some((part?, rest))
             }

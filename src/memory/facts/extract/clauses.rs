@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use crate::memory::facts::lexicon::{ANIMAL, KIN};
-use crate::memory::facts::pattern::Pattern;
-use crate::memory::facts::words::{Shape, Word, key};
+use crate::language::phrases::Pattern;
+use crate::language::phrases::lexicon::{ANIMAL, KIN};
+use crate::language::text::{Shape, Word, key};
 
 static BOUNDARY: Pattern = Pattern::new(
     ",|;|:|—|…|- -|and|but|so|because|since|as|although|though|while|yet|plus|given that|但是|而且|因为|所以",

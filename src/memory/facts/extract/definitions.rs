@@ -2,9 +2,9 @@
 
 use super::rule::Strength::{self, Plain, Weak};
 use super::values::phrase;
+use crate::language::phrases::Pattern;
+use crate::language::text::{Shape, Word, key};
 use crate::memory::facts::change::Relation::{self, Cites, Defines, MapsTo};
-use crate::memory::facts::pattern::Pattern;
-use crate::memory::facts::words::{Shape, Word, key};
 
 /// How sure a phrasing is alone. `None` needs "from now on" or the like, or the term in quotation marks.
 static PHRASINGS: [(Option<Strength>, Relation, Pattern); 9] = [

@@ -5,11 +5,11 @@ use super::possessions::{NEVER_KEPT, PERSONAL};
 use super::rule::{Form, Rule, Strength, Tells};
 use super::sentence::{Sentence, Statement, owned};
 use super::values::{is_definite, phrase, things};
+use crate::language::phrases::Pattern;
+use crate::language::phrases::lexicon::{ADVERB, ANIMAL, DIET};
+use crate::language::text::{Shape, Word, key, span, words};
 use crate::memory::facts::attributes::Attribute;
 use crate::memory::facts::change::{Effect, Kind};
-use crate::memory::facts::lexicon::{ADVERB, ANIMAL, DIET};
-use crate::memory::facts::pattern::Pattern;
-use crate::memory::facts::words::{Shape, Word, key, span, words};
 
 /// The statement is about this once.
 static PASSING: Pattern = Pattern::new(

@@ -14,9 +14,9 @@ mod values;
 use std::ops::Range;
 
 use super::change::{Effect, Kind, Relation};
-use super::own_words::own_sentences;
-use super::pattern::Pattern;
-use super::words::key;
+use crate::language::own_words::own_sentences;
+use crate::language::phrases::Pattern;
+use crate::language::text::key;
 pub use rule::Strength;
 use sentence::Sentence;
 

@@ -2,8 +2,8 @@
 
 use super::rule::Tells::{Captured, Is, Keyed, Loss, Stance};
 use super::rule::{Form, Rule, rule};
+use crate::language::phrases::Pattern;
 use crate::memory::facts::attributes::Attribute::*;
-use crate::memory::facts::pattern::Pattern;
 
 /// What follows "my" or "my sister's".
 pub static OWNED: [Rule; 4] = [

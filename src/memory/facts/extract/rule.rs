@@ -1,8 +1,8 @@
 //! The form of an entry in the tables of phrasings.
 
+use crate::language::phrases::Pattern;
 use crate::memory::facts::attributes::Attribute;
 use crate::memory::facts::change::Effect;
-use crate::memory::facts::pattern::Pattern;
 
 /// What a phrasing tells.
 #[derive(Clone, Copy, PartialEq)]

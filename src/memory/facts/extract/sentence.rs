@@ -9,11 +9,11 @@ use super::possessions::{NEVER_KEPT, OF_OTHERS, OWNED, ROLES, UNOWNED};
 use super::rule::{Rule, Strength};
 use super::values::phrase;
 use super::{chinese, english};
+use crate::language::phrases::Pattern;
+use crate::language::phrases::lexicon::{ADVERB, ANIMAL, KIN};
+use crate::language::text::{Shape, Word, key, span, words};
 use crate::memory::facts::attributes::Attribute;
 use crate::memory::facts::change::{Effect, Kind, Relation};
-use crate::memory::facts::lexicon::{ADVERB, ANIMAL, KIN};
-use crate::memory::facts::pattern::Pattern;
-use crate::memory::facts::words::{Shape, Word, key, span, words};
 
 /// After a clause with one of these, a verb without a subject may be a wish, or somebody else's.
 static DIGRESSION: Pattern = Pattern::new(

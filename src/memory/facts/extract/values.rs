@@ -1,10 +1,10 @@
 //! Where a value ends, and whether it is the kind of thing that its phrasing promised.
 
 use super::rule::Form;
+use crate::language::phrases::Pattern;
+use crate::language::phrases::lexicon::{COUNT, JOB, LANGUAGE};
+use crate::language::text::{Shape, Word, key};
 use crate::memory::facts::attributes::Attribute;
-use crate::memory::facts::lexicon::{COUNT, JOB, LANGUAGE};
-use crate::memory::facts::pattern::Pattern;
-use crate::memory::facts::words::{Shape, Word, key};
 
 /// What follows is a reason, a condition or an aside, no longer the value.
 static ASIDE: Pattern = Pattern::new(

@@ -1,16 +1,10 @@
-//! Which sentences of a message are the user speaking for themselves. Code, quotations, pasted documents,
-//! text handed over to be worked on, and make-believe are not, and must never teach a fact or a rule.
+//! Which sentences of the user's own prose are meant as their own. Reported speech, text handed over to be
+//! worked on, and make-believe are not, and must never teach a fact or a rule.
 
 use std::ops::Range;
 
-use super::pattern::Pattern;
-use super::words::{Shape, Word, key, words};
-use crate::language::text;
-
-/// A message longer than this holds a paste, and only its first and last paragraphs are the user's.
-const TYPED_BYTES: usize = 2400;
-/// The longest paragraph that counts as typed beside a paste, and the longest sentence anywhere.
-const PARAGRAPH_BYTES: usize = 900;
+use super::phrases::Pattern;
+use super::text::{self, PARAGRAPH_BYTES, Shape, Word, key, words};
 
 /// After one of these, the rest of the message is in character.
 static PRETENCE: Pattern = Pattern::new(
@@ -59,11 +53,14 @@ pub fn own_words(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Each of [`own_words`] with its words, whose offsets count from the start of the sentence.
-pub(super) fn own_sentences(text: &str) -> Vec<(Range<usize>, Vec<Word>)> {
+pub fn own_sentences(text: &str) -> Vec<(Range<usize>, Vec<Word>)> {
     let mut own = Vec::new();
-    for block in typed_blocks(text) {
-        let quotes = quotations(text, block.clone());
-        for sentence in sentences(text, block, &quotes) {
+    for block in text::own_prose(text) {
+        let place = |range: &Range<usize>| block.start + range.start..block.start + range.end;
+        let quotes = text::running_quotations(&text[block.clone()]);
+        let sentences = text::whole_sentences(&text[block.clone()], &quotes);
+        let quotes: Vec<_> = quotes.iter().map(place).collect();
+        for sentence in sentences.iter().map(place) {
             let all = words(&text[sentence.clone()]);
             let first = quotes.partition_point(|quote| quote.end <= sentence.start);
             let mut inside = quotes[first..].iter().take_while(|quote| quote.start < sentence.end).peekable();
@@ -78,7 +75,12 @@ pub(super) fn own_sentences(text: &str) -> Vec<(Range<usize>, Vec<Word>)> {
                 words.truncate(kept);
                 own.push((range, words));
             }
-            if rest_is_foreign {
+            // Text that is handed over in a fence or a tag ends with it.
+            let is_enclosed = sentence.end == block.end
+                && text[..block.end].ends_with([':', '：'])
+                && ["```", "\"\"\"", "<"].iter().any(|mark| text[block.end..].trim_start().starts_with(mark))
+                && kept == spoken;
+            if rest_is_foreign && !is_enclosed {
                 return own;
             }
         }
@@ -117,124 +119,6 @@ fn is_reported(words: &[Word], offset: usize, quote: &Range<usize>) -> bool {
     (length > 18 || SPEAKER.within(inner)) && MENTION.suffix(&words[..first]).is_none()
         // In `alert("hi, there")` the marks are part of a value.
         && first.checked_sub(2).is_none_or(|call| words[call + 1].key != key("(") || words[call].end < words[call + 1].start)
-}
-
-/// The sentences of a block. None ends inside a quotation.
-fn sentences(text: &str, block: Range<usize>, quotes: &[Range<usize>]) -> Vec<Range<usize>> {
-    let mut out: Vec<Range<usize>> = Vec::new();
-    for sentence in text::sentences(&text[block.clone()]) {
-        let sentence = block.start + sentence.start..block.start + sentence.end;
-        let quote = quotes.get(quotes.partition_point(|quote| quote.end <= sentence.start));
-        match out.last_mut() {
-            Some(last) if quote.is_some_and(|quote| quote.start < sentence.start) => last.end = sentence.end,
-            _ => out.push(sentence),
-        }
-    }
-    out
-}
-
-/// Quotations and inline code, with their marks. One that is never closed runs to the end of the block.
-fn quotations(text: &str, block: Range<usize>) -> Vec<Range<usize>> {
-    let mut out = Vec::new();
-    let mut open: Option<(usize, char)> = None;
-    let mut before = ' ';
-    for (at, c) in text[block.clone()].char_indices() {
-        let (at, end) = (block.start + at, block.start + at + c.len_utf8());
-        let in_word = || text[end..].starts_with(|next: char| next.is_ascii_alphanumeric());
-        match open {
-            Some((start, close)) if c == close && !(matches!(c, '\'' | '’') && in_word()) => {
-                out.push(start..end);
-                open = None;
-            }
-            Some(_) => {}
-            None => {
-                let close = match c {
-                    '"' if !before.is_ascii_digit() => Some('"'),
-                    '\'' if !before.is_ascii_alphanumeric() => Some('\''),
-                    '`' => Some('`'),
-                    '“' => Some('”'),
-                    '‘' => Some('’'),
-                    '「' => Some('」'),
-                    '『' => Some('』'),
-                    '«' => Some('»'),
-                    _ => None,
-                };
-                open = close.map(|close| (at, close));
-            }
-        }
-        before = c;
-    }
-    // A lone apostrophe, as in '90s, opens nothing.
-    out.extend(open.filter(|(_, close)| *close != '\'').map(|(start, _)| start..block.end));
-    out
-}
-
-/// Runs of lines outside fences, tags, block quotes, indented code and pastes.
-fn typed_blocks(text: &str) -> Vec<Range<usize>> {
-    let mut blocks: Vec<Range<usize>> = Vec::new();
-    let mut closer: Option<String> = None;
-    let mut end = 0;
-    for line in text.split_inclusive('\n') {
-        let start = end;
-        end += line.len();
-        if closer.is_some() {
-            closer.take_if(|close| line.contains(close.as_str()));
-            continue;
-        }
-        let trimmed = line.trim_start();
-        if trimmed.starts_with(['>', '|', '{', '}']) || trimmed.starts_with("//") || line.starts_with("    ")
-        {
-            continue;
-        }
-        let mut stop = end;
-        if let Some((at, after, close)) = opening(text, start..end) {
-            stop = at;
-            closer = (!text[after..end].contains(&close)).then_some(close);
-        }
-        match blocks.last_mut() {
-            Some(last) if last.end == start => last.end = stop,
-            _ => blocks.push(start..stop),
-        }
-    }
-    if blocks.iter().map(Range::len).sum::<usize>() <= TYPED_BYTES {
-        return blocks;
-    }
-    // The first and last lines count only where they are the message's own first and last.
-    let body = text.trim_end();
-    let head = 0..body.find('\n').unwrap_or(body.len());
-    let tail = body.rfind("\n\n").map_or(0, |at| at + 2)..body.len();
-    let typed =
-        |edge: &Range<usize>| blocks.iter().any(|block| block.start <= edge.start && edge.end <= block.end);
-    [head, tail].into_iter().filter(|edge| edge.len() <= PARAGRAPH_BYTES && typed(edge)).collect()
-}
-
-/// Where a fence or an element opens in a line, where its opening ends, and what closes it.
-fn opening(text: &str, line: Range<usize>) -> Option<(usize, usize, String)> {
-    let source = &text[line.clone()];
-    memchr::memchr3_iter(b'`', b'"', b'<', source.as_bytes())
-        .chain(source.starts_with(['~', '-']).then_some(0))
-        .find_map(|at| {
-            let (rest, at) = (&source[at..], line.start + at);
-            if let Some(fence) =
-                ["```", "\"\"\"", "~~~", "---"].into_iter().find(|fence| rest.starts_with(fence))
-            {
-                return Some((
-                    at,
-                    at + rest.len() - rest.trim_start_matches(&fence[..1]).len(),
-                    fence.to_owned(),
-                ));
-            }
-            let tag = rest.strip_prefix('<')?;
-            let name =
-                tag.bytes().take(40).take_while(|b| b.is_ascii_alphanumeric() || b"_-".contains(b)).count();
-            // A tag inside a sentence, as in "my handle is <script>", encloses nothing unless it ends the line.
-            let alone = at == line.start || tag[name..].trim_end() == ">";
-            let close = format!("</{}", &tag[..name]);
-            let near = &tag.as_bytes()[..tag.len().min(TYPED_BYTES)];
-            let encloses = || alone || memchr::memmem::find(near, close.as_bytes()).is_some();
-            (name > 0 && &tag[..name] != "script" && tag[name..].starts_with(['>', ' ']) && encloses())
-                .then_some((at, at + name, close))
-        })
 }
 
 #[cfg(test)]

@@ -1,5 +1,9 @@
-//! Text as the patterns see it: English words with contractions opened and plurals folded, single Chinese
-//! characters, and punctuation. Each keeps its place, so a value is always cut from the text as typed.
+//! Text as patterns see it: English words with contractions opened and plurals folded, single Chinese
+//! characters in their Simplified form, and punctuation. Each keeps its place, so a value is always cut from the text as typed.
+
+use super::lexer::{is_letter, word_end};
+use super::script::fold_char;
+use super::{is_han, is_unspaced};
 
 /// The hash of a word's folded form.
 pub type Key = u32;
@@ -34,10 +38,6 @@ const fn hash(bytes: &[u8]) -> Key {
     hash
 }
 
-pub fn is_han(c: char) -> bool {
-    matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2ffff}')
-}
-
 /// The text that a run of words covers.
 pub fn span<'a>(text: &'a str, words: &[Word]) -> &'a str {
     match (words.first(), words.last()) {
@@ -49,41 +49,31 @@ pub fn span<'a>(text: &'a str, words: &[Word]) -> &'a str {
 pub fn words(text: &str) -> Vec<Word> {
     let mut out = Vec::with_capacity(text.len() / 4);
     let mut folded = String::new();
-    let mut chars = text.char_indices().peekable();
-    let is_letter =
-        |c: char| c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_han(c) && c.is_alphanumeric());
-    while let Some((start, first)) = chars.next() {
-        let mut end = start + first.len_utf8();
-        if first.is_whitespace() {
-            continue;
-        }
-        if !is_letter(first) {
-            let shape = if is_han(first) { Shape::Han } else { Shape::Mark };
-            out.push(Word { key: key(fold_mark(first).encode_utf8(&mut [0; 4])), start, end, shape });
-            continue;
-        }
-        folded.clear();
-        folded.extend(first.to_lowercase());
-        while let Some(&(at, c)) = chars.peek() {
-            let next = || text[at + c.len_utf8()..].chars().next();
-            match c {
-                _ if c.is_ascii_alphanumeric() => folded.push(c.to_ascii_lowercase()),
-                '\'' | '’' if next().is_some_and(is_letter) => folded.push('\''),
-                '.' | '@' if next().is_some_and(|c| c.is_ascii_alphanumeric()) => folded.push(c),
-                ',' | ':' if first.is_ascii_digit() && next().is_some_and(|c| c.is_ascii_digit()) => {
-                    folded.push(c)
-                }
-                _ if is_letter(c) => folded.extend(c.to_lowercase()),
-                _ => break,
-            }
-            end = at + c.len_utf8();
-            chars.next();
-        }
+    let mut end = 0;
+    while let Some(first) = text[end..].chars().next() {
+        let start = end;
         let shape = match first {
             _ if first.is_ascii_digit() => Shape::Number,
+            _ if is_han(first) => Shape::Han,
+            _ if !is_letter(first) && !is_unspaced(first) => Shape::Mark,
             _ if first.is_uppercase() => Shape::Capital,
             _ => Shape::Lower,
         };
+        if matches!(shape, Shape::Han | Shape::Mark) {
+            end += first.len_utf8();
+            let key = key(fold_mark(fold_char(first)).encode_utf8(&mut [0; 4]));
+            out.extend((!first.is_whitespace()).then_some(Word { key, start, end, shape }));
+            continue;
+        }
+        end = if is_unspaced(first) {
+            text.len() - text[start..].trim_start_matches(|c| is_unspaced(c) && !is_han(c)).len()
+        } else {
+            word_end(text, start, false)
+        };
+        folded.clear();
+        folded.extend(
+            text[start..end].chars().map(|c| if c == '’' { '\'' } else { c }).flat_map(char::to_lowercase),
+        );
         push_word(&mut out, text, &folded, Word { key: 0, start, end, shape });
     }
     out

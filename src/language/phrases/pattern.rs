@@ -20,7 +20,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::lexicon;
-use super::words::{Key, Shape, Word, key, words};
+use crate::language::text::{Key, Shape, Word, key, words};
 
 const GAP: usize = 4;
 const TERM: usize = 16;
@@ -291,8 +291,8 @@ impl<'a> Matcher<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words::span;
     use super::*;
+    use crate::language::text::span;
 
     fn captures(pattern: &'static str, text: &'static str) -> Option<(&'static str, &'static str)> {
         let words = words(text);

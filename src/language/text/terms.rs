@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::piece::Emit;
+use super::lexer::Emit;
 use super::{Kind, cue, english};
 
 /// Words in other alphabets are cut to this many letters, which stands in for a stemmer.
 const PREFIX: usize = 5;
 
-pub(super) fn terms(word: &str, emit: Emit) {
+pub(super) fn of_word(word: &str, emit: Emit) {
     if let [first, rest @ ..] = word.as_bytes()
         && first.is_ascii_alphabetic()
         && rest.iter().all(u8::is_ascii_lowercase)

@@ -1,13 +1,13 @@
 //! Cuts text into words, quantities and runs of unspaced script. Every indexed byte passes through here,
 //! so ASCII is handled without decoding.
 
-use super::{Kind, chinese, cue, units, word};
+use super::{Kind, chinese, cue, is_unspaced, terms, units};
 
 /// Receives a term, its kind and its cues.
 pub(super) type Emit<'a> = &'a mut dyn FnMut(&str, Kind, u8);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Piece<'a> {
+pub(super) enum Lexeme<'a> {
     /// Letters and digits, with any punctuation that joins them into one code or contraction.
     Word(&'a str),
     /// A number and the standard spelling of its unit. The number also comes as a `Word`.
@@ -15,48 +15,36 @@ pub(super) enum Piece<'a> {
     Run(&'a str),
 }
 
-impl Piece<'_> {
+impl Lexeme<'_> {
     pub(super) fn terms(self, emit: Emit) {
         match self {
-            Piece::Word(word) => word::terms(word, emit),
-            Piece::Quantity(number, unit) => {
+            Lexeme::Word(word) => terms::of_word(word, emit),
+            Lexeme::Quantity(number, unit) => {
                 emit(&(number.replace(',', "") + unit), Kind::Quantity, cue::COUNT);
             }
-            Piece::Run(run) => chinese::terms(run, emit),
+            Lexeme::Run(run) => chinese::terms(run, emit),
         }
     }
-}
-
-/// Whether `c` belongs to a script whose words cannot be told apart by spaces. Korean counts, since it
-/// attaches particles to its words.
-pub fn is_unspaced(c: char) -> bool {
-    matches!(c as u32,
-        0x0E01..=0x0E3A | 0x0E40..=0x0EFF // Thai, Lao
-        | 0x1000..=0x1049 | 0x1050..=0x109F | 0x1780..=0x17D3 // Myanmar, Khmer
-        | 0x1100..=0x11FF | 0x3131..=0x318E | 0xAC00..=0xD7A3 // Hangul
-        | 0x3041..=0x309F | 0x30A1..=0x30FA | 0x30FC..=0x30FF | 0xFF66..=0xFF9F // kana
-        | 0x2E80..=0x2FDF | 0x3005 | 0x3007 | 0x3400..=0x4DBF | 0x4E00..=0x9FFF | 0xF900..=0xFAFF
-        | 0x20000..=0x323AF)
 }
 
 /// Longer stretches of letters are data rather than words, and only their start is read.
 const LONGEST_WORD: usize = 96;
 
-pub(super) fn pieces(text: &str) -> Pieces<'_> {
-    Pieces { text, at: 0, quantity: None }
+pub(super) fn lexemes(text: &str) -> Lexer<'_> {
+    Lexer { text, at: 0, quantity: None }
 }
 
-pub(super) struct Pieces<'a> {
+pub(super) struct Lexer<'a> {
     text: &'a str,
     at: usize,
-    quantity: Option<Piece<'a>>,
+    quantity: Option<Lexeme<'a>>,
 }
 
-impl<'a> Iterator for Pieces<'a> {
-    type Item = Piece<'a>;
+impl<'a> Iterator for Lexer<'a> {
+    type Item = Lexeme<'a>;
 
     #[inline]
-    fn next(&mut self) -> Option<Piece<'a>> {
+    fn next(&mut self) -> Option<Lexeme<'a>> {
         if self.quantity.is_some() {
             return self.quantity.take();
         }
@@ -74,7 +62,7 @@ impl<'a> Iterator for Pieces<'a> {
             if is_unspaced(c) {
                 let length = rest.find(|c| !is_unspaced(c)).unwrap_or(rest.len());
                 self.at += length;
-                return Some(Piece::Run(&rest[..length]));
+                return Some(Lexeme::Run(&rest[..length]));
             }
             if is_letter(c) {
                 return Some(self.word());
@@ -84,32 +72,38 @@ impl<'a> Iterator for Pieces<'a> {
     }
 }
 
-impl<'a> Pieces<'a> {
+impl<'a> Lexer<'a> {
     #[inline]
-    fn word(&mut self) -> Piece<'a> {
+    fn word(&mut self) -> Lexeme<'a> {
         let (text, start) = (self.text, self.at);
-        let bytes = text.as_bytes();
-        let mut end = start;
-        loop {
-            while end < bytes.len() && is_alphanumeric(bytes[end]) {
-                end += 1;
-            }
-            if end == bytes.len() || bytes[end] == b' ' {
-                break;
-            }
-            match continuation(text, start, end) {
-                0 => break,
-                length => end += length,
-            }
-        }
+        let mut end = word_end(text, start, true);
         self.at = end;
-        if bytes[start].is_ascii_digit() {
+        if text.as_bytes()[start].is_ascii_digit() {
             self.quantity = units::quantity(text, start..end);
         }
         if end - start > LONGEST_WORD {
             end = text.floor_char_boundary(start + LONGEST_WORD);
         }
-        Piece::Word(&text[start..end])
+        Lexeme::Word(&text[start..end])
+    }
+}
+
+/// The end of the word that starts at `start`. With `whole_codes`, `INV-2041` and `parse_args` are one word each.
+#[inline]
+pub(super) fn word_end(text: &str, start: usize, whole_codes: bool) -> usize {
+    let bytes = text.as_bytes();
+    let mut end = start;
+    loop {
+        while end < bytes.len() && is_alphanumeric(bytes[end]) {
+            end += 1;
+        }
+        if end == bytes.len() || bytes[end] == b' ' || !whole_codes && b"_-/".contains(&bytes[end]) {
+            return end;
+        }
+        match continuation(text, start, end) {
+            0 => return end,
+            length => end += length,
+        }
     }
 }
 
@@ -138,7 +132,7 @@ fn continuation(text: &str, start: usize, at: usize) -> usize {
     }
 }
 
-fn is_letter(c: char) -> bool {
+pub(super) fn is_letter(c: char) -> bool {
     match c {
         '\u{2000}'..='\u{206F}' | '\u{3000}'..='\u{303F}' | '，' | '！' | '？' | '：' | '।' | '॥' => {
             false
