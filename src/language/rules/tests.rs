@@ -250,7 +250,7 @@ fn an_unusable_check_is_refused_by_name() {
     for (check, cause) in [
         (json!({}), "needs one of"),
         (json!({"forbid": [""]}), "empty string"),
-        (json!({"pattern": "(?<=a)b"}), "look-around"),
+        (json!({"pattern": "(a"}), "Unbalanced parenthesis"),
         (json!({"maxWords": 0}), "at least 1"),
     ] {
         let error = serde_json::from_value::<Check>(check).unwrap().validate().unwrap_err();
