@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::conversation::{Moment, Node, Tree};
+use super::conversation::{Node, Timestamp, Tree};
 use crate::base::Role;
 
 /// The page draws a citation or a widget from `START kind SEPARATOR argument... END`.
@@ -21,14 +21,14 @@ struct Export<'a> {
     id: Option<String>,
     title: Option<String>,
     #[serde(default)]
-    create_time: Moment,
+    create_time: Timestamp,
     current_node: Option<String>,
     #[serde(borrow)]
-    mapping: BTreeMap<String, Entry<'a>>,
+    mapping: BTreeMap<String, MappingNode<'a>>,
 }
 
 #[derive(Deserialize)]
-struct Entry<'a> {
+struct MappingNode<'a> {
     parent: Option<String>,
     #[serde(borrow)]
     message: Option<Message<'a>>,
@@ -38,7 +38,7 @@ struct Entry<'a> {
 struct Message<'a> {
     author: Author,
     #[serde(default)]
-    create_time: Moment,
+    create_time: Timestamp,
     #[serde(borrow)]
     content: Option<Content<'a>>,
     recipient: Option<String>,
@@ -77,7 +77,7 @@ pub(super) fn parse(json: &str) -> serde_json::Result<Tree> {
     let places: HashMap<&str, usize> = export.mapping.keys().map(String::as_str).zip(0..).collect();
     let place = |id: &Option<String>| places.get(id.as_deref()?).copied();
     let mut nodes = Vec::with_capacity(places.len());
-    for Entry { parent, message } in export.mapping.values() {
+    for MappingNode { parent, message } in export.mapping.values() {
         let (at, said) = match message {
             Some(message) => (message.create_time.0, message.said()?),
             None => (None, None),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::conversation::{Moment, Node, Tree};
+use super::conversation::{Node, Timestamp, Tree};
 use crate::base::Role;
 
 /// The parent that every first message names.
@@ -15,7 +15,7 @@ struct Export {
     uuid: Option<String>,
     name: Option<String>,
     #[serde(default)]
-    created_at: Moment,
+    created_at: Timestamp,
     current_leaf_message_uuid: Option<String>,
     chat_messages: Vec<Message>,
 }
@@ -26,7 +26,7 @@ struct Message {
     parent_message_uuid: Option<String>,
     sender: Sender,
     #[serde(default)]
-    created_at: Moment,
+    created_at: Timestamp,
     text: Option<String>,
     content: Option<Vec<Block>>,
 }

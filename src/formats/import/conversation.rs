@@ -1,9 +1,7 @@
 //! What an import yields, and what the two providers' formats have in common.
 
-use std::fmt;
-
-use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::base::{Id, Millis, Role};
 
@@ -98,45 +96,26 @@ fn opening_id(messages: &[Message]) -> String {
 }
 
 /// A time as exports write it: Unix seconds, or RFC 3339. Zero and "" stand for no time.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Moment(pub Option<Millis>);
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "Value")]
+pub(super) struct Timestamp(pub Option<Millis>);
 
 /// The year 3000, in seconds. A later number is a mistake, such as milliseconds.
 const LAST_SECOND: f64 = 32_503_680_000.0;
 
-impl<'de> Deserialize<'de> for Moment {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Moment, D::Error> {
-        deserializer.deserialize_any(Moment(None))
-    }
-}
+impl TryFrom<Value> for Timestamp {
+    type Error = &'static str;
 
-impl Visitor<'_> for Moment {
-    type Value = Moment;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a time in Unix seconds or RFC 3339")
-    }
-
-    fn visit_unit<E>(self) -> Result<Moment, E> {
-        Ok(self)
-    }
-
-    fn visit_u64<E: de::Error>(self, seconds: u64) -> Result<Moment, E> {
-        self.visit_f64(seconds as f64)
-    }
-
-    fn visit_f64<E: de::Error>(self, seconds: f64) -> Result<Moment, E> {
-        if !(0.0..LAST_SECOND).contains(&seconds) {
-            return Err(E::invalid_value(de::Unexpected::Float(seconds), &self));
-        }
-        Ok(Moment((seconds > 0.0).then(|| (seconds * 1000.0).round() as Millis)))
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Moment, E> {
-        match text.parse::<chrono::DateTime<chrono::FixedOffset>>() {
-            Ok(time) => Ok(Moment(Some(time.timestamp_millis()))),
-            Err(_) if text.is_empty() => Ok(self),
-            Err(_) => Err(E::invalid_value(de::Unexpected::Other("text"), &self)),
+    fn try_from(value: Value) -> Result<Timestamp, Self::Error> {
+        let seconds = value.as_f64().filter(|seconds| (0.0..LAST_SECOND).contains(seconds));
+        let time = value.as_str().and_then(|text| text.parse::<chrono::DateTime<chrono::FixedOffset>>().ok());
+        match (seconds, time) {
+            (Some(seconds), _) => {
+                Ok(Timestamp((seconds > 0.0).then(|| (seconds * 1000.0).round() as Millis)))
+            }
+            (_, Some(time)) => Ok(Timestamp(Some(time.timestamp_millis()))),
+            _ if value.is_null() || value == "" => Ok(Timestamp(None)),
+            _ => Err("invalid value: expected a time in Unix seconds or RFC 3339"),
         }
     }
 }

@@ -5,18 +5,18 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::conversation::{Conversation, Item, Skip};
-use super::split::{LARGEST_OBJECT, Piece, Splitter};
+use super::split::{Element, LARGEST_OBJECT, Splitter};
 use super::{chatgpt, claude};
 use crate::formats::request::MAX_MESSAGES;
 
 /// A file in which this many values in a row are unreadable is given up on.
-const PATIENCE: usize = 1000;
+const MAX_FAILURES: usize = 1000;
 
 const MANIFEST: &str = "it is Claude's download manifest, which holds only links. Download the zip files \
     that it lists and import the ones named conversations";
 const UNKNOWN: &str = "it has neither ChatGPT's `mapping` nor Claude's `chat_messages`";
 
-/// Enough of an object to say whose it is and what to call it.
+/// The fields that give an unreadable conversation's provider and title.
 #[derive(Default, Deserialize)]
 struct Outline {
     mapping: Option<IgnoredAny>,
@@ -32,18 +32,18 @@ pub(super) struct JsonFile {
     failures_in_a_row: usize,
     recognised: bool,
     /// Faults found before the file was recognised.
-    held: Vec<Skip>,
+    early_skips: Vec<Skip>,
 }
 
 impl JsonFile {
     pub fn push(&mut self, input: &[u8], items: &mut Vec<Item>) {
         let mut splitter = std::mem::take(&mut self.splitter);
-        splitter.push(input, |piece| self.take(piece, items));
+        splitter.push(input, |element| self.take(element, items));
         self.splitter = splitter;
     }
 
     pub fn has_given_up(&self) -> bool {
-        self.failures_in_a_row >= PATIENCE
+        self.failures_in_a_row >= MAX_FAILURES
     }
 
     pub fn is_recognised(&self) -> bool {
@@ -52,9 +52,9 @@ impl JsonFile {
 
     /// What is wrong with the file as a whole, now that it has ended.
     pub fn finish(self) -> Result<(), String> {
-        match self.held.first() {
+        match self.early_skips.first() {
             Some(skip) if !self.recognised => Err(skip.reason.clone()),
-            _ if self.has_given_up() => Err(format!("{PATIENCE} values in a row are not conversations")),
+            _ if self.has_given_up() => Err(format!("{MAX_FAILURES} values in a row are not conversations")),
             _ if !self.splitter.is_complete() => {
                 Err(format!("the JSON breaks off after {} conversations; download it again", self.values))
             }
@@ -62,16 +62,16 @@ impl JsonFile {
         }
     }
 
-    fn take(&mut self, piece: Piece, items: &mut Vec<Item>) {
+    fn take(&mut self, element: Element, items: &mut Vec<Item>) {
         if self.has_given_up() {
             return;
         }
         self.values += 1;
         let unnamed = |reason: String| Skip { title: String::new(), reason };
-        let outcome = match piece {
-            Piece::Object(bytes) => read(bytes),
-            Piece::TooLarge => Err(unnamed(format!("it is over {} MiB of JSON", LARGEST_OBJECT >> 20))),
-            Piece::Stray => Err(unnamed("it is not a JSON object".into())),
+        let outcome = match element {
+            Element::Object(bytes) => read(bytes),
+            Element::TooLarge => Err(unnamed(format!("it is over {} MiB of JSON", LARGEST_OBJECT >> 20))),
+            Element::Stray => Err(unnamed("it is not a JSON object".into())),
         };
         self.recognised |= outcome.is_ok();
         self.failures_in_a_row = if outcome.is_ok() { 0 } else { self.failures_in_a_row + 1 };
@@ -79,17 +79,19 @@ impl JsonFile {
             |Skip { title, reason }| Skip { title, reason: format!("entry {}: {reason}", self.values) };
         let conversation = match outcome {
             Ok(Conversation { title, messages, .. }) if messages.is_empty() => {
-                self.held.push(numbered(Skip { title, reason: "it has no text".into() }));
+                self.early_skips.push(numbered(Skip { title, reason: "it has no text".into() }));
                 None
             }
             Ok(conversation) => Some(conversation),
             Err(skip) => {
-                self.held.push(if skip.reason == MANIFEST { skip } else { numbered(skip) });
+                self.early_skips.push(if skip.reason == MANIFEST { skip } else { numbered(skip) });
                 None
             }
         };
         if self.recognised {
-            items.extend(self.held.drain(..).map(Item::Skip).chain(conversation.map(Item::Conversation)));
+            items.extend(
+                self.early_skips.drain(..).map(Item::Skip).chain(conversation.map(Item::Conversation)),
+            );
         }
     }
 }

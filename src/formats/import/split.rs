@@ -7,7 +7,7 @@ use memchr::memchr2;
 /// The most JSON that one conversation may take.
 pub(super) const LARGEST_OBJECT: usize = 64 << 20;
 
-pub(super) enum Piece {
+pub(super) enum Element {
     Object(Vec<u8>),
     TooLarge,
     /// An element that is not an object.
@@ -27,7 +27,7 @@ pub(super) struct Splitter {
 }
 
 impl Splitter {
-    pub fn push(&mut self, input: &[u8], mut found: impl FnMut(Piece)) {
+    pub fn push(&mut self, input: &[u8], mut found: impl FnMut(Element)) {
         let (mut start, mut at) = (0, 0);
         while let Some(&byte) = input.get(at) {
             if self.in_string {
@@ -43,7 +43,7 @@ impl Splitter {
                 (_, 0) if !byte.is_ascii_whitespace() => {
                     self.in_string = byte == b'"';
                     if !std::mem::replace(&mut self.in_stray, true) {
-                        found(Piece::Stray);
+                        found(Element::Stray);
                     }
                 }
                 (b'"', _) => self.in_string = true,
@@ -52,9 +52,9 @@ impl Splitter {
                     (self.depth, self.in_stray) = (0, false);
                     self.keep(&input[start..at]);
                     found(match std::mem::take(&mut self.object) {
-                        object if object.len() > LARGEST_OBJECT => Piece::TooLarge,
-                        object if object.starts_with(b"{") => Piece::Object(object),
-                        _ => Piece::Stray,
+                        object if object.len() > LARGEST_OBJECT => Element::TooLarge,
+                        object if object.starts_with(b"{") => Element::Object(object),
+                        _ => Element::Stray,
                     });
                 }
                 (b'}' | b']', _) => self.depth -= 1,

@@ -6,7 +6,7 @@ use super::*;
 use crate::base::{Code, Result};
 
 fn read_in_pieces(bytes: &[u8], size: usize) -> Result<Vec<Item>> {
-    let (mut reader, mut items) = (Reader::default(), Vec::new());
+    let (mut reader, mut items) = (ExportParser::default(), Vec::new());
     for piece in bytes.chunks(size) {
         reader.feed(piece);
         while reader.step() {}
@@ -210,7 +210,7 @@ fn archive_faults_are_named() {
 
 #[test]
 fn one_step_is_small_however_well_the_input_is_compressed() {
-    let mut reader = Reader::default();
+    let mut reader = ExportParser::default();
     reader.feed(&zip(PLAIN, &[("conversations.json", &vec![b' '; 8 << 20])]));
     assert!(std::iter::from_fn(|| reader.step().then_some(())).count() >= 32);
 }

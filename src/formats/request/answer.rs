@@ -1,10 +1,12 @@
-//! The answer inside a provider's response body.
+//! The answer inside a provider's response body, or inside a finished stream of server-sent events.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::parts::{list, string};
-use super::{Format, Message, stream};
+use super::content::string;
+use super::{Format, Message};
 use crate::base::{Code, Result, json};
+
+pub(super) type Object = Map<String, Value>;
 
 pub struct Answer {
     /// The answer as the app would put it in its history.
@@ -14,41 +16,28 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// Reads a JSON body, or a whole stream of server-sent events.
     pub fn read(text: &str, format: Format) -> Result<Answer> {
-        let body: Value = match text.trim_start().starts_with('{') {
-            true => json::parse(text, Code::InvalidResponse, "the response is not JSON")?,
-            false => stream::assemble(text, format)?,
+        let (api, at) = (format.api(), format.syntax().answer_at);
+        let invalid = |why: &str| Code::InvalidResponse.because(format!("the response {why}"));
+        let body: Value = if text.trim_start().starts_with('{') {
+            json::parse(text, Code::InvalidResponse, "the response is not JSON")?
+        } else {
+            let events = events(text)?;
+            let failed = events.iter().any(|event| event["type"] == "error" || !event["error"].is_null());
+            let body = api.assemble(&events).filter(|_| !failed);
+            body.ok_or_else(|| {
+                invalid("is neither a JSON object nor a stream of events that ran to its end")
+            })?
         };
-        if !body["error"].is_null()
-            || matches!(string(&body, "status"), "failed" | "cancelled" | "queued" | "in_progress")
-        {
-            return Err(
-                Code::InvalidResponse.because("the response is an error or unfinished, and holds no answer")
-            );
+        let unfinished = matches!(string(&body, "status"), "failed" | "cancelled" | "queued" | "in_progress");
+        if unfinished || !body["error"].is_null() {
+            return Err(invalid("is an error or unfinished, and holds no answer"));
         }
-        let (items, expected) = match format {
-            Format::Anthropic => {
-                let content = body.get("content").filter(|content| content.is_array() || content.is_string());
-                (content.map(|content| vec![json!({ "role": "assistant", "content": content })]), "content")
-            }
-            Format::OpenaiChat => {
-                let message =
-                    body["choices"][0].get("message").filter(|message| message.is_object()).cloned();
-                let with_role = |mut message: Value| {
-                    message["role"] = "assistant".into();
-                    vec![message]
-                };
-                (message.map(with_role), "choices[0].message")
-            }
-            Format::OpenaiResponses => (body["output"].as_array().cloned(), "output"),
-        };
-        let items = items.ok_or_else(|| {
-            Code::InvalidResponse
-                .because(format!("the response has no `{expected}`; pass the provider's own body"))
+        let items = body.pointer(at).and_then(|answer| api.answer_items(answer)).ok_or_else(|| {
+            invalid(&format!("has no `{}`; pass the provider's own body", at[1..].replace("/0/", "[0].")))
         })?;
-        let message = Message::new(items);
-        Ok(Answer { input_tokens: input_tokens(&body, format), message })
+        let input_tokens = api.input_tokens(&body).and_then(|tokens| u32::try_from(tokens).ok());
+        Ok(Answer { message: Message::new(items), input_tokens: input_tokens.filter(|tokens| *tokens > 0) })
     }
 
     /// An answer with no content cannot stand in a later request.
@@ -57,21 +46,34 @@ impl Answer {
     }
 }
 
-fn input_tokens(body: &Value, format: Format) -> Option<u32> {
-    let usage = &body["usage"];
-    // With server tools the totals add up several passes, none of them the size of the request alone.
-    let ran_tools =
-        usage["server_tool_use"].as_object().is_some_and(|uses| uses.values().any(|n| n.as_u64() > Some(0)));
-    let usage = match list(usage, "iterations").iter().rfind(|pass| pass["type"] == "message") {
-        Some(pass) => pass,
-        None if ran_tools => return None,
-        None => usage,
-    };
-    let keys: &[&str] = match format {
-        Format::Anthropic => &["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"],
-        Format::OpenaiChat => &["prompt_tokens"],
-        Format::OpenaiResponses => &["input_tokens"],
-    };
-    let total = keys.iter().filter_map(|key| usage[key].as_u64()).fold(0, u64::saturating_add);
-    u32::try_from(total).ok().filter(|total| *total > 0)
+fn events(text: &str) -> Result<Vec<Value>> {
+    let (mut events, mut data) = (vec![], String::new());
+    for line in text.lines().chain([""]) {
+        if let Some(more) = line.strip_prefix("data:") {
+            data.extend([more, "\n"]);
+        } else if line.is_empty() {
+            if data.trim_start().starts_with('{') {
+                events.push(json::parse(&data, Code::InvalidResponse, "an event is not JSON")?);
+            }
+            data.clear();
+        }
+    }
+    Ok(events)
+}
+
+/// Adds a delta to what has arrived: strings are appended, objects merged, and the rest replaced.
+pub(super) fn merge(whole: &mut Object, delta: &Value) {
+    for (key, more) in delta.as_object().into_iter().flatten() {
+        let repeated = matches!(key.as_str(), "role" | "id" | "type" | "name");
+        match (whole.get_mut(key), more) {
+            _ if matches!(key.as_str(), "index" | "tool_calls") => {}
+            (Some(Value::String(text)), Value::String(more)) if !repeated || text.is_empty() => {
+                text.push_str(more)
+            }
+            (Some(Value::Object(inner)), _) => merge(inner, more),
+            (Some(Value::Array(items)), Value::Array(more)) => items.extend_from_slice(more),
+            (Some(Value::String(_)), _) | (Some(_), Value::Null) => {}
+            _ => drop(whole.insert(key.clone(), more.clone())),
+        }
+    }
 }

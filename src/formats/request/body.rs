@@ -2,40 +2,16 @@
 
 use indexmap::IndexMap;
 use serde::de::{Error as _, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::parts::{self, Part};
+use super::Format;
+use super::content::{self, Content};
 use crate::base::{Code, Error, Id, Result, json};
 
 pub const MAX_BYTES: usize = 32 << 20;
 pub const MAX_MESSAGES: usize = 100_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    Anthropic,
-    OpenaiChat,
-    OpenaiResponses,
-}
-
-impl Format {
-    /// The format that has blocks of this type, other than `text`.
-    pub(super) fn of_block(kind: &str) -> Format {
-        match kind {
-            "image_url" | "file" | "input_audio" => Format::OpenaiChat,
-            "input_text" | "output_text" | "input_image" | "input_file" | "refusal" => {
-                Format::OpenaiResponses
-            }
-            _ => Format::Anthropic,
-        }
-    }
-
-    pub fn list_key(self) -> &'static str {
-        if self == Format::OpenaiResponses { "input" } else { "messages" }
-    }
-}
 
 pub(super) fn too_many() -> Error {
     Code::TooLarge.because("the request has more than 100,000 messages")
@@ -84,24 +60,23 @@ impl<'a> Body<'a> {
     }
 
     fn list(&self) -> Option<&'a str> {
-        self.fields.get(self.format.list_key()).map(|list| list.get())
+        self.fields.get(self.format.syntax().list_key).map(|list| list.get())
     }
 
     /// The Responses format lets `input` be one string. This is that string's JSON.
     pub fn lone_text(&self) -> Option<&'a str> {
-        self.list().filter(|list| self.format == Format::OpenaiResponses && list.starts_with('"'))
+        self.list().filter(|list| self.format.syntax().loose_items && list.starts_with('"'))
     }
 
     pub fn items(&self) -> Result<Vec<&'a str>> {
-        let key = self.format.list_key();
+        let key = self.format.syntax().list_key;
+        let given = |other: &Format| self.fields.contains_key(other.syntax().list_key);
+        if let Some(other) = Format::ALL.into_iter().find(given).filter(|_| self.list().is_none()) {
+            let (given, name) = (other.syntax().list_key, json::write(&other));
+            let why = format!("the request has `{given}` and no `{key}`: use a format such as {name}");
+            return Err(Code::InvalidRequest.because(why));
+        }
         match self.list() {
-            None if self.format != Format::OpenaiResponses && self.fields.contains_key("input") => {
-                Err(Code::InvalidRequest.because(
-                    "the request has `input` and no `messages`: use the format \"openai-responses\"",
-                ))
-            }
-            None if self.fields.contains_key("messages") => Err(Code::InvalidRequest
-                .because("the request has `messages`, but the format \"openai-responses\" takes `input`")),
             None | Some("null") => Ok(vec![]),
             Some(list) => match json::parse(list, Code::InvalidRequest, &format!("`{key}` is not a list")) {
                 Ok(Items(items)) => Ok(items),
@@ -119,8 +94,11 @@ impl<'a> Body<'a> {
         let mut out = String::from("{");
         for (key, raw) in &self.fields {
             let replaced = if key == "thinking" { thinking.take() } else { None };
-            let value =
-                if key == self.format.list_key() { list } else { replaced.as_deref().or(Some(raw.get())) };
+            let value = if key == self.format.syntax().list_key {
+                list
+            } else {
+                replaced.as_deref().or(Some(raw.get()))
+            };
             if let Some(value) = value {
                 out.extend([if out.len() > 1 { "," } else { "" }, &json::write(key), ":", value]);
             }
@@ -145,6 +123,18 @@ impl<'a> Body<'a> {
     }
 }
 
+/// Where a provider needs a mark in order to cache a prompt.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Caching {
+    /// Nowhere: it finds the prefix by itself.
+    #[default]
+    Automatic,
+    /// At the end of the request. It looks back from there for a cached prefix.
+    LastMessage,
+    /// Wherever a later request should match, since it reads the cache only at a mark.
+    Breakpoints,
+}
+
 /// What Kedge reads from the fields around the messages.
 #[derive(Default)]
 pub struct Envelope {
@@ -156,40 +146,39 @@ pub struct Envelope {
     pub schema: Option<Value>,
     /// Whether the provider holds the history, and the list only adds to it.
     pub continues: bool,
+    pub caching: Caching,
     /// Cache marks on the system prompt and tools.
     pub marks: usize,
     /// The top-level `cache_control`, which asks Anthropic to mark the last block.
     pub automatic_mark: Option<Value>,
-    /// Stands for the system prompt and tools, which signed thinking covers.
+    /// A hash of the system prompt and tools, which signed thinking covers.
     pub fingerprint: Id,
 }
 
 impl Envelope {
-    pub fn parse(text: &str) -> Result<Envelope> {
+    pub fn parse(text: &str, format: Format) -> Result<Envelope> {
         let mut fields: Value = json::parse(text, Code::InvalidRequest, "the request")?;
-        let system = fields.get("system").unwrap_or(&fields["instructions"]);
+        let system = &fields[format.syntax().system_key];
         let (mut texts, mut marks, mut hasher) = (vec![], vec![], blake3::Hasher::new());
-        parts::walk_content(system, &mut |part| {
-            if let Part::Text(text) = part {
+        content::walk_content(system, &mut |content| {
+            if let Content::Text(text) = content {
                 texts.push(text);
             }
         });
         for covered in [system, &fields["tools"]] {
-            parts::marks(covered, &mut marks);
-            parts::hash_canonical(covered, &mut hasher);
+            content::marks(covered, &mut marks);
+            content::hash_canonical(covered, &mut hasher);
         }
-        let schemas =
-            [&fields["response_format"], &fields["text"]["format"], &fields["output_config"]["format"]];
+        let schema = fields.pointer(format.syntax().schema_at);
         let mut envelope = Envelope {
-            model: parts::string(&fields, "model").to_owned(),
+            model: content::string(&fields, "model").to_owned(),
             system: texts.join("\n"),
-            tools: parts::list(&fields, "functions").to_vec(),
-            schema: schemas.into_iter().find(|format| format["type"] == "json_schema").cloned(),
-            continues: !fields["previous_response_id"].is_null() || !fields["conversation"].is_null(),
+            schema: schema.filter(|schema| schema["type"] == "json_schema").cloned(),
             marks: marks.len(),
-            automatic_mark: fields.get("cache_control").filter(|mark| !mark.is_null()).cloned(),
             fingerprint: hasher.finalize().into(),
+            ..Envelope::default()
         };
+        format.api().read_fields(&fields, &mut envelope);
         if let Some(Value::Array(tools)) = fields.get_mut("tools") {
             envelope.tools.append(tools);
         }

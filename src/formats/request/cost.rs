@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::parts::{self, Part};
+use super::content::{self, Content};
 use super::{Envelope, Message};
 use crate::base::{Id, json};
 use crate::language::tokens::{self, Model, Tokenizer};
@@ -13,7 +13,7 @@ pub type ExactCount<'a> = &'a dyn Fn(&str, Tokenizer) -> u32;
 pub struct Counter<'a> {
     pub model: Model,
     exact: Option<ExactCount<'a>>,
-    /// Tells this counter's cached results from another's.
+    /// Identifies the model and method, so that a message's cached count is reused only for the same.
     pub key: Id,
 }
 
@@ -64,11 +64,11 @@ impl<'a> Counter<'a> {
         {
             return tokens;
         }
-        let mut tokens = 0u32;
-        for item in &message.items {
-            tokens += self.model.per_message() + item["name"].as_str().map_or(0, |name| 1 + self.text(name));
-            parts::walk(item, &mut |part| tokens = tokens.saturating_add(self.part(part)).min(u32::MAX >> 4));
-        }
+        let name = |item: &Value| item["name"].as_str().map_or(0, |name| 1 + self.text(name));
+        let mut tokens: u32 = message.items.iter().map(|item| self.model.per_message() + name(item)).sum();
+        content::walk(&message.items, &mut |content| tokens = tokens.saturating_add(self.content(content)));
+        // The cap leaves room for callers to add costs up.
+        tokens = tokens.min(u32::MAX >> 4);
         message.cost.set(Some((self.key, tokens)));
         tokens
     }
@@ -76,35 +76,35 @@ impl<'a> Counter<'a> {
     /// The share of `message` that goes when its signed thinking is stripped.
     pub fn thinking(&self, message: &Message) -> u32 {
         let mut tokens = 0u32;
-        for item in &message.items {
-            parts::walk(item, &mut |part| {
-                if matches!(part, Part::Thinking { bound: true, .. }) {
-                    tokens = tokens.saturating_add(self.part(part));
-                }
-            });
-        }
+        content::walk(&message.items, &mut |content| {
+            if matches!(content, Content::Thinking { bound: true, .. }) {
+                tokens = tokens.saturating_add(self.content(content));
+            }
+        });
         tokens
     }
 
-    fn part(&self, part: Part) -> u32 {
+    fn content(&self, content: Content) -> u32 {
         /// Encrypted thinking is billed as its text: base64 of about four bytes a token.
         const OPAQUE_BYTES: usize = 5;
         /// Audio is billed at about ten tokens a second; this assumes compressed speech at 32 kbit/s.
         const AUDIO_BYTES: usize = 500;
-        match part {
-            Part::Text(text) => self.text(text),
-            Part::Call { name, arguments, .. } => {
+        match content {
+            Content::Text(text) => self.text(text),
+            Content::Call { name, arguments, .. } => {
                 self.model.per_tool_call() + self.text(name) + self.value(arguments)
             }
-            Part::Result { .. } | Part::Reference(_) => 0,
-            Part::Image { base64, detail, .. } => self.model.image(base64, detail),
-            Part::File { base64, .. } => self.model.pdf(base64),
-            Part::Document { text, name } => {
+            Content::Result { .. } | Content::Reference(_) => 0,
+            Content::Image { base64, detail, .. } => self.model.image(base64, detail),
+            Content::File { base64, .. } => self.model.pdf(base64),
+            Content::Document { text, name } => {
                 self.model.per_message() + self.text(text) + self.text(name.unwrap_or(""))
             }
-            Part::Audio { base64 } => (base64.len() / AUDIO_BYTES) as u32,
-            Part::Thinking { text, opaque, .. } => self.text(text).max((opaque.len() / OPAQUE_BYTES) as u32),
-            Part::Compaction(block) | Part::Other(block) => self.value(block),
+            Content::Audio { base64 } => (base64.len() / AUDIO_BYTES) as u32,
+            Content::Thinking { text, opaque, .. } => {
+                self.text(text).max((opaque.len() / OPAQUE_BYTES) as u32)
+            }
+            Content::Compaction(block) | Content::Other(block) => self.value(block),
         }
     }
 }

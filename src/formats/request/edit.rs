@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::content::{self, Content, content_mut, string};
 use super::markers::escape;
 use super::message::JOIN;
-use super::parts::{self, Part};
 use super::{Format, Message};
 use crate::base::Role;
 
@@ -24,11 +24,12 @@ pub enum Mark {
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Edit {
+    /// The "Earlier" block, which goes before the user's words. `memory` goes after them.
     pub opening: Option<Rc<str>>,
     pub memory: Option<Rc<str>>,
     /// The blocks of attachments that `memory` announces.
     pub resent: Option<Rc<Vec<Value>>>,
-    /// Goes after `memory` and before `anchor`.
+    /// Goes before `anchor`, the rules, which leave with their turn and so must stay out of the cache.
     pub mark: Option<Mark>,
     pub anchor: Option<Rc<str>>,
     /// Write the content as blocks, as it was when it carried a mark.
@@ -52,18 +53,22 @@ impl Edit {
             items.iter_mut().for_each(escape_strings);
         }
         if self.shorten {
-            items.iter_mut().for_each(shorten);
+            items.iter_mut().flat_map(|item| Format::of_item(item).api().results(item)).for_each(shorten);
         }
         if self.drop_thinking {
-            items.retain_mut(|item| retain_blocks(item, &|block| !parts::is_thinking(block)));
+            items.retain_mut(|item| {
+                retain_blocks(item, &|block| {
+                    !matches!(string(block, "type"), "thinking" | "redacted_thinking")
+                })
+            });
         }
         if self.compaction_only {
             let compaction = |value: &Value| value["type"] == "compaction";
             items.retain_mut(|item| {
-                compaction(item) || (format == Format::Anthropic && retain_blocks(item, &compaction))
+                compaction(item) || (item["content"].is_array() && retain_blocks(item, &compaction))
             });
         }
-        if let Some(content) = items.last_mut().and_then(|item| item.get_mut("content")) {
+        if let Some(content) = items.last_mut().and_then(content_mut) {
             self.add_to(content, format);
         }
         Some(Message::new(items))
@@ -75,16 +80,12 @@ impl Edit {
         if added == [None; 3] && !as_blocks {
             return;
         }
-        let kind = if format == Format::OpenaiResponses { "input_text" } else { "text" };
-        let block = |text: &str| json!({ "type": kind, "text": text });
+        let block = |text: &str| format.api().text_block(text);
         if let Value::String(text) = content {
-            // Many OpenAI-compatible servers take only a string, so a string stays one where it can.
-            if format != Format::Anthropic && !as_blocks {
-                *text = [added[0], Some(text), added[1], added[2]]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>()
-                    .join(JOIN);
+            if format.syntax().keeps_strings && !as_blocks {
+                let texts: Vec<&str> =
+                    [added[0], Some(text), added[1], added[2]].into_iter().flatten().collect();
+                *text = texts.join(JOIN);
                 return;
             }
             *content = Value::Array((!text.trim().is_empty()).then(|| block(text)).into_iter().collect());
@@ -94,13 +95,7 @@ impl Edit {
         blocks.extend(added[1].map(block));
         blocks.extend(self.resent.iter().flat_map(|resent| resent.iter().cloned()));
         if let (Some(mark), Some(Value::Object(last))) = (self.mark, blocks.last_mut()) {
-            let (key, value) = match (format, mark) {
-                (Format::Anthropic, Mark::FiveMinutes) => ("cache_control", json!({ "type": "ephemeral" })),
-                (Format::Anthropic, Mark::Hour) => {
-                    ("cache_control", json!({ "type": "ephemeral", "ttl": "1h" }))
-                }
-                _ => ("prompt_cache_breakpoint", json!({ "mode": "explicit" })),
-            };
+            let (key, value) = format.api().cache_mark(mark);
             if last.get(key).is_none_or(Value::is_null) {
                 last.insert(key.to_owned(), value);
             }
@@ -116,7 +111,7 @@ fn retain_blocks(item: &mut Value, keep: &dyn Fn(&Value) -> bool) -> bool {
     !blocks.is_empty()
 }
 
-/// Any string of a message may reach the model: text, documents, search results, blocks of the future.
+/// Any string of a message may reach the model: text, documents, search results and unknown blocks.
 fn holds_imitation(value: &Value) -> bool {
     match value {
         Value::String(text) => matches!(escape(text), Cow::Owned(_)),
@@ -136,19 +131,14 @@ pub fn escape_strings(value: &mut Value) {
     }
 }
 
-fn shorten(item: &mut Value) {
-    if item["role"] == "user" {
-        let blocks = item.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
-        return blocks.filter(|block| block["type"] == "tool_result").for_each(shorten);
-    }
-    let key = if parts::is_output(item) { "output" } else { "content" };
+fn shorten(content: &mut Value) {
     // An object, such as a computer screenshot, has a fixed shape that a string cannot take the place of.
-    let Some(content) = item.get_mut(key).filter(|content| content.is_string() || content.is_array()) else {
+    if content.is_object() {
         return;
-    };
+    }
     let (mut text, mut media) = (String::new(), false);
-    parts::walk_content(content, &mut |part| match part {
-        Part::Text(words) => text.push_str(words),
+    content::walk_content(content, &mut |content| match content {
+        Content::Text(words) => text.push_str(words),
         _ => media = true,
     });
     let end = text.char_indices().nth(SHORT_RESULT).map(|(at, _)| at);
@@ -163,7 +153,7 @@ fn shorten(item: &mut Value) {
 pub fn strike(message: &Message, range: &Range<usize>) -> Message {
     let (mut items, mut offset) = (message.items.clone(), 0);
     for item in &mut items {
-        parts::each_text(item, &mut |text| {
+        content::each_text(item, &mut |text| {
             let start = text.floor_char_boundary(range.start.saturating_sub(offset));
             let end = text.ceil_char_boundary(range.end.saturating_sub(offset));
             offset += text.len() + JOIN.len();

@@ -1,9 +1,9 @@
-//! A message's images and files apart from any format, and as blocks of any format.
+//! A message's images and files, read from one format so that they can be sent again in any other.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::parts::{self, Part, string};
+use super::content::{self, Content, string};
 use super::{Format, Message};
 
 /// Opens the line of a memory block that announces resent attachments. Their number follows, and their blocks
@@ -28,7 +28,7 @@ pub struct Media {
 /// The images and files of a user's message whose blobs are in place.
 pub fn media(message: &Message) -> Vec<Media> {
     let mut found = vec![];
-    for block in message.items.iter().flat_map(|item| parts::list(item, "content")) {
+    for block in message.items.iter().flat_map(|item| content::list(item, "content")) {
         let url = |source: &str, base64: bool| match (source.starts_with("data:"), base64) {
             (false, true) => Some(format!(
                 "data:{};base64,{source}",
@@ -37,13 +37,13 @@ pub fn media(message: &Message) -> Vec<Media> {
             (inline, _) => (inline || source.contains("://")).then(|| source.to_owned()),
         };
         let mut first = None;
-        parts::walk_content(block, &mut |part| {
-            let (name, kind, url, text) = match part {
-                Part::Image { source, base64, .. } => {
+        content::walk_content(block, &mut |content| {
+            let (name, kind, url, text) = match content {
+                Content::Image { source, base64, .. } => {
                     (Some("image"), "image", url(source, base64.is_some()), None)
                 }
-                Part::File { source, base64, name } => (name, "file", url(source, base64.is_some()), None),
-                Part::Document { text, name } => (name, "text", None, Some(text.to_owned())),
+                Content::File { source, base64, name } => (name, "file", url(source, base64.is_some()), None),
+                Content::Document { text, name } => (name, "text", None, Some(text.to_owned())),
                 _ => return,
             };
             first.get_or_insert_with(|| Media {
@@ -67,7 +67,7 @@ pub(super) fn remove_resent(blocks: &mut Vec<Value>, at: usize) {
     let count = blocks[at + 1..]
         .iter()
         .take(announced.unwrap_or(0))
-        .take_while(|block| !parts::is_text(block))
+        .take_while(|block| !content::is_text(block))
         .count();
     blocks.drain(at + 1..at + 1 + count);
 }
@@ -75,37 +75,20 @@ pub(super) fn remove_resent(blocks: &mut Vec<Value>, at: usize) {
 impl Media {
     /// The block that sends it in `format`, if that format can carry it.
     pub fn block(&self, format: Format) -> Option<Value> {
-        if Format::of_block(string(&self.block, "type")) == format {
+        if Format::of_block(&self.block) == format {
             let mut block = self.block.clone();
-            block.as_object_mut()?.retain(|key, _| !parts::MARK_KEYS.contains(&key.as_str()));
+            block.as_object_mut()?.retain(|key, _| !content::MARK_KEYS.contains(&key.as_str()));
             return Some(block);
         }
-        let (url, name) = (self.url.as_deref()?, &self.name);
-        let inline = url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
-        let source = || {
-            inline.map_or(
-                json!({ "type": "url", "url": url }),
-                |(kind, data)| json!({ "type": "base64", "media_type": kind, "data": data }),
-            )
-        };
-        let is_pdf = inline.is_none_or(|(kind, _)| kind == "application/pdf");
-        Some(match (format, self.kind == "image", inline.is_some()) {
-            (Format::Anthropic, true, _) => json!({ "type": "image", "source": source() }),
-            (Format::OpenaiChat, true, _) => json!({ "type": "image_url", "image_url": { "url": url } }),
-            (Format::OpenaiResponses, true, _) => {
-                json!({ "type": "input_image", "image_url": url, "detail": "auto" })
-            }
-            (Format::Anthropic, ..) if is_pdf => {
-                json!({ "type": "document", "source": source(), "title": name })
-            }
-            (Format::OpenaiChat, _, true) if is_pdf => {
-                json!({ "type": "file", "file": { "filename": name, "file_data": url } })
-            }
-            (Format::OpenaiResponses, _, true) => {
-                json!({ "type": "input_file", "filename": name, "file_data": url })
-            }
-            (Format::OpenaiResponses, ..) => json!({ "type": "input_file", "file_url": url }),
-            _ => return None,
-        })
+        format.api().media_block(self, self.url.as_deref()?)
+    }
+
+    /// The media type and base64 of an attachment that was sent whole.
+    pub(super) fn inline(&self) -> Option<(&str, &str)> {
+        self.url.as_deref()?.strip_prefix("data:")?.split_once(";base64,")
+    }
+
+    pub(super) fn may_be_pdf(&self) -> bool {
+        self.inline().is_none_or(|(kind, _)| kind == "application/pdf")
     }
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Format;
+use super::content::{self, Content, string};
 use super::markers::escape;
-use super::parts::{self, Part, string};
 use crate::base::{Id, Millis, Role, Said};
 
 /// One entry of `messages`; or, in the Responses format, a run of the model's items, which must stay
@@ -21,10 +21,10 @@ pub struct Message {
     pub attachments: Vec<String>,
     /// The ids of the tool calls that it makes or, for `Role::Tool`, answers.
     pub calls: Vec<String>,
-    /// Stands for the signatures of its thinking, if that is bound to earlier history.
+    /// A hash of its thinking's signatures, if those cover the history before it.
     pub signature: Option<Id>,
     pub has_compaction: bool,
-    /// The last item that it names instead of carrying.
+    /// The id of its last `item_reference`, which stands in for an item that the provider holds.
     pub reference: Option<String>,
     /// How many cache marks the app put on it, and whether the last of them lasts an hour.
     pub marks: (usize, bool),
@@ -36,47 +36,32 @@ pub struct Message {
 
 pub const JOIN: &str = "\n\n";
 
-pub(super) fn role_of(item: &Value) -> Role {
-    match string(item, "role") {
-        "system" | "developer" => Role::System,
-        "tool" | "function" => Role::Tool,
-        "user" if parts::list(item, "content").iter().any(|block| block["type"] == "tool_result") => {
-            Role::Tool
-        }
-        "user" => Role::User,
-        "" if parts::is_output(item) => Role::Tool,
-        _ => Role::Assistant,
-    }
-}
-
 impl Message {
     pub fn new(items: Vec<Value>) -> Message {
         let (mut text, mut texts) = (String::new(), 0);
         let (mut attachments, mut calls, mut signatures, mut marks) = (vec![], vec![], vec![], vec![]);
         let (mut has_compaction, mut reference) = (false, None);
-        for item in &items {
-            parts::marks(item, &mut marks);
-            parts::walk(item, &mut |part| match part {
-                Part::Text(words) => {
-                    text.extend([if texts > 0 { JOIN } else { "" }, words]);
-                    texts += 1;
-                }
-                Part::Call { id, .. } | Part::Result { id } => calls.push(id.to_owned()),
-                Part::Image { .. } => attachments.push("image".to_owned()),
-                Part::Audio { .. } => attachments.push("audio".to_owned()),
-                Part::File { name, .. } | Part::Document { name, .. } => {
-                    attachments.push(name.unwrap_or("document").to_owned());
-                }
-                Part::Thinking { opaque, bound: true, .. } if !opaque.is_empty() => {
-                    signatures.push(opaque.as_bytes())
-                }
-                Part::Compaction(_) => has_compaction = true,
-                Part::Reference(id) => reference = Some(id.to_owned()),
-                Part::Thinking { .. } | Part::Other(_) => {}
-            });
-        }
+        items.iter().for_each(|item| content::marks(item, &mut marks));
+        content::walk(&items, &mut |content| match content {
+            Content::Text(words) => {
+                text.extend([if texts > 0 { JOIN } else { "" }, words]);
+                texts += 1;
+            }
+            Content::Call { id, .. } | Content::Result { id } => calls.push(id.to_owned()),
+            Content::Image { .. } => attachments.push("image".to_owned()),
+            Content::Audio { .. } => attachments.push("audio".to_owned()),
+            Content::File { name, .. } | Content::Document { name, .. } => {
+                attachments.push(name.unwrap_or("document").to_owned());
+            }
+            Content::Thinking { opaque, bound: true, .. } if !opaque.is_empty() => {
+                signatures.push(opaque.as_bytes())
+            }
+            Content::Compaction(_) => has_compaction = true,
+            Content::Reference(id) => reference = Some(id.to_owned()),
+            Content::Thinking { .. } | Content::Other(_) => {}
+        });
         Message {
-            role: items.first().map_or(Role::Assistant, role_of),
+            role: items.first().map_or(Role::Assistant, content::role_of),
             signature: (!signatures.is_empty()).then(|| Id::of(&signatures)),
             marks: (marks.len(), marks.last().is_some_and(|mark| mark["ttl"] == "1h")),
             items,
@@ -107,22 +92,23 @@ impl Message {
     /// Whether it holds nothing but white space and thinking, which no provider takes back.
     pub fn is_blank(&self) -> bool {
         let mut blank = self.text.trim().is_empty();
-        for item in &self.items {
-            parts::walk(item, &mut |part| blank &= matches!(part, Part::Text(_) | Part::Thinking { .. }));
-        }
+        content::walk(&self.items, &mut |content| {
+            blank &= matches!(content, Content::Text(_) | Content::Thinking { .. })
+        });
         blank
     }
 
     /// Whether a message of no known format can go out as it is in `format`.
     pub fn suits(&self, format: Format) -> bool {
+        let text_type = &format.api().text_block("")["type"];
         let takes = |block: &Value| match string(block, "type") {
-            "text" => format != Format::OpenaiResponses,
-            kind => format == Format::of_block(kind),
+            "text" => text_type == "text",
+            _ => format == Format::of_block(block),
         };
         self.items.iter().all(|item| {
             let is_common =
                 matches!(string(item, "role"), "user" | "assistant") && item["tool_calls"].is_null();
-            (is_common || format == Format::OpenaiChat) && parts::list(item, "content").iter().all(takes)
+            (is_common || format == Format::OpenaiChat) && content::list(item, "content").iter().all(takes)
         })
     }
 
@@ -132,21 +118,22 @@ impl Message {
         *self.digest.get_or_init(|| {
             let (mut words, mut rest) = (blake3::Hasher::new(), blake3::Hasher::new());
             let mut whole = String::new();
-            for item in &self.items {
-                parts::walk(item, &mut |part| match part {
-                    Part::Text(text) => whole.push_str(text),
-                    Part::Call { id, name, .. } => _ = rest.update(id.as_bytes()).update(name.as_bytes()),
-                    Part::Result { id: source }
-                    | Part::Image { source, .. }
-                    | Part::File { source, .. }
-                    | Part::Audio { base64: source }
-                    | Part::Document { text: source, .. } => _ = rest.update(source.as_bytes()),
-                    Part::Other(block) if self.role != Role::Assistant => {
-                        parts::hash_canonical(block, &mut rest)
-                    }
-                    Part::Other(_) | Part::Thinking { .. } | Part::Compaction(_) | Part::Reference(_) => {}
-                });
-            }
+            content::walk(&self.items, &mut |content| match content {
+                Content::Text(text) => whole.push_str(text),
+                Content::Call { id, name, .. } => _ = rest.update(id.as_bytes()).update(name.as_bytes()),
+                Content::Result { id: source }
+                | Content::Image { source, .. }
+                | Content::File { source, .. }
+                | Content::Audio { base64: source }
+                | Content::Document { text: source, .. } => _ = rest.update(source.as_bytes()),
+                Content::Other(block) if self.role != Role::Assistant => {
+                    content::hash_canonical(block, &mut rest)
+                }
+                Content::Other(_)
+                | Content::Thinking { .. }
+                | Content::Compaction(_)
+                | Content::Reference(_) => {}
+            });
             words.update(&[self.role as u8]).update(escape(whole.trim()).as_bytes());
             if rest.count() > 0 {
                 words.update(rest.finalize().as_bytes());
@@ -159,7 +146,7 @@ impl Message {
     pub fn fingerprint(&self) -> Id {
         *self.fingerprint.get_or_init(|| {
             let mut hasher = blake3::Hasher::new();
-            self.items.iter().for_each(|item| parts::hash_canonical(item, &mut hasher));
+            self.items.iter().for_each(|item| content::hash_canonical(item, &mut hasher));
             hasher.finalize().into()
         })
     }

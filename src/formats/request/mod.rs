@@ -3,23 +3,24 @@
 //! Nothing here has a schema for a whole body. What is not recognised is counted as text and passed on.
 
 mod answer;
+mod api;
 mod blobs;
 mod body;
+mod content;
 mod cost;
 mod edit;
 mod markers;
 mod media;
 mod message;
-mod parts;
 mod reader;
-mod stream;
 
 pub use answer::Answer;
+pub use api::Format;
 pub use blobs::{detach_blobs, restore_blobs};
-pub use body::{Body, Envelope, Format, MAX_BYTES, MAX_MESSAGES};
+pub use body::{Body, Caching, Envelope, MAX_BYTES, MAX_MESSAGES};
 pub use cost::{Counter, ExactCount};
 pub use edit::{Edit, Mark, escape_strings, strike};
 pub use markers::{BlockKind, Markers};
 pub use media::{Media, RESENT, media};
 pub use message::Message;
-pub use reader::{Reader, Slot, remove_own_blocks};
+pub use reader::{RequestMessage as Slot, RequestReader as Reader, remove_own_blocks};

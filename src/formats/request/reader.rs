@@ -5,14 +5,13 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::content::{self, MARK_KEYS, content_mut, role_of};
 use super::media::{RESENT, remove_resent};
-use super::message::role_of;
-use super::parts::{self, MARK_KEYS};
 use super::{Body, Envelope, Format, MAX_BYTES, MAX_MESSAGES, Markers, Message};
 use crate::base::{Code, Result, Role, json};
 
 /// A message of the request.
-pub struct Slot {
+pub struct RequestMessage {
     /// The app's own message, without any block of Kedge's that came back in it.
     pub message: Rc<Message>,
     /// Its place in the app's list.
@@ -22,21 +21,21 @@ pub struct Slot {
 }
 
 #[derive(Default)]
-pub struct Reader {
+pub struct RequestReader {
     format: Option<Format>,
     envelope_text: String,
     pub envelope: Rc<Envelope>,
     /// The JSON of each entry of the list.
     pub items: Vec<Box<str>>,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<RequestMessage>,
 }
 
-impl Reader {
+impl RequestReader {
     /// Reads `body`, whose list leaves out its first `reused` entries because they are the same as last time.
     pub fn read(&mut self, body: &Body, reused: usize, markers: &Markers) -> Result<()> {
         let read = self.update(body, reused, markers);
         if read.is_err() {
-            *self = Reader::default();
+            *self = RequestReader::default();
         }
         read
     }
@@ -52,11 +51,12 @@ impl Reader {
         if envelope.len() + old.chain(given.iter().copied()).map(str::len).sum::<usize>() > MAX_BYTES {
             return Err(Code::TooLarge.because("the request is larger than 32 MiB"));
         }
-        if envelope != self.envelope_text {
-            self.envelope = Rc::new(Envelope::parse(&envelope)?);
+        let same_format = self.format.replace(body.format) == Some(body.format);
+        if envelope != self.envelope_text || !same_format {
+            self.envelope = Rc::new(Envelope::parse(&envelope, body.format)?);
             self.envelope_text = envelope;
         }
-        if self.format.replace(body.format) != Some(body.format) {
+        if !same_format {
             self.slots.clear();
         }
 
@@ -67,8 +67,8 @@ impl Reader {
         self.items.truncate(settled);
         self.items.extend(given[same..].iter().map(|&item| item.into()));
         // A run of the model's items may have grown, so one that ends where the change starts is read again.
-        let grouped = body.format == Format::OpenaiResponses;
-        let may_grow = |slot: &Slot| grouped && !unchanged && slot.message.role == Role::Assistant;
+        let grouped = body.format.syntax().loose_items;
+        let may_grow = |slot: &RequestMessage| grouped && !unchanged && slot.message.role == Role::Assistant;
         while self
             .slots
             .pop_if(|slot| slot.items.end > settled || (slot.items.end == settled && may_grow(slot)))
@@ -82,13 +82,11 @@ impl Reader {
         let mut groups: Vec<(usize, Vec<Value>)> = vec![];
         for (at, text) in self.items.iter().enumerate().skip(from) {
             let item: Value = json::parse(text, Code::InvalidRequest, "a message")?;
-            let named = item["role"].is_string() || (format == Format::OpenaiResponses && item.is_object());
-            if !named {
-                return Err(Code::InvalidRequest
-                    .because(format!("`{}[{at}]` is not a message with a role", format.list_key())));
+            if !(item["role"].is_string() || (item.is_object() && format.api().owns_item(&item))) {
+                let why = format!("`{}[{at}]` is not a message with a role", format.syntax().list_key);
+                return Err(Code::InvalidRequest.because(why));
             }
-            let by_model =
-                |item: &Value| format == Format::OpenaiResponses && role_of(item) == Role::Assistant;
+            let by_model = |item: &Value| format.syntax().loose_items && role_of(item) == Role::Assistant;
             match groups.last_mut() {
                 Some((_, run)) if by_model(&item) && by_model(&run[0]) => run.push(item),
                 _ => groups.push((at, vec![item])),
@@ -96,7 +94,7 @@ impl Reader {
         }
         for (at, mut items) in groups {
             let verbatim = !remove_own_blocks(&mut items[0], markers);
-            self.slots.push(Slot {
+            self.slots.push(RequestMessage {
                 items: at..at + items.len(),
                 message: Rc::new(Message::new(items)),
                 verbatim,
@@ -109,31 +107,31 @@ impl Reader {
 /// Takes out what Kedge added to a user message, its cache mark too, unless nothing would be left.
 pub fn remove_own_blocks(item: &mut Value, markers: &Markers) -> bool {
     let mut found = false;
-    parts::each_text(item, &mut |text| found |= markers.remove(text).is_some());
+    content::each_text(item, &mut |text| found |= markers.remove(text).is_some());
     if !found || role_of(item) != Role::User {
         return false;
     }
     let mut clean = item.clone();
-    if let Some(blocks) = clean.get_mut("content").and_then(Value::as_array_mut) {
+    if let Some(blocks) = content_mut(&mut clean).and_then(Value::as_array_mut) {
         let announces = |block: &Value| {
             block["text"].as_str().is_some_and(|text| text.contains(RESENT) && markers.remove(text).is_some())
         };
         blocks.iter().position(announces).into_iter().for_each(|at| remove_resent(blocks, at));
     }
-    parts::each_text(&mut clean, &mut |text| {
+    content::each_text(&mut clean, &mut |text| {
         if let Some(own) = markers.remove(text) {
             *text = own;
         }
     });
-    let empty = match &mut clean["content"] {
-        Value::Array(blocks) => {
-            blocks.retain(|block| !parts::is_text(block) || block["text"] != "");
+    let empty = match content_mut(&mut clean) {
+        Some(Value::Array(blocks)) => {
+            blocks.retain(|block| !content::is_text(block) || block["text"] != "");
             if let Some(last) = blocks.last_mut().and_then(Value::as_object_mut) {
                 last.retain(|key, _| !MARK_KEYS.contains(&key.as_str()));
             }
             blocks.is_empty()
         }
-        text => text == "",
+        text => text.is_none_or(|text| text == ""),
     };
     if !empty {
         *item = clean;

@@ -8,7 +8,7 @@ use crate::base::{Code, Result};
 /// OpenAI's privacy portal sends the export's zip inside another.
 const DEEPEST_ARCHIVE: usize = 2;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-const TELLING_BYTES: usize = 4;
+const MAGIC_BYTES: usize = 4;
 const OTHER_KINDS: &[(&[u8], &str)] = &[
     (b"\xff\xfe", "it is UTF-16 text; save it as UTF-8"),
     (b"\xfe\xff", "it is UTF-16 text; save it as UTF-8"),
@@ -23,7 +23,7 @@ const OTHER_KINDS: &[(&[u8], &str)] = &[
 
 /// Give it bytes with `feed`, call `step` until that returns false, and repeat; then call `finish`.
 #[derive(Default)]
-pub struct Reader {
+pub struct ExportParser {
     file: File,
     found: Found,
 }
@@ -31,7 +31,7 @@ pub struct Reader {
 #[derive(Default)]
 struct Found {
     items: Vec<Item>,
-    /// Whether any file has been one of conversations.
+    /// Whether any file so far held conversations.
     is_export: bool,
     /// Files that should have held conversations and could not be read to the end.
     faults: Vec<Skip>,
@@ -57,7 +57,7 @@ enum Kind {
     Done(Option<&'static str>),
 }
 
-impl Reader {
+impl ExportParser {
     pub fn feed(&mut self, bytes: &[u8]) {
         self.file.feed(bytes);
     }
@@ -156,7 +156,7 @@ impl File {
         let content = input.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input).trim_ascii_start();
         self.used += input.len() - content.len();
         self.kind = match content {
-            _ if content.len() < TELLING_BYTES && !at_end => return false,
+            _ if content.len() < MAGIC_BYTES && !at_end => return false,
             [] => Kind::Done(Some("it is empty")),
             [b'[' | b'{', second, ..] if *second != 0 => Kind::Json(JsonFile::default()),
             _ if content.starts_with(ENTRY) || content.starts_with(END_OF_DIRECTORY) => match self.depth {

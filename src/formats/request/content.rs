@@ -1,0 +1,170 @@
+//! What a message holds, in terms that are the same for every format.
+
+use serde_json::Value;
+
+use super::Format;
+use crate::base::Role;
+
+pub type Visit<'v, 'a> = &'v mut dyn FnMut(Content<'a>);
+
+/// The keys under which providers take a cache mark.
+pub const MARK_KEYS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
+
+pub enum Content<'a> {
+    Text(&'a str),
+    Call {
+        id: &'a str,
+        name: &'a str,
+        arguments: &'a Value,
+    },
+    /// The start of a tool result. Its content follows.
+    Result {
+        id: &'a str,
+    },
+    /// `source` is base64, a URL or a file id.
+    Image {
+        source: &'a str,
+        base64: Option<&'a str>,
+        detail: Option<&'a str>,
+    },
+    File {
+        source: &'a str,
+        base64: Option<&'a str>,
+        name: Option<&'a str>,
+    },
+    Document {
+        text: &'a str,
+        name: Option<&'a str>,
+    },
+    Audio {
+        base64: &'a str,
+    },
+    /// `opaque` is the signature or encrypted form, and `bound` says that it covers the history before it.
+    Thinking {
+        text: &'a str,
+        opaque: &'a str,
+        bound: bool,
+    },
+    Compaction(&'a Value),
+    /// The id of an item that the provider holds.
+    Reference(&'a str),
+    Other(&'a Value),
+}
+
+pub fn string<'a>(value: &'a Value, key: &str) -> &'a str {
+    value[key].as_str().unwrap_or_default()
+}
+
+pub fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
+    value[key].as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn is_text(block: &Value) -> bool {
+    matches!(string(block, "type"), "text" | "input_text" | "output_text")
+}
+
+/// The first of these fields that is a string.
+pub fn first<'a>(value: &'a Value, keys: &[&str]) -> &'a str {
+    keys.iter().find_map(|key| value[key].as_str()).unwrap_or_default()
+}
+
+pub fn data_of(url: &str) -> Option<&str> {
+    url.strip_prefix("data:")?.split_once(',').map(|(_, data)| data)
+}
+
+pub fn role_of(item: &Value) -> Role {
+    Format::of_item(item).api().role(item)
+}
+
+pub fn content_mut(item: &mut Value) -> Option<&mut Value> {
+    let key = Format::of_item(item).api().content_key(item);
+    item.get_mut(key)
+}
+
+pub fn walk<'a>(items: &'a [Value], visit: Visit<'_, 'a>) {
+    items.iter().for_each(|item| Format::of_item(item).api().read_item(item, visit));
+}
+
+pub fn walk_content<'a>(content: &'a Value, visit: Visit<'_, 'a>) {
+    let blocks = match content {
+        Value::Null => return,
+        Value::String(text) => return visit(Content::Text(text)),
+        Value::Array(blocks) => blocks,
+        block => std::slice::from_ref(block),
+    };
+    for block in blocks {
+        match is_text(block) {
+            true => visit(Content::Text(string(block, "text"))),
+            false => Format::of_block(block).api().read_block(block, visit),
+        }
+    }
+}
+
+/// Visits the strings that `walk` reports as `Content::Text`, in the same order.
+pub fn each_text(item: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+    fn within(content: Option<&mut Value>, visit: &mut dyn FnMut(&mut String)) {
+        match content {
+            Some(Value::String(text)) => visit(text),
+            Some(Value::Array(blocks)) => {
+                for block in blocks {
+                    if is_text(block) {
+                        within(block.get_mut("text"), visit);
+                    } else if block["type"] == "tool_result" {
+                        within(block.get_mut("content"), visit);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    within(content_mut(item), visit);
+}
+
+/// Feeds `value` to `hasher` as a provider sees it: key order and cache marks do not matter, and a string
+/// of content is one text block.
+pub fn hash_canonical(value: &Value, hasher: &mut blake3::Hasher) {
+    match value {
+        Value::String(text) => {
+            hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
+        }
+        Value::Array(items) => {
+            if let [only] = items.as_slice()
+                && is_text(only)
+                && only["citations"].is_null()
+            {
+                return hash_canonical(&only["text"], hasher);
+            }
+            hasher.update(b"[");
+            items.iter().for_each(|item| hash_canonical(item, hasher));
+            hasher.update(b"]");
+        }
+        Value::Object(fields) => {
+            let mut fields: Vec<_> = fields
+                .iter()
+                .filter(|(key, value)| !value.is_null() && !MARK_KEYS.contains(&key.as_str()))
+                .collect();
+            fields.sort_by_key(|(key, _)| *key);
+            hasher.update(b"{");
+            for (key, value) in fields {
+                hash_canonical(value, hasher.update(key.as_bytes()));
+            }
+            hasher.update(b"}");
+        }
+        scalar => _ = hasher.update(scalar.to_string().as_bytes()),
+    }
+}
+
+/// The cache marks on a block or list of blocks, nested tool results included.
+pub fn marks<'a>(content: &'a Value, found: &mut Vec<&'a Value>) {
+    match content {
+        Value::Array(blocks) => blocks.iter().for_each(|block| marks(block, found)),
+        Value::Object(block) => {
+            ["content", "output"]
+                .iter()
+                .filter_map(|key| block.get(*key))
+                .for_each(|inner| marks(inner, found));
+            found.extend(MARK_KEYS.iter().filter_map(|key| block.get(*key)).filter(|mark| !mark.is_null()));
+        }
+        _ => {}
+    }
+}
