@@ -2,7 +2,7 @@
 
 use super::compare::{displaces, lifts};
 use super::directives::{Directive, directives};
-use super::words::{is_edge, is_negative, unquoted};
+use super::words::{is_edge, is_negative, permits, unquoted};
 use crate::language::own_words::own_words;
 use crate::language::phrases::{Phrases, number, phrases};
 use crate::language::text::fold;
@@ -35,6 +35,7 @@ pub fn changes(text: &str, active: &[&str]) -> Changes {
                 active.len().checked_sub(1).into_iter().collect()
             }
             Directive::Lift { about } => {
+                // "You can use tables again" lifts a ban on tables, and never an order to use them.
                 let only_bans = permits(&fold(text));
                 matching(&|rule| lifts(&about, rule) && (!only_bans || is_negative(&fold(rule))))
             }
@@ -63,14 +64,6 @@ pub fn changes(text: &str, active: &[&str]) -> Changes {
         }
     }
     changes
-}
-
-/// Whether the message allows something. "You can use tables again" lifts a ban on tables, and never an
-/// order to use them.
-fn permits(folded: &str) -> bool {
-    phrases!("you can|you may|feel free|go ahead|fine|are ok|is ok|are okay|is okay|allowed|可以")
-        .within(folded)
-        && !phrases!("stop|forget|drop|ignore|remove|不").within(folded)
 }
 
 /// A short message that has a meaning only against a rule in force: "go back to English", "no more French",

@@ -76,7 +76,13 @@ fn without(text: &str, words: &Phrases) -> String {
     kept
 }
 
-fn subject(folded: &str) -> Vec<String> {
+/// Which of the things that an answer has only one of, such as its language, `folded` gives a value for.
+pub(super) fn facet(folded: &str) -> Option<usize> {
+    FACETS.iter().position(|(values, _)| values.within(folded))
+}
+
+/// The terms that say what a folded rule is about.
+pub(super) fn subject(folded: &str) -> Vec<String> {
     terms(&without(folded, &GENERIC))
 }
 

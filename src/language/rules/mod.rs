@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod directives;
 mod evident;
+mod outline;
 mod system;
 mod words;
 

@@ -167,8 +167,7 @@ fn a_system_prompt_gives_its_role_and_hard_constraints() {
         [
             "You must NEVER use emoji.",
             "Never promise a delivery date",
-            "Do not quote prices.",
-            "If a part is missing, you must open a ticket."
+            "If a part is missing, you must open a ticket. Do not quote prices."
         ]
     );
     let chinese = "你是一名物流客服。仓库在天津。回答必须用表格，禁止说“尽快”。";
@@ -269,5 +268,51 @@ proptest! {
         prop_assert!(changes(&text, &["No emoji"]).set.iter().all(|rule| !rule.text.is_empty()));
         prop_assert!(evident_check(&text).is_none_or(|check| check.validate().is_ok()));
         prop_assert!(constraints(&text).iter().chain(&role(&text)).chain(&vagueness(&text)).all(|found| !found.is_empty()));
+    }
+}
+
+#[test]
+fn a_constraint_keeps_what_limits_it_and_is_then_not_checked() {
+    for (system, restated) in [
+        (
+            "When asked for a quote:\n\n- Always reply in JSON.",
+            "When asked for a quote: Always reply in JSON.",
+        ),
+        ("<night_shift>Never use emoji.</night_shift>", "night shift: Never use emoji."),
+        ("## Tools\n### ping\nReply in JSON only.\n## Tone\nBe warm.", "Tools > ping: Reply in JSON only."),
+        ("Rules:\n- For invoices\n  - Never use emoji.", "For invoices: Never use emoji."),
+        ("**Voice calls**\nNever use emoji.", "Voice calls: Never use emoji."),
+        ("    For guests:\n    - Never use emoji.", "For guests: Never use emoji."),
+        (
+            "The following apply to trial accounts.\n\nNever use emoji.",
+            "The following apply to trial accounts: Never use emoji.",
+        ),
+        ("For recipes, use a table and never use emoji.", "For recipes, use a table and never use emoji."),
+        ("People may ask for a riddle.\nNever use emoji.", "People may ask for a riddle. Never use emoji."),
+        ("- Never use emoji.\n- Exception: birthdays.", "Never use emoji. Exception: birthdays."),
+        (
+            "Always answer in Korean.\n\nIf they write in French, use French.",
+            "Always answer in Korean. If they write in French, use French.",
+        ),
+        ("当用户索要报表时：\n1. 必须用表格回答。", "当用户索要报表时：必须用表格回答。"),
+        ("一、售后问题\n禁止说“尽快”。", "售后问题：禁止说“尽快”。"),
+        ("如果对方是新客户，先问好。回答必须用表格。", "如果对方是新客户，先问好。回答必须用表格。"),
+        ("禁止说“尽快”。加急订单除外。", "禁止说“尽快”。加急订单除外。"),
+    ] {
+        assert_eq!(constraints(system), [restated], "{system}");
+        assert!(evident_check(restated).is_none(), "{restated}");
+    }
+}
+
+#[test]
+fn a_general_heading_limits_nothing_and_a_retired_rule_is_dropped() {
+    for system in [
+        "# Ferry desk\n## Tone and style\n- Never use emoji.",
+        "<instructions>\nHere are the rules you must follow:\n- Never use emoji.\n</instructions>",
+        "For guests:\n- Offer tea.\n\nNever use emoji.",
+        "If you don't know, say so. Never use emoji.",
+        "Deprecated rules:\n- Always shout.\n\n## 输出要求\nNever use emoji.",
+    ] {
+        assert_eq!(constraints(system), ["Never use emoji."], "{system}");
     }
 }

@@ -1,6 +1,6 @@
 //! The vocabulary of instructions, shared by the readers of rules. All of it is matched against folded text.
 
-use crate::language::phrases::Phrases;
+use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::quotations;
 
 /// Verbs that open an instruction on how to answer.
@@ -54,13 +54,18 @@ pub fn is_order(clause: &str) -> bool {
 pub fn is_negative(rule: &str) -> bool {
     NEGATIONS.find(rule).is_some_and(|found| {
         let (before, after) = (&rule[..found.start], &rule[found.end..]);
-        let limit =
-            crate::language::phrases::phrases!("more than|longer than|exceed|go over|forget|超过|多于|忘")
-                .opens(after);
+        let limit = phrases!("more than|longer than|exceed|go over|forget|超过|多于|忘").opens(after);
         // "Answer in French, not English" is an order with a contrast.
         let contrast = before.trim_end().ends_with([',', '，']) && !CONDITIONS.within(before);
         !limit && !contrast
     })
+}
+
+/// Whether `folded` allows something.
+pub fn permits(folded: &str) -> bool {
+    phrases!("you can|you may|feel free|go ahead|fine|are ok|is ok|are okay|is okay|allowed|可以")
+        .within(folded)
+        && !phrases!("stop|forget|drop|ignore|remove|不").within(folded)
 }
 
 /// `text` without the marks around it, opening with a capital.
