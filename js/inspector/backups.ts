@@ -1,5 +1,5 @@
 // When to ask for a backup. Only dates are kept, in localStorage, under the element's `name`.
-import type { Context } from "./context.js";
+import type { Inspector } from "./context.js";
 
 const DAY = 24 * 60 * 60 * 1000;
 const QUIET_DAYS = { exported: 30, postponed: 7 };
@@ -9,30 +9,30 @@ export type Mark = keyof typeof QUIET_DAYS;
 /** Stands in where the page may not use localStorage. */
 const unstored = new Map<string, number>();
 
-function keyOf(context: Context, mark: Mark): string {
-  return `kedge-inspector ${mark} ${context.attribute("name") ?? "default"}`;
+function keyOf(inspector: Inspector, mark: Mark): string {
+  return `kedge-inspector ${mark} ${inspector.host.getAttribute("name") ?? "default"}`;
 }
 
-export function markedAt(context: Context, mark: Mark): number {
+export function markedAt(inspector: Inspector, mark: Mark): number {
   try {
-    return Number(localStorage.getItem(keyOf(context, mark)));
+    return Number(localStorage.getItem(keyOf(inspector, mark)));
   } catch {
-    return unstored.get(keyOf(context, mark)) ?? 0;
+    return unstored.get(keyOf(inspector, mark)) ?? 0;
   }
 }
 
-export function setMark(context: Context, mark: Mark, at: number): void {
+export function setMark(inspector: Inspector, mark: Mark, at: number): void {
   try {
-    localStorage.setItem(keyOf(context, mark), String(at));
+    localStorage.setItem(keyOf(inspector, mark), String(at));
   } catch {
-    unstored.set(keyOf(context, mark), at);
+    unstored.set(keyOf(inspector, mark), at);
   }
 }
 
 /** Whether the vault is on this device only, and the user has neither exported it nor said "not now" lately. */
-export function backupIsDue(context: Context): boolean {
-  const { state, syncedAt } = context.memory.account.status;
+export function backupIsDue(inspector: Inspector): boolean {
+  const { state, syncedAt } = inspector.memory.account.status;
   const isSynced = state !== "off" && (state !== "failed" || syncedAt !== undefined);
-  const isRecent = (mark: Mark): boolean => Date.now() - markedAt(context, mark) < QUIET_DAYS[mark] * DAY;
+  const isRecent = (mark: Mark): boolean => Date.now() - markedAt(inspector, mark) < QUIET_DAYS[mark] * DAY;
   return !isSynced && !isRecent("exported") && !isRecent("postponed");
 }

@@ -1,11 +1,9 @@
-// What the element gives each of its views.
+// What every component can reach, and the hook that reads the vault.
+import { createContext, type VNode } from "preact";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import type { Memory } from "../sdk/index.js";
-import type { Question } from "./dialog.js";
-import type { Child } from "./dom.js";
+import type { InspectorEvents, ViewName } from "./types.js";
 import type { Words } from "./words/index.js";
-
-export const VIEWS = ["threads", "rules", "facts", "health", "activity", "sync", "data"] as const;
-export type ViewName = (typeof VIEWS)[number];
 
 /** Where the user is. */
 export interface Place {
@@ -14,34 +12,39 @@ export interface Place {
   thread?: string;
   /** A message of `thread` to bring into view. */
   message?: string;
-  /** How many pages of a long list are shown. */
-  pages?: number;
-  /** Whether the activity lists reads and messages too. */
-  everything?: boolean;
 }
 
-/** The `detail` of each event of the element. */
-export interface InspectorEvents {
-  "kedge-connect": { url: string };
-  "kedge-disconnect": null;
-  "kedge-clear": null;
-  "kedge-thread": { thread: string };
-}
-
-export interface Context {
+export interface Inspector {
+  host: HTMLElement;
   memory: Memory;
   words: Words;
   place: Place;
-  attribute(name: "name" | "sync-url" | "device-name" | "thread-action"): string | undefined;
+  /** Grows whenever the view should read the vault again. */
+  revision: number;
   go(place: Place): void;
-  /** Draws again, after changing part of the place. */
-  redraw(change?: Partial<Place>): void;
-  /** Opens a dialog. */
-  ask(question: Question): void;
+  refresh(): void;
+  /** Told of each read that a view makes, which keeps the panel busy until it ends. */
+  onRead(read: Promise<unknown>): void;
+  /** Opens a dialog in place of any that is open. `undefined` closes it. */
+  open(dialog: VNode | undefined): void;
   /** Does `work`, then says `done` or what went wrong. */
   act(work: () => Promise<unknown>, done?: string): void;
   say(message: string): void;
   emit<E extends keyof InspectorEvents>(name: E, detail: InspectorEvents[E]): void;
 }
 
-export type View = (context: Context) => Promise<Child>;
+export const InspectorContext = createContext(undefined as unknown as Inspector);
+export const useInspector = (): Inspector => useContext(InspectorContext);
+
+/** The latest result of `read`, which runs again whenever the vault may have changed. At first it is `undefined`. */
+export function useVault<T>(read: (memory: Memory) => Promise<T>): T | undefined {
+  const { memory, revision, onRead } = useInspector();
+  const [value, setValue] = useState<T>();
+  useLayoutEffect(() => {
+    // A slow read must not replace a later one.
+    let isLatest = true;
+    onRead(read(memory).then((result) => isLatest && setValue(result)));
+    return () => void (isLatest = false);
+  }, [revision]);
+  return value;
+}

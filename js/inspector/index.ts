@@ -1,8 +1,8 @@
 // The entry of `kedge/inspector`. Importing it defines <kedge-inspector>; on a server it does nothing.
-import type { InspectorEvents } from "./context.js";
+import type { InspectorEvents } from "./types.js";
 import { KedgeInspector } from "./element.js";
 
-export type { InspectorEvents, ViewName } from "./context.js";
+export type { InspectorEvents, ViewName } from "./types.js";
 export { KedgeInspector };
 
 declare global {

@@ -1,19 +1,44 @@
 // Builds everything that the npm package ships: pkg/ from Rust, then dist/ from TypeScript.
-import { rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fingerprint, stamp, stampOf } from "./fingerprint.mjs";
 import { Failure, root, runPackage } from "./run.mjs";
 import { needPackages } from "./toolchain.mjs";
 import { buildModule, isBuilt, MODULES } from "./wasm.mjs";
 
+/** Makes the inspector one file with Preact inside, so that it needs no install, bundler or import map. */
+function bundleInspector() {
+  const folder = join(root, "dist/inspector");
+  const publicTypes = ["index", "element", "types"].map((name) => `${name}.d.ts`);
+  for (const name of readdirSync(folder)) {
+    if (!publicTypes.includes(name)) rmSync(join(folder, name), { recursive: true });
+  }
+  // Required here, since the packages may not be installed yet when this file loads.
+  /** @type {typeof import("esbuild")} */
+  const esbuild = createRequire(import.meta.url)("esbuild");
+  esbuild.buildSync({
+    absWorkingDir: root,
+    entryPoints: ["js/inspector/index.ts"],
+    outdir: folder,
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    charset: "utf8",
+    banner: { js: `/*! Includes Preact.\n\n${readFileSync(join(root, "node_modules/preact/LICENSE"), "utf8")}*/` },
+  });
+}
+
 function buildTypeScript() {
   const dist = join(root, "dist");
   const bindings = MODULES.map((module) => `pkg/${module}/kedge.d.ts`);
-  const inputs = fingerprint(["js/sdk", "js/inspector", "tsconfig.json", ...bindings]);
+  const tools = ["tsconfig.json", "scripts/lib/package.mjs", "node_modules/preact/package.json"];
+  const inputs = fingerprint(["js/sdk", "js/inspector", ...tools, ...bindings]);
   if (stampOf(dist) === inputs) return;
   rmSync(dist, { recursive: true, force: true });
   // `npm test` checks the types.
   runPackage("typescript/bin/tsc", ["--noCheck"]);
+  bundleInspector();
   stamp(dist, inputs);
 }
 

@@ -1,0 +1,59 @@
+// Connects to a sync Worker, and asks for the secret that the account needs.
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { useInspector } from "../context.js";
+import { type Answers, Dialog } from "../Dialog.js";
+import { Checkbox, Field } from "../parts.js";
+import { codeOf } from "../words/index.js";
+import { NEW_PASSPHRASE } from "./Backup.js";
+
+/** Whether an error with this code is put right by a passphrase, or by signing in as a new device. */
+export const needsSecret = (code = ""): boolean => ["key_required", "wrong_passphrase", "wrong_key"].includes(code);
+export const needsNewDevice = (code = ""): boolean => ["revoked", "account_deleted"].includes(code);
+
+export function ConnectDialog(): VNode {
+  const { host, memory, words, emit } = useInspector();
+  const asNewDevice = useRef(needsNewDevice(memory.account.status.error?.code));
+  async function submit(answers: Answers): Promise<VNode | void> {
+    const given = (name: string): string | undefined => answers.text(name).trim() || undefined;
+    const options = { url: given("url") ?? "", token: given("token"), deviceName: given("device") };
+    const connect = (): Promise<void> =>
+      memory.account.connect(options).then(() => emit("kedge-connect", { url: options.url }));
+    if (asNewDevice.current) await memory.account.reset();
+    try {
+      await connect();
+    } catch (error) {
+      if (needsSecret(codeOf(error))) return <SecretDialog code={codeOf(error)} then={connect} />;
+      // A mistyped address must not go on being tried.
+      memory.account.disconnect();
+      asNewDevice.current ||= needsNewDevice(codeOf(error));
+      throw error;
+    }
+  }
+  const [url, device] = ["sync-url", "device-name"].map((name) => host.getAttribute(name) ?? "");
+  return (
+    <Dialog title={words.setUpSync} action={words.connect} onSubmit={submit}>
+      <Field label={words.workerUrl} name="url" type="url" defaultValue={url} placeholder="https://" />
+      <Field label={words.token} hint={words.tokenNote} name="token" type="password" required={false} />
+      <Field label={words.deviceName} name="device" defaultValue={device} required={false} maxlength={60} />
+    </Dialog>
+  );
+}
+
+/** Asks for the secret whose lack made sync fail with `code`. */
+export function SecretDialog({ code, then }: { code?: string; then(): Promise<void> }): VNode {
+  const { memory, words } = useInspector();
+  const choose = ({ text }: Answers): Promise<void> => memory.changePassphrase(text("secret")).then(then);
+  const unlock = ({ text, has }: Answers): Promise<void> =>
+    memory.account.unlock({ [has("code") ? "recoveryCode" : "passphrase"]: text("secret") }).then(then);
+  return code === "key_required" ? (
+    <Dialog title={words.choosePassphrase} action={words.save} onSubmit={choose}>
+      <Field label={words.passphrase} hint={words.choosePassphraseNote} name="secret" {...NEW_PASSPHRASE} />
+    </Dialog>
+  ) : (
+    <Dialog title={words.unlock} action={words.unlock} onSubmit={unlock}>
+      <Field label={words.accountSecret} name="secret" type="password" autocomplete="current-password" />
+      <Checkbox label={words.isRecoveryCode} name="code" />
+    </Dialog>
+  );
+}

@@ -1,0 +1,104 @@
+// Sync: its state, the way out of each failure, the devices, and pairing.
+import type { VNode } from "preact";
+import type { Device } from "../../sdk/index.js";
+import { useInspector, useVault } from "../context.js";
+import { Dialog } from "../Dialog.js";
+import { ConnectDialog, needsNewDevice, needsSecret, SecretDialog } from "../dialogs/Connect.js";
+import { Icon } from "../Icon.js";
+import { Button, Copyable, Empty, Heading, List, Meta, Stored, Tag } from "../parts.js";
+
+export function Sync(): VNode {
+  const { memory, words, open, emit } = useInspector();
+  const { state, live, syncedAt, error } = memory.account.status;
+  const disconnect = (): void => {
+    memory.account.disconnect();
+    emit("kedge-disconnect", null);
+  };
+  return (
+    <>
+      <Heading title={words.views.sync} note={words.syncNote} />
+      {state === "off" ? (
+        <Empty icon="sync" title={words.syncStates.off} note={words.syncOffNote}>
+          <Button label={words.setUpSync} look="primary" onClick={() => open(<ConnectDialog />)} />
+        </Empty>
+      ) : (
+        <div class="card">
+          <p class={`state strong ${state}`} role="status">
+            {words.syncStates[state]}
+          </p>
+          <Meta parts={[syncedAt && words.lastSynced(words.ago(syncedAt)), live && words.live]} />
+          {error && <p class={state === "failed" ? "problem" : "muted"}>{words.error(error)}</p>}
+          <div class="buttons">
+            <Remedy code={error?.code} />
+            <Button label={words.disconnect} onClick={disconnect} />
+          </div>
+        </div>
+      )}
+      {(state === "synced" || state === "syncing") && <Devices />}
+    </>
+  );
+}
+
+function Remedy({ code }: { code?: string }): VNode {
+  const { memory, words, open, act } = useInspector();
+  const sync = (): Promise<void> => memory.sync();
+  if (needsSecret(code)) {
+    const label = code === "key_required" ? words.choosePassphrase : words.unlock;
+    return <Button label={label} look="primary" onClick={() => open(<SecretDialog code={code} then={sync} />)} />;
+  }
+  if (needsNewDevice(code) || code === "unauthorized")
+    return <Button label={words.signInAgain} look="primary" onClick={() => open(<ConnectDialog />)} />;
+  return <Button label={words.syncNow} icon="sync" onClick={() => act(sync, words.syncStates.synced)} />;
+}
+
+function Devices(): VNode | null {
+  const { memory, words, open, act } = useInspector();
+  const devices = useVault(() => memory.account.devices().catch(words.error));
+  if (!devices) return null;
+  if (typeof devices === "string") return <p class="problem">{devices}</p>;
+  const pair = async (): Promise<void> => {
+    const { code, expiresAt } = await memory.account.pairingCode();
+    const body = <Copyable label={words.pairingCode} note={words.pairingNote(words.time(expiresAt))} code={code} />;
+    open(<Dialog title={words.addDevice}>{body}</Dialog>);
+  };
+  return (
+    <>
+      <List
+        title={words.devices}
+        rows={devices.map((device) => (
+          <DeviceRow key={device.id} {...device} />
+        ))}
+      />
+      <div class="buttons">
+        <Button label={words.addDevice} icon="add" onClick={() => act(pair)} />
+      </div>
+    </>
+  );
+}
+
+function DeviceRow({ id, name, seenAt, current }: Device): VNode {
+  const { memory, words, open } = useInspector();
+  const shown = name || words.unnamedDevice;
+  const dialog = (
+    <Dialog title={words.revokeTitle} action={words.revoke} danger onSubmit={() => memory.account.revoke(id)}>
+      <Stored text={shown} look="quote" />
+      <p class="muted">{words.revokeNote}</p>
+    </Dialog>
+  );
+  return (
+    <li class="row device">
+      <Icon name="device" />
+      <div class="content">
+        <Stored text={shown} look="strong" />
+        <Meta parts={[words.seen(words.ago(seenAt))]} />
+      </div>
+      {current ? (
+        <Tag label={words.thisDevice} tone="accent" />
+      ) : (
+        <button type="button" class="button" aria-label={`${words.revoke}: ${shown}`} onClick={() => open(dialog)}>
+          {words.revoke}
+        </button>
+      )}
+    </li>
+  );
+}
