@@ -21,19 +21,35 @@ interface Props {
   danger?: boolean;
   /** If it fails, the dialog stays open and says why. It may resolve to the dialog that follows. */
   onSubmit?(answers: Answers): Promise<VNode | void>;
+  /** Runs if the dialog goes without `onSubmit` having succeeded. */
+  onCancel?(): void;
   children: ComponentChildren;
 }
 
-export function Dialog({ title, action, danger, onSubmit, children }: Props): VNode {
+const PAINT_WAIT_MS = 100;
+
+/** Waits until the page is drawn, since deriving a key can then hold it still for a second. A hidden tab never draws. */
+function painted(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, PAINT_WAIT_MS);
+  });
+}
+
+export function Dialog({ title, action, danger, onSubmit, onCancel, children }: Props): VNode {
   const { words, open, refresh } = useInspector();
   const [dialog, [closing]] = [useRef<HTMLDialogElement>(null), useState(() => new AbortController())];
   const [work, setWork] = useState<{ busy?: true; progress?: ComponentChildren; problem?: string }>({});
+  const succeeded = useRef(false);
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    // Closing it, and not just removing it, gives the focus back.
-    closing.signal.addEventListener("abort", () => element?.close());
-    return () => closing.abort();
+    return () => {
+      closing.abort();
+      // Closing it, and not just removing it, gives the focus back.
+      element?.close();
+      if (!succeeded.current) onCancel?.();
+    };
   }, []);
 
   function close(next?: VNode | void): void {
@@ -53,7 +69,16 @@ export function Dialog({ title, action, danger, onSubmit, children }: Props): VN
       progress: (progress) => setWork({ busy: true, progress }),
     };
     setWork({ busy: true });
-    await onSubmit?.(answers).then(close, (error: unknown) => setWork({ problem: words.error(error) }));
+    try {
+      await painted();
+      closing.signal.throwIfAborted();
+      const next = await onSubmit?.(answers);
+      succeeded.current = true;
+      close(next);
+    } catch (error) {
+      if (closing.signal.aborted) refresh();
+      else setWork({ problem: words.error(error) });
+    }
   }
 
   return (
@@ -61,7 +86,7 @@ export function Dialog({ title, action, danger, onSubmit, children }: Props): VN
       <form aria-busy={work.busy} onSubmit={submit}>
         <h2 id="dialog-title">{title}</h2>
         {children}
-        {work.progress && <div>{work.progress}</div>}
+        {work.busy && <div>{work.progress ?? <progress aria-label={words.working} />}</div>}
         <p class="problem" role="alert">
           {work.problem}
         </p>

@@ -36,14 +36,18 @@ export interface Inspector {
 export const InspectorContext = createContext(undefined as unknown as Inspector);
 export const useInspector = (): Inspector => useContext(InspectorContext);
 
-/** The latest result of `read`, which runs again whenever the vault may have changed. At first it is `undefined`. */
-export function useVault<T>(read: (memory: Memory) => Promise<T>): T | undefined {
+/**
+ * The latest result of `read`, which runs again whenever the vault may have changed. At first it is `undefined`.
+ * A read in the `background` does not hold up the view, and must catch its own errors.
+ */
+export function useVault<T>(read: (memory: Memory) => Promise<T>, { background = false } = {}): T | undefined {
   const { memory, revision, onRead } = useInspector();
   const [value, setValue] = useState<T>();
   useLayoutEffect(() => {
     // A slow read must not replace a later one.
     let isLatest = true;
-    onRead(read(memory).then((result) => isLatest && setValue(result)));
+    const reading = read(memory).then((result) => isLatest && setValue(result));
+    if (!background) onRead(reading);
     return () => void (isLatest = false);
   }, [revision]);
   return value;

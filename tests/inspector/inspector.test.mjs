@@ -4,12 +4,11 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { chatgpt } from "../import/exports.mjs";
 import { assertAccessible } from "../support/axe.mjs";
-import { fill, openInspector } from "./page.mjs";
+import { file, fill, openInspector } from "./page.mjs";
 
 const VIEWS = ["threads", "rules", "facts", "health", "activity", "sync", "data"];
 const ruleTexts = async (memory) => (await memory.rules()).map(({ text }) => text);
 const factValues = async (memory) => (await memory.facts()).map(({ value }) => value);
-const file = (name, content) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
 
 test("it can be imported on a server", async () => {
   assert.equal(typeof (await import("kedge/inspector")).KedgeInspector, "function");

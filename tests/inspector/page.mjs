@@ -88,6 +88,9 @@ export async function openInspector(t, options = {}) {
   };
 }
 
+/** A file for `setInputFiles`. */
+export const file = (name, content) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
+
 /** A little of everything, for `page.evaluate`. */
 export async function fill() {
   const { memory, turn } = window;

@@ -75,3 +75,14 @@ test("with an account, the first device is asked to choose a passphrase and the 
   );
   assert.equal(await phone.vault(async (memory) => (await memory.rules())[0].text), "Use metric units");
 });
+
+test("giving up at the passphrase leaves sync off", async (t) => {
+  const laptop = await openInspector(t);
+  await startConnecting(laptop, worker.token("bea"), "Laptop");
+  await laptop.press("Connect");
+  await laptop.dialog.getByLabel(/^Passphrase/).waitFor();
+  await laptop.press("Cancel");
+  await laptop.settled();
+  assert.equal(await laptop.vault((memory) => memory.account.status.state), "off");
+  assert.deepEqual(await laptop.page.evaluate(() => heard), []);
+});

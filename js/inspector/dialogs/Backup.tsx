@@ -18,6 +18,7 @@ export function BackupDialog(): VNode {
     const passphrase = answers.text("passphrase");
     if (passphrase !== answers.text("again")) throw new Error(words.passphrasesDiffer);
     const bytes = await memory.export(plain ? { plaintext: true } : { passphrase });
+    answers.signal.throwIfAborted();
     const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
     const download = `kedge-${new Date().toISOString().slice(0, 10)}.${plain ? "json" : "kedge"}`;
     Object.assign(document.createElement("a"), { href, download }).click();

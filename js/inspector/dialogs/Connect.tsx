@@ -14,25 +14,34 @@ export const needsNewDevice = (code = ""): boolean => ["revoked", "account_delet
 export function ConnectDialog(): VNode {
   const { host, memory, words, emit } = useInspector();
   const asNewDevice = useRef(needsNewDevice(memory.account.status.error?.code));
+  /** Whether this dialog has started sync, and so must stop it if the user gives up. */
+  const started = useRef(false);
+  const stop = (): void => void (started.current && memory.account.disconnect());
   async function submit(answers: Answers): Promise<VNode | void> {
     const given = (name: string): string | undefined => answers.text(name).trim() || undefined;
     const options = { url: given("url") ?? "", token: given("token"), deviceName: given("device") };
-    const connect = (): Promise<void> =>
-      memory.account.connect(options).then(() => emit("kedge-connect", { url: options.url }));
+    async function connect({ signal }: Answers): Promise<void> {
+      signal.throwIfAborted();
+      started.current = true;
+      await memory.account.connect(options);
+      signal.throwIfAborted();
+      emit("kedge-connect", { url: options.url });
+    }
     if (asNewDevice.current) await memory.account.reset();
     try {
-      await connect();
+      await connect(answers);
     } catch (error) {
-      if (needsSecret(codeOf(error))) return <SecretDialog code={codeOf(error)} then={connect} />;
+      answers.signal.throwIfAborted();
+      if (needsSecret(codeOf(error))) return <SecretDialog code={codeOf(error)} then={connect} onCancel={stop} />;
       // A mistyped address must not go on being tried.
-      memory.account.disconnect();
+      stop();
       asNewDevice.current ||= needsNewDevice(codeOf(error));
       throw error;
     }
   }
   const [url, device] = ["sync-url", "device-name"].map((name) => host.getAttribute(name) ?? "");
   return (
-    <Dialog title={words.setUpSync} action={words.connect} onSubmit={submit}>
+    <Dialog title={words.setUpSync} action={words.connect} onSubmit={submit} onCancel={stop}>
       <Field label={words.workerUrl} name="url" type="url" defaultValue={url} placeholder="https://" />
       <Field label={words.token} hint={words.tokenNote} name="token" type="password" required={false} />
       <Field label={words.deviceName} name="device" defaultValue={device} required={false} maxlength={60} />
@@ -40,18 +49,23 @@ export function ConnectDialog(): VNode {
   );
 }
 
+type SecretProps = { code?: string; then(answers: Answers): Promise<void>; onCancel?(): void };
+
 /** Asks for the secret whose lack made sync fail with `code`. */
-export function SecretDialog({ code, then }: { code?: string; then(): Promise<void> }): VNode {
+export function SecretDialog({ code, then, onCancel }: SecretProps): VNode {
   const { memory, words } = useInspector();
-  const choose = ({ text }: Answers): Promise<void> => memory.changePassphrase(text("secret")).then(then);
-  const unlock = ({ text, has }: Answers): Promise<void> =>
-    memory.account.unlock({ [has("code") ? "recoveryCode" : "passphrase"]: text("secret") }).then(then);
+  async function submit(answers: Answers): Promise<void> {
+    const secret = answers.text("secret");
+    if (code === "key_required") await memory.changePassphrase(secret);
+    else await memory.account.unlock({ [answers.has("code") ? "recoveryCode" : "passphrase"]: secret });
+    await then(answers);
+  }
   return code === "key_required" ? (
-    <Dialog title={words.choosePassphrase} action={words.save} onSubmit={choose}>
+    <Dialog title={words.choosePassphrase} action={words.save} onSubmit={submit} onCancel={onCancel}>
       <Field label={words.passphrase} hint={words.choosePassphraseNote} name="secret" {...NEW_PASSPHRASE} />
     </Dialog>
   ) : (
-    <Dialog title={words.unlock} action={words.unlock} onSubmit={unlock}>
+    <Dialog title={words.unlock} action={words.unlock} onSubmit={submit} onCancel={onCancel}>
       <Field label={words.accountSecret} name="secret" type="password" autocomplete="current-password" />
       <Checkbox label={words.isRecoveryCode} name="code" />
     </Dialog>

@@ -57,6 +57,7 @@ function DeleteDialog(): VNode {
   const { memory, words } = inspector;
   async function deleteAll(answers: Answers): Promise<void> {
     if (answers.has("account")) await memory.account.delete();
+    answers.signal.throwIfAborted();
     await memory.clear();
     setMark(inspector, "exported", 0);
     setMark(inspector, "postponed", 0);

@@ -53,8 +53,8 @@ function Remedy({ code }: { code?: string }): VNode {
 
 function Devices(): VNode | null {
   const { memory, words, open, act } = useInspector();
-  const devices = useVault(() => memory.account.devices().catch(words.error));
-  if (!devices) return null;
+  const devices = useVault(() => memory.account.devices().catch(words.error), { background: true });
+  if (!devices) return <progress aria-label={words.devices} />;
   if (typeof devices === "string") return <p class="problem">{devices}</p>;
   const pair = async (): Promise<void> => {
     const { code, expiresAt } = await memory.account.pairingCode();

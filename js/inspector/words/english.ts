@@ -22,6 +22,7 @@ export const english = {
   unreadable: "This could not be read",
   retry: "Try again",
   cancel: "Cancel",
+  working: "Working…",
   close: "Close",
   save: "Save",
   saved: "Saved",
@@ -293,7 +294,9 @@ export const english = {
   imported: "Import finished",
   importedCounts: (threads: number, messages: number) =>
     `Added ${count("message")(messages)} in ${count("thread")(threads)}.`,
-  nothingNew: "There were no new messages.",
+  importedFacts: (facts: number, rules: number) => `Added ${count("fact")(facts)} and ${count("rule")(rules)}.`,
+  importStopped: "The import was stopped. Any chats that it had already added stay.",
+  nothingNew: "There was nothing new.",
   skipped: (n: number) => `Skipped (${n})`,
   recoveryCode: "Recovery code",
   recoveryNote: "Opens this memory if its passphrase is lost. It is not a backup.",
