@@ -3,12 +3,23 @@ import type { VNode } from "preact";
 import type { ThreadSummary } from "../sdk/index.js";
 import { useInspector } from "./context.js";
 import { clip, Link } from "./parts.js";
+import type { Words } from "./words/index.js";
 
 export type Titles = (thread: string) => string;
 
-export function titlesOf(threads: ThreadSummary[]): Titles {
+/** Forgotten words are left as asterisks, which make no title, and an id means nothing to the user. */
+export function titleOf(words: Words, title = ""): string {
+  return (
+    title
+      .replace(/\*{3,}/g, " ")
+      .replace(/^[\s…]+$/, "")
+      .trim() || words.untitled
+  );
+}
+
+export function titlesOf(words: Words, threads: ThreadSummary[]): Titles {
   const titles = new Map(threads.map(({ id, title }) => [id, title]));
-  return (id) => titles.get(id) || id;
+  return (id) => titleOf(words, titles.get(id));
 }
 
 type Props = { label(title: string): string; titles: Titles; thread: string; message?: string };

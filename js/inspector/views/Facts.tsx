@@ -9,9 +9,9 @@ import { ThreadLink, type Titles, titlesOf } from "../titles.js";
 
 export function Facts(): VNode | null {
   const { words, open } = useInspector();
-  const found = useVault((memory) => Promise.all([memory.facts({ status: "all" }), memory.threads().then(titlesOf)]));
+  const found = useVault((memory) => Promise.all([memory.facts({ status: "all" }), memory.threads()]));
   if (!found) return null;
-  const [facts, titles] = found;
+  const [facts, titles] = [found[0], titlesOf(words, found[1])];
   const rows = (...statuses: Fact["status"][]): VNode[] =>
     facts
       .filter(({ status }) => statuses.includes(status))
@@ -66,7 +66,7 @@ export function FactRow({ fact, titles }: { fact: Fact; titles: Titles }): VNode
       <IconButton icon="activity" label={words.history} subject={subject} onClick={() => act(showHistory)} />,
       <IconButton icon="edit" label={words.edit} subject={subject} onClick={() => open(<FactDialog old={fact} />)} />,
     ],
-    <ForgetButton id={id} text={subject} note={message ? words.forgetTaughtNote : ""} />,
+    <ForgetButton id={id} text={subject} source={fact} note={message ? words.forgetTaughtNote : ""} />,
   ];
   return (
     <Row tools={tools}>
@@ -88,11 +88,29 @@ export function FactRow({ fact, titles }: { fact: Fact; titles: Titles }): VNode
 
 function FactDialog({ old }: { old?: Fact }): VNode {
   const { memory, words, say } = useInspector();
-  async function save(answers: Answers): Promise<void> {
+  async function save(answers: Answers): Promise<VNode | void> {
     const [value, locked] = [answers.text("value").trim(), answers.has("locked")];
-    if (!old) await memory.remember(answers.text("key").trim(), value, { locked });
-    else if (value !== old.value || locked !== old.locked) await memory.editFact(old.id, { value, locked });
+    if (!old) return add(answers.text("key").trim(), value, locked);
+    if (value !== old.value || locked !== old.locked) await memory.editFact(old.id, { value, locked });
     say(words.saved);
+  }
+
+  /** `remember` replaces a key's values, and only the core knows which keys are the same, so this looks at what went. */
+  async function add(key: string, value: string, locked: boolean): Promise<VNode | void> {
+    const before = await memory.facts();
+    const added = await memory.remember(key, value, { locked });
+    const after = new Set((await memory.facts()).map(({ id }) => id));
+    const lost = before.filter((fact) => !after.has(fact.id) && fact.value.toLowerCase() !== value.toLowerCase());
+    if (lost.length === 0) return say(words.saved);
+    const all = words.listed([...lost.map((fact) => fact.value), value]);
+    const both = await memory.editFact(added.id, { value: all, locked: locked || lost.some((fact) => fact.locked) });
+    const replace = (): Promise<void> => memory.editFact(both.id, { value, locked }).then(() => say(words.saved));
+    return (
+      <Dialog title={words.keptBoth} action={words.keepOnlyNew} onSubmit={replace}>
+        <Stored text={`${both.key}: ${both.value}`} look="quote" />
+        <p class="muted">{words.keptBothNote}</p>
+      </Dialog>
+    );
   }
   return (
     <Dialog title={old ? words.editFact : words.addFact} action={words.save} onSubmit={save}>

@@ -6,7 +6,7 @@ import { useInspector, useVault } from "../context.js";
 import { type Answers, Dialog } from "../Dialog.js";
 import { ForgetButton } from "../dialogs/Forget.js";
 import { Button, clip, Empty, Field, Heading, IconButton, List, Meta, Row, Stored, Tag } from "../parts.js";
-import { ThreadLink, type Titles, titlesOf } from "../titles.js";
+import { ThreadLink, titleOf, type Titles, titlesOf } from "../titles.js";
 import type { Words } from "../words/index.js";
 
 const WITH_VALUE = ["forbid", "require", "maxWords", "endsWith"] as const;
@@ -18,7 +18,7 @@ export function Rules(): VNode | null {
   const found = useVault((memory) => Promise.all([memory.rules(), memory.threads()]));
   if (!found) return null;
   const [rules, threads] = found;
-  const titles = titlesOf(threads);
+  const titles = titlesOf(words, threads);
   const row = (rule: Rule): VNode => <RuleRow key={rule.id} rule={rule} titles={titles} />;
   return (
     <>
@@ -56,7 +56,7 @@ export function RuleRow({ rule, titles }: { rule: Rule; titles: Titles }): VNode
   const checks = check && describe(words, check).map((label) => <Tag label={label} tone="accent" />);
   const tools = [
     <IconButton icon="edit" label={words.edit} subject={text} onClick={() => open(<RuleDialog old={rule} />)} />,
-    <ForgetButton id={id} text={text} note={source ? words.forgetTaughtNote : ""} />,
+    <ForgetButton id={id} text={text} source={source} note={source ? words.forgetTaughtNote : ""} />,
   ];
   return (
     <Row tools={tools}>
@@ -112,7 +112,7 @@ function RuleDialog({ old, threads = [] }: { old?: Rule; threads?: ThreadSummary
           <select name="thread">
             <option value="">{words.everyThread}</option>
             {threads.slice(0, THREAD_CHOICES).map(({ id, title }) => (
-              <option value={id}>{clip(title || id, 48)}</option>
+              <option value={id}>{clip(titleOf(words, title), 48)}</option>
             ))}
           </select>
         </Field>

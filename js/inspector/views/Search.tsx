@@ -22,7 +22,7 @@ export function Search(): VNode | null {
   if (!found) return null;
   const [query, hits, threads, rules, facts] = found;
   const terms = query.toLowerCase().split(/\s+/);
-  const [titles, anyTerm] = [titlesOf(threads), patternOf(terms)];
+  const [titles, anyTerm] = [titlesOf(words, threads), patternOf(terms)];
   const matches = (text: string): boolean => terms.every((term) => text.toLowerCase().includes(term));
   const hitRow = (hit: Hit): VNode => <HitRow key={hit.id} hit={hit} titles={titles} anyTerm={anyTerm} />;
   const groups = Object.entries({

@@ -18,7 +18,7 @@ export function Thread(): VNode | null {
     const threads = await memory.threads();
     const summary = threads.find(({ id }) => id === place.thread);
     const entries = summary ? await memory.thread(summary.id, { scope: summary.scope }).entries() : [];
-    return { summary, entries, titles: titlesOf(threads) };
+    return { summary, entries, titles: titlesOf(words, threads) };
   });
   if (!found) return null;
   const { summary, entries, titles } = found;

@@ -6,6 +6,7 @@ import { useInspector, useVault } from "../context.js";
 import { BackupDialog } from "../dialogs/Backup.js";
 import { ImportButton } from "../dialogs/Import.js";
 import { Button, Empty, Heading, List, Meta } from "../parts.js";
+import { titleOf } from "../titles.js";
 
 export function Threads(): VNode | null {
   const inspector = useInspector();
@@ -38,7 +39,7 @@ export function Threads(): VNode | null {
 export function ThreadRow({ thread: { id, title, updatedAt, messageCount, scope } }: { thread: ThreadSummary }): VNode {
   const { words } = useInspector();
   const details = [words.ago(updatedAt), words.messageCount(messageCount), scope && words.inScope(scope)];
-  return <OpenRow thread={id} text={title || id} details={details} />;
+  return <OpenRow thread={id} text={titleOf(words, title)} details={details} />;
 }
 
 type OpenProps = { thread: string; message?: string; text: ComponentChildren; details: ComponentChildren[] };
