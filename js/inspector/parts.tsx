@@ -76,16 +76,22 @@ export function Row({ children, tools }: Parent & { tools?: ComponentChildren })
   );
 }
 
+type ListProps = { title?: string; note?: string; rows: VNode[]; onMore?(shown: number): void };
+
 /** Rows, a page at a time, under a title and note if it has them. With no rows it draws nothing. */
-export function List({ title, note, rows }: { title?: string; note?: string; rows: VNode[] }): VNode | null {
+export function List({ title, note, rows, onMore }: ListProps): VNode | null {
   const [shown, setShown] = useState(PAGE);
   if (rows.length === 0) return null;
+  const showMore = (): void => {
+    setShown(shown + PAGE);
+    onMore?.(shown + PAGE);
+  };
   return (
     <section>
       {title && <h3>{title}</h3>}
       {note && <p class="muted">{note}</p>}
       <ul class="list">{rows.slice(0, shown)}</ul>
-      <More hidden={rows.length - shown} onClick={() => setShown(shown + PAGE)} />
+      <More hidden={rows.length - shown} onClick={showMore} />
     </section>
   );
 }

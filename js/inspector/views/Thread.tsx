@@ -6,7 +6,8 @@ import { useInspector, useVault } from "../context.js";
 import { Dialog } from "../Dialog.js";
 import { ForgetButton } from "../dialogs/Forget.js";
 import { UndoButton } from "../dialogs/Undo.js";
-import { Button, clip, Empty, Link, Meta, More, PAGE, Stored, Tag } from "../parts.js";
+import { excerpt, termsOf } from "../matches.js";
+import { Button, Empty, Link, Meta, More, PAGE, Stored, Tag } from "../parts.js";
 import { ThreadLink, titlesOf } from "../titles.js";
 
 const LONG_MESSAGE = 700;
@@ -111,12 +112,8 @@ function Message({ id, role, text, at, attachments, turn }: ThreadEntry): VNode 
     panel.scrollTop = item.current.offsetTop - 16;
     if (panel.matches(":focus")) item.current.focus({ preventScroll: true });
   }, [place]);
-  const whole = (
-    <p class="stored" dir="auto" tabindex={0}>
-      {text}
-    </p>
-  );
-  const readAll = (): void => open(<Dialog title={words.roles[role]}>{whole}</Dialog>);
+  const terms = termsOf(isTarget ? place.query : "");
+  const readAll = (): void => open(<WholeMessage title={words.roles[role]} text={text} terms={terms} />);
   return (
     <li ref={item} class={`message ${role}${isTarget ? " target" : ""}`} tabindex={-1}>
       <div class="byline">
@@ -132,7 +129,7 @@ function Message({ id, role, text, at, attachments, turn }: ThreadEntry): VNode 
           <ForgetButton id={id} text={text} note={words.forgetMessageNote} />
         </div>
       </div>
-      <Stored text={clip(text, LONG_MESSAGE)} />
+      <Stored text={excerpt(text, terms, LONG_MESSAGE)} />
       {text.length > LONG_MESSAGE && <Link label={words.readAll} onClick={readAll} />}
       {attachments.length > 0 && (
         <Meta
@@ -143,6 +140,22 @@ function Message({ id, role, text, at, attachments, turn }: ThreadEntry): VNode 
       )}
       {turn && <Given {...turn} />}
     </li>
+  );
+}
+
+function WholeMessage({ title, text, terms }: { title: string; text: string; terms: RegExp[] }): VNode {
+  const body = useRef<HTMLParagraphElement>(null);
+  useLayoutEffect(() => {
+    const marks = [...(body.current?.querySelectorAll("mark") ?? [])];
+    const best = terms.flatMap((term) => marks.find((mark) => term.test(mark.textContent)) ?? [])[0];
+    best?.scrollIntoView({ block: "center" });
+  }, []);
+  return (
+    <Dialog title={title}>
+      <p ref={body} class="stored" dir="auto" tabindex={0}>
+        {excerpt(text, terms, Infinity)}
+      </p>
+    </Dialog>
   );
 }
 

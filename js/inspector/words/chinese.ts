@@ -65,6 +65,7 @@ export const chinese: Wording = {
 
   search: "搜索记忆",
   results: count("个结果"),
+  resultsOrMore: (n) => `至少 ${count("个结果")(n)}`,
   noExactMatch: "没有完全匹配的结果",
   noResults: "没有找到",
   noResultsNote: "换个说法，或少用几个词。",

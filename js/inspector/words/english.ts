@@ -55,6 +55,7 @@ export const english = {
 
   search: "Search memory",
   results: count("result"),
+  resultsOrMore: (n: number) => `At least ${count("result")(n)}`,
   noExactMatch: "No exact match",
   noResults: "Nothing matches",
   noResultsNote: "Try other words, or fewer.",
