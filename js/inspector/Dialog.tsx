@@ -83,7 +83,7 @@ export function Dialog({ title, action, danger, onSubmit, onCancel, children }: 
 
   return (
     <dialog ref={dialog} aria-labelledby="dialog-title" onClose={() => closing.signal.aborted || close()}>
-      <form aria-busy={work.busy} onSubmit={submit}>
+      <form aria-busy={work.busy} onSubmit={submit} onInput={() => work.problem && setWork({})}>
         <h2 id="dialog-title">{title}</h2>
         {children}
         {work.busy && <div>{work.progress ?? <progress aria-label={words.working} />}</div>}

@@ -5,6 +5,7 @@ import { setMark } from "../backups.js";
 import { useInspector } from "../context.js";
 import { type Answers, Dialog } from "../Dialog.js";
 import { Checkbox, Field } from "../parts.js";
+import { UserError } from "../words/index.js";
 
 /** Time for the browser to start reading a download before its URL is withdrawn. */
 const DOWNLOAD_MS = 60_000;
@@ -16,7 +17,7 @@ export function BackupDialog(): VNode {
   const [plain, setPlain] = useState(false);
   async function backUp(answers: Answers): Promise<void> {
     const passphrase = answers.text("passphrase");
-    if (passphrase !== answers.text("again")) throw new Error(words.passphrasesDiffer);
+    if (passphrase !== answers.text("again")) throw new UserError(words.passphrasesDiffer);
     const bytes = await memory.export(plain ? { plaintext: true } : { passphrase });
     answers.signal.throwIfAborted();
     const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));

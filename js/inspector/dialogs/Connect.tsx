@@ -4,7 +4,7 @@ import { useRef } from "preact/hooks";
 import { useInspector } from "../context.js";
 import { type Answers, Dialog } from "../Dialog.js";
 import { Checkbox, Field } from "../parts.js";
-import { codeOf } from "../words/index.js";
+import { codeOf, UserError } from "../words/index.js";
 import { NEW_PASSPHRASE } from "./Backup.js";
 
 /** Whether an error with this code is put right by a passphrase, or by signing in as a new device. */
@@ -36,7 +36,8 @@ export function ConnectDialog(): VNode {
       // A mistyped address must not go on being tried.
       stop();
       asNewDevice.current ||= needsNewDevice(codeOf(error));
-      throw error;
+      const isInsecure = codeOf(error) === "invalid_argument" && !/^https:/i.test(options.url);
+      throw isInsecure ? new UserError(words.badAddress) : error;
     }
   }
   const [url, device] = ["sync-url", "device-name"].map((name) => host.getAttribute(name) ?? "");

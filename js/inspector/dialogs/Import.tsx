@@ -42,7 +42,9 @@ function ImportDialog(): VNode {
         const { threads, messages, skipped } = await memory.import(piecesOf(file), { ...options, onProgress });
         total.threads += threads;
         total.messages += messages;
-        total.skipped = total.skipped.concat(skipped);
+        total.skipped = total.skipped.concat(
+          skipped.map((skip) => ({ ...skip, reason: words.skipReason(skip.reason) })),
+        );
       } catch (error) {
         if (codeOf(error) === "aborted") say(words.importStopped);
         // Claude's export comes as several archives, and some hold no chats.

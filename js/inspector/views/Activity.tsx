@@ -21,7 +21,7 @@ export function Activity(): VNode | null {
   ]);
   const undone = new Set(trail.filter(({ call }) => call === "rollback").flatMap(({ ids }) => ids));
   const isChange = ({ action, call }: AuditEvent): boolean =>
-    action !== "read" && words.isNamed(call) && call !== "messages";
+    action !== "read" && call in words.calls && call !== "messages";
   const rows = [...trail.entries()]
     .filter(([, event]) => everything || isChange(event))
     .map(([at, event]) => <EventRow key={`${event.trace} ${at}`} {...{ event, texts, undone, everything }} />);
@@ -39,7 +39,7 @@ type RowProps = { event: AuditEvent; texts: Map<string, string>; undone: Set<str
 
 function EventRow({ event: { action, call, trace, ids, count, at }, texts, undone, everything }: RowProps): VNode {
   const { words } = useInspector();
-  const title = action === "read" ? words.read(call) : words.call(call);
+  const title = action === "read" ? (words.reads[call] ?? words.otherRead) : (words.calls[call] ?? words.otherChange);
   const subjects = action === "read" ? "" : ids.flatMap((id) => texts.get(id) ?? []).join("\n");
   const undo = <UndoButton label={words.undo} trace={trace} text={subjects || title} note={words.undoChangeNote} />;
   return (

@@ -40,7 +40,7 @@ export function Sync(): VNode {
 }
 
 function Remedy({ code }: { code?: string }): VNode {
-  const { memory, words, open, act } = useInspector();
+  const { memory, words, open, say, refresh } = useInspector();
   const sync = (): Promise<void> => memory.sync();
   if (needsSecret(code)) {
     const label = code === "key_required" ? words.choosePassphrase : words.unlock;
@@ -48,7 +48,9 @@ function Remedy({ code }: { code?: string }): VNode {
   }
   if (needsNewDevice(code) || code === "unauthorized")
     return <Button label={words.signInAgain} look="primary" onClick={() => open(<ConnectDialog />)} />;
-  return <Button label={words.syncNow} icon="sync" onClick={() => act(sync, words.syncStates.synced)} />;
+  // The card says why sync failed, for as long as that lasts. A notice would outlast it.
+  const syncNow = (): void => void sync().then(() => say(words.syncStates.synced), refresh);
+  return <Button label={words.syncNow} icon="sync" onClick={syncNow} />;
 }
 
 function Devices(): VNode | null {

@@ -13,9 +13,6 @@ export interface Words extends Wording {
   error(error: unknown): string;
   /** One of the core's reasons for adding or leaving out. */
   why(reason: string): string;
-  /** Whether an audited call has a name for people. */
-  isNamed(call: string): boolean;
-  call(call: string): string;
 }
 
 const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
@@ -30,8 +27,12 @@ export function codeOf(error: unknown): string | undefined {
   return (error as { code?: string } | undefined)?.code;
 }
 
+/** An error whose message is already worded for the user. */
+export class UserError extends Error {}
+
 function complete(wording: Wording): Words {
-  const { locale, errors, reasons, calls } = wording;
+  const errors: Record<string, string> = { ...wording.errors, origin_refused: wording.originRefused(location.origin) };
+  const { locale, reasons } = wording;
   const relative = new Intl.RelativeTimeFormat(locale);
   const day = new Intl.DateTimeFormat(locale, { dateStyle: "medium" });
   const moment = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
@@ -48,12 +49,12 @@ function complete(wording: Wording): Words {
       return unit ? relative.format(-Math.floor(age / unit[1]), unit[0]) : wording.justNow;
     },
     error(error) {
-      const message = error instanceof Error ? error.message : String(error);
-      return errors[codeOf(error) ?? ""] ?? message.charAt(0).toUpperCase() + message.slice(1);
+      const known = error instanceof UserError ? error.message : errors[codeOf(error) ?? ""];
+      // The SDK's own message is written for developers, who can find it in the console.
+      if (!known) console.error(error);
+      return known ?? wording.unknownError;
     },
     why: (reason) => reasons[reason] ?? reason,
-    isNamed: (call) => call in calls,
-    call: (call) => calls[call] ?? call,
   };
 }
 
