@@ -93,8 +93,8 @@ export class KedgeInspector extends Base {
 
   #refreshSoon(): void {
     // Reading the vault between an import's batches would slow it. The dialog refreshes when it closes.
-    if (this.#root.querySelector("form[aria-busy]")) return;
-    this.#due ??= setTimeout(() => {
+    if (this.#due !== undefined || this.#root.querySelector("form[aria-busy]")) return;
+    this.#due = setTimeout(() => {
       this.#due = undefined;
       void this.refresh();
     }, SETTLE_MS);

@@ -1,6 +1,6 @@
 /* global memory, turn, heard */
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { chatgpt } from "../import/exports.mjs";
 import { assertAccessible } from "../support/axe.mjs";
@@ -12,6 +12,12 @@ const factValues = async (memory) => (await memory.facts()).map(({ value }) => v
 
 test("it can be imported on a server", async () => {
   assert.equal(typeof (await import("kedge/inspector")).KedgeInspector, "function");
+});
+
+test("its code and types need no other package", () => {
+  const folder = new URL(".", import.meta.resolve("kedge/inspector"));
+  for (const name of readdirSync(folder))
+    assert.doesNotMatch(readFileSync(new URL(name, folder), "utf8"), /(\bfrom |\bimport[ (])"[^.]/, name);
 });
 
 test("every view passes axe and fits a side panel, in both languages", async (t) => {
