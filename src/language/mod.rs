@@ -6,6 +6,7 @@ pub(crate) mod lists;
 pub mod own_words;
 pub(crate) mod phrases;
 pub mod privacy;
+pub mod reader;
 pub mod references;
 pub mod rules;
 pub mod text;

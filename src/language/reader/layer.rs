@@ -1,0 +1,121 @@
+//! One layer of the network, in whole numbers.
+//!
+//! Every input lies between -1 and 1, so one fixed scale does for all. The sums are exact, and the rest is
+//! adding, multiplying and dividing, so every platform gives the same bits.
+
+use wide::{f32x4, i16x8, i32x4, i32x8};
+
+/// The whole number that stands for an input of 1.
+const ONE: f32 = 4096.0;
+/// Outputs are computed in blocks of this many quads, whose sums stay in registers.
+const BLOCK: usize = 8;
+
+pub struct Layer {
+    biases: Vec<f32x4>,
+    scales: Vec<f32x4>,
+    /// For each block and each pair of inputs, the pair's weights for each output of the block.
+    weights: Vec<[i16x8; BLOCK]>,
+}
+
+impl Layer {
+    /// Takes a layer off the front of `bytes`: a `f32` bias for each output, a `f32` scale for each, then the
+    /// weights as signed bytes. `inputs` is even, and `outputs` is a multiple of 32.
+    pub fn take(bytes: &mut &[u8], inputs: usize, outputs: usize) -> Option<Layer> {
+        let mut quads = |factor: f32| -> Option<Vec<f32x4>> {
+            let numbers = bytes.split_off(..4 * outputs)?.as_chunks().0.as_chunks::<4>().0;
+            Some(
+                numbers.iter().map(|quad| f32x4::from_array(quad.map(f32::from_le_bytes)) * factor).collect(),
+            )
+        };
+        let (biases, scales) = (quads(1.0)?, quads(1.0 / ONE)?);
+        let blocks = bytes.split_off(..inputs * outputs)?.as_chunks::<8>().0.as_chunks::<BLOCK>().0;
+        let widen = |eight: [u8; 8]| i16x8::from(eight.map(|byte| i16::from(byte.cast_signed())));
+        Some(Layer { biases, scales, weights: blocks.iter().map(|block| block.map(widen)).collect() })
+    }
+
+    /// The outputs before any activation.
+    pub fn apply<const QUADS: usize>(&self, input: &[i16x8]) -> [f32x4; QUADS] {
+        let pairs: &[i32] = bytemuck::cast_slice(input);
+        debug_assert_eq!(self.weights.len() * BLOCK, pairs.len() * QUADS);
+        let mut out = [f32x4::ZERO; QUADS];
+        for (block, weights) in self.weights.chunks_exact(pairs.len()).enumerate() {
+            let mut sums = [i32x4::ZERO; BLOCK];
+            for (pair, [a, b, c, d, e, f, g, h]) in pairs.iter().zip(weights) {
+                let pair: i16x8 = bytemuck::cast(i32x4::splat(*pair));
+                // Written out, since a build that does not unroll loops would keep the sums in memory.
+                sums = [
+                    sums[0] + a.dot(pair),
+                    sums[1] + b.dot(pair),
+                    sums[2] + c.dot(pair),
+                    sums[3] + d.dot(pair),
+                    sums[4] + e.dot(pair),
+                    sums[5] + f.dot(pair),
+                    sums[6] + g.dot(pair),
+                    sums[7] + h.dot(pair),
+                ];
+            }
+            for (at, sum) in (block * BLOCK..).zip(sums) {
+                out[at] = sum.round_float() * self.scales[at] + self.biases[at];
+            }
+        }
+        out
+    }
+}
+
+/// Writes `values`, which lie between -1 and 1, as the inputs of a layer.
+#[inline]
+pub fn quantise(values: &[f32x4], inputs: &mut [i16x8]) {
+    for ([low, high], input) in values.as_chunks().0.iter().zip(inputs) {
+        let levels: i32x8 = bytemuck::cast([(*low * ONE).fast_round_int(), (*high * ONE).fast_round_int()]);
+        *input = i16x8::from_i32x8_saturate(levels);
+    }
+}
+
+/// A Padé approximant, within 0.0001. The standard library's `tanh` differs between platforms.
+#[inline]
+pub fn tanh(x: f32x4) -> f32x4 {
+    let x = x.fast_max(f32x4::splat(-4.97)).fast_min(f32x4::splat(4.97));
+    let square = x * x;
+    let above = ((square + 378.0) * square + 17_325.0) * square + 135_135.0;
+    let below = ((square * 28.0 + 3_150.0) * square + 62_370.0) * square + 135_135.0;
+    x * above / below
+}
+
+#[inline]
+pub fn sigmoid(x: f32x4) -> f32x4 {
+    tanh(x * 0.5) * 0.5 + 0.5
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tanh_follows_the_exact_function_and_stays_within_one() {
+        for x in (-2000..2000).map(|step| step as f32 / 100.0) {
+            let near = tanh(f32x4::splat(x)).to_array()[0];
+            assert!((near - x.tanh()).abs() < 1e-4 && near.abs() <= 1.0, "{x}");
+        }
+    }
+
+    #[test]
+    fn a_layer_gives_the_plain_product() {
+        let (inputs, outputs) = (8, 64);
+        let weight = |output: usize, input: usize| ((output * 31 + input * 17) % 255) as i32 - 127;
+        let mut bytes: Vec<u8> = (0..outputs).flat_map(|output| (output as f32).to_le_bytes()).collect();
+        bytes.extend((0..outputs).flat_map(|_| 0.5_f32.to_le_bytes()));
+        for (block, pair) in
+            (0..outputs / 32).flat_map(|block| (0..inputs / 2).map(move |pair| (block, pair)))
+        {
+            bytes.extend((0..64).map(|at| weight(block * 32 + at / 2, pair * 2 + at % 2) as u8));
+        }
+        let values = [1.0, -1.0, 0.5, 0.25, 0.0, -0.75, 0.125, 1.0_f32];
+        let mut input = [i16x8::ZERO];
+        quantise(&bytemuck::cast::<_, [f32x4; 2]>(values), &mut input);
+        let layer = Layer::take(&mut &bytes[..], inputs, outputs).unwrap();
+        for (output, got) in bytemuck::cast::<_, [f32; 64]>(layer.apply::<16>(&input)).iter().enumerate() {
+            let sum: f32 = (0..inputs).map(|at| weight(output, at) as f32 * values[at]).sum();
+            assert_eq!(*got, sum * 0.5 + output as f32);
+        }
+    }
+}
