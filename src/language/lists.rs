@@ -1,4 +1,4 @@
-//! The data files that hold phrases. Each folder that has phrases keeps them in its `phrases.txt`:
+//! The data files that hold phrases. Most are the `phrases.txt` of the folder that uses them:
 //!
 //! ```text
 //! # What the list is for.

@@ -5,47 +5,10 @@ use std::ops::Range;
 
 use super::phrases::Pattern;
 use super::text::{self, PARAGRAPH_BYTES, Shape, Word, key, words};
+use crate::language::lists::lists;
 
-/// After one of these, the rest of the message is in character.
-static PRETENCE: Pattern = Pattern::new(
-    "pretend|role [-] play|roleplay|let us (say|imagine|assume|suppose|play)|hypothetically|in character|\
-     (in|for) (this|the|my|our) (story|game|scenario|scene|novel|script|campaign)|my character|\
-     假装|扮演|假设|假定|设想|想象一下|虚构|故事里|小说里|游戏里",
-);
-static PRETENCE_OPENING: Pattern =
-    Pattern::new("[now|please|just] [,] (imagine|suppose|assume|say (i|that|my|we)|what if)");
-/// Work on a text, which follows a colon or the sentence.
-static WORK: Pattern = Pattern::new(
-    "translate|translation|proofread|rewrite|rephrase|paraphrase|reword|summarize|summarise|edit|correct|polish|\
-     improve|fix|check|classify|analyze|analyse|critique|expand|shorten|continue|complete|repeat|convert|\
-     extract|reply to|respond to|how (do|would) (you|i) say|in &language|\
-     翻译|译成|润色|改写|修改|校对|总结|概括|续写|扩写|缩写成|分析|纠正|检查|重复|回复|怎么说|造句",
-);
-static POINTER: Pattern = Pattern::new(
-    "the following|below|as follows|(this|these) [_] &prose|(fix|check|correct) (the|my) (grammar|spelling|english)|(this|these) [(to|into|in) _|for me|please] [.|?|!] $|\
-     here be (a|the|my|some|his|her|their) * &prose|here be what * (said|wrote|sent)|\
-     以下|下面|如下|下列|这 (段|句|篇|封)",
-);
-/// Before a colon: someone else, or some other text, is about to speak.
-static ATTRIBUTION: Pattern = Pattern::new(
-    "&prose|said|say|wrote|write|read|sent|told|texted|asked|replied|example|sample|input|prompt|quote|from|\
-     subject|user|customer|assistant|system|ai|q|说|写道|写着|写|发来|问|例如|比如|例句|示例|客户|用户|发件人|主题",
-);
-/// Before a colon: the user is about to speak of themselves, whatever else the words suggest.
-static PREFACE: Pattern = Pattern::new(
-    "about (me|myself)|from now on|going forward|remember|correction|(a|one|quick|side|please) note|note [:] $|\
-     rule|when i say|for (all|every)|关于我|记住|以后|今后|从现在|说一下|说明|规则|更正",
-);
-/// An order to work on the words that follow it directly.
-static ORDER: Pattern = Pattern::new(
-    "[please|can you|could you] (translate|proofread|rephrase|paraphrase|repeat after me|how do (you|i) say)|\
-     [请] [帮我] (翻译|把 % (翻译|译成))|dear ^",
-);
-/// Before a quotation: its words are named, not reported.
-static MENTION: Pattern = Pattern::new(
-    "with|phrase|word|(quote|motto|film|movie|book|song|title) be|use|never say|not say|i say|mean|by|for|as|to|用|以|加上|指|是|提到|叫",
-);
-static SPEAKER: Pattern = Pattern::new("i|my|me|we|you|your|always|never|from now|我|你|以后|,|.|!|?");
+lists!("own_words.txt" as Pattern: PRETENCE, PRETENCE_OPENING, WORK, POINTER, ATTRIBUTION, PREFACE, ORDER,
+    MENTION, SPEAKER);
 
 /// The byte ranges of the sentences in which the user speaks for themselves, in order.
 pub fn own_words(text: &str) -> Vec<Range<usize>> {

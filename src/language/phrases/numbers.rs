@@ -1,6 +1,7 @@
 //! Whole numbers written in digits, English words or Chinese numerals.
 
 use super::{Phrases, phrases};
+use crate::language::lists::lists;
 use crate::language::text::first_word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,14 +14,7 @@ pub struct Number {
     pub digits: usize,
 }
 
-static CARDINALS: Phrases = Phrases::new(
-    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|\
-     seventeen|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety",
-);
-static ORDINALS: Phrases = Phrases::new(
-    "zeroth|first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|thirteenth|\
-     fourteenth|fifteenth|sixteenth|seventeenth|eighteenth|nineteenth|twentieth|thirtieth",
-);
+lists!("phrases.txt" as Phrases: CARDINALS, ORDINALS);
 
 /// The number that opens folded `text`, and what follows it.
 pub fn number(text: &str) -> Option<(Number, &str)> {

@@ -3,6 +3,7 @@
 
 use super::Span;
 use super::lexicon::Lexicon;
+use crate::language::lists::lists;
 use crate::language::phrases::Phrases;
 use crate::language::text::{is_han, tail};
 
@@ -15,12 +16,7 @@ const CUE: i32 = 7;
 /// Names often open or close a run of characters.
 const EDGE: i32 = 1;
 
-static BEFORE: Phrases = Phrases::new(
-    "我叫|名叫|他叫|她叫|叫做|名字是|姓名|姓名：|联系人|联系人：|收件人：|医生|医师|医生为|医生是|医师为|\
-     老师|经理|同事|朋友|患者|客户|我是|儿子|女儿",
-);
-static TITLES: Phrases =
-    Phrases::new("先生|女士|小姐|医生|医师|主任|老师|教授|经理|律师|同学|博士|师傅|阿姨");
+lists!("phrases.txt" as Phrases: BEFORE, TITLES);
 
 /// `folded` is the text in Simplified characters, at the same offsets.
 pub fn find(folded: &str, lexicon: &Lexicon) -> Vec<Span> {

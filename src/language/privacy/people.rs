@@ -5,6 +5,7 @@
 
 use super::Span;
 use super::lexicon::{COMMON, FREQUENT, GIVEN, Lexicon, PLACE, RARE, SURNAME};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::is_spaced;
 
@@ -73,24 +74,7 @@ pub fn words<'a>(text: &'a str, lexicon: &Lexicon) -> Vec<Word<'a>> {
     words
 }
 
-static TITLES: Phrases = Phrases::new("mr|mrs|ms|miss|mx|dr|prof|professor|uncle|aunt");
-static INTRODUCTIONS: Phrases = Phrases::new(
-    "name is|name's|name:|name?|names are|named|named him|named her|call me|surname is|signed|attn:",
-);
-static HINTS: Phrases = Phrases::new(
-    "i'm|i am|this is|it's|dear|hi|hello|hey|thanks|regards,|sincerely,|ask|tell|told|met|meet|said|says|\
-     by|with|starring|friend|wife|husband|son|daughter|brother|sister|mother|father|boss|manager|colleague|\
-     partner|kid|child|called|user:",
-);
-static DEEDS: Phrases =
-    Phrases::new("said|says|told|asked|wrote|lives|lived|was born|who|and i|thinks|wants|died|married");
-static HOMES: Phrases = Phrases::new(
-    "live in|lives in|living in|lived in|born in|grew up in|raised in|i'm from|i am from|originally from|\
-     moved to|moving to|hometown is|reside in",
-);
-static PARTICLES: Phrases = Phrases::new("de|da|del|della|di|do|dos|du|la|le|van|von|der|den|ter|bin|al|el");
-static BODIES: Phrases =
-    Phrases::new("inc|ltd|llc|corp|corporation|gmbh|group|university|college|bank|company|api|sdk");
+lists!("phrases.txt" as Phrases: PEOPLE_TITLES, INTRODUCTIONS, HINTS, DEEDS, HOMES, PARTICLES, BODIES);
 
 pub fn find(text: &str, words: &[Word]) -> Vec<Span> {
     let mut spans = Vec::new();
@@ -108,13 +92,13 @@ fn named(text: &str, words: &[Word], at: usize) -> Option<(&'static str, usize)>
     let first = &words[at];
     if !first.capital && first.is(COMMON) && !first.is(FREQUENT)
         || first.is_number()
-        || TITLES.has(&first.lower)
+        || PEOPLE_TITLES.has(&first.lower)
     {
         return None;
     }
     let before = super::label(text, first.start);
     let titled = at > 0
-        && TITLES.has(&words[at - 1].lower)
+        && PEOPLE_TITLES.has(&words[at - 1].lower)
         && matches!(first.gap, " " | ". " | ".")
         && (words[at - 1].capital || words[at - 1].lower.len() <= 3);
     let introduced = titled || INTRODUCTIONS.closes(&before);

@@ -3,15 +3,11 @@
 use super::lexicon::COMMON;
 use super::people::Word;
 use super::{Span, label};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::{is_han, tail};
 
-static STREETS: Phrases = Phrases::new(
-    "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|square|sq|way|terrace|\
-     close|crescent|parkway|highway|hwy|circle|trail|gardens|row|mews|plaza|rue|rua|via|viale|calle|\
-     avenida|av|ul|utca|u|str",
-);
-static UNITS: Phrases = Phrases::new("apt|apartment|suite|flat|unit|box|psc");
+lists!("phrases.txt" as Phrases: STREETS, UNITS);
 /// Languages that write "Main Street" as one word put its number after it.
 const ENDINGS: &str =
     "strasse straße weg platz gasse allee straat laan gatan vägen gade vej veien vegen katu tie";

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Found, Kind};
 use crate::base::{Id, Said};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, number, phrases};
 use crate::language::text::{fold, is_spaced, last_word, tail};
 
@@ -33,24 +34,7 @@ static KINDS: [(Phrases, Phrases); 8] = [
     (Phrases::new("slides|deck|presentation|ppt|幻灯片"), Phrases::new("ppt|pptx|key|odp")),
     (Phrases::new("recording|audio|录音"), Phrases::new("mp3|wav|m4a")),
 ];
-static POINTERS: Phrases = Phrases::new(
-    "that|this|the|those|these|my|both|那个|这个|那份|这份|那张|这张|那些|这些|那篇|这篇|那段|这段|那|这|\
-     该|刚才的|刚刚的|之前的|前面的|上面的|上传的|发的|传的|发你的|给你的|发给你的",
-);
-/// Words between a pointer and its noun that leave the meaning alone.
-static PLAIN: Phrases = Phrases::new(
-    "attached|uploaded|same|last|latest|previous|earlier|original|whole|entire|other|above|word|excel|pdf|\
-     csv|image|two",
-);
-/// Words that make the noun before them part of a compound.
-static COMPOUNDS: Phrases = Phrases::new(
-    "system|systems|format|formats|extension|extensions|manager|explorer|path|paths|descriptor|handle|\
-     server|type|types|permissions|object|model|tag|registry|library|reader|viewer|editor|frame|booth|\
-     shoot|theory|style|layer|button|menu|recognition|processing|size limit|sensor|stabilization|generator|\
-     generation|management|sharing|transfer|storage|compression|cabinet|link|album|gallery|contest|session|\
-     printer|converter|industry|theft|controller|towel|bag|card|表|书|标|夹|系统|格式|类型|管理|路径|\
-     服务器|柜|袋|库|扩展名|编辑器|阅读器|馆|书馆",
-);
+lists!("phrases.txt" as Phrases: POINTERS, PLAIN, COMPOUNDS);
 
 pub fn find<'a>(folded: &str, history: &[Said<'a>]) -> Option<Found<'a>> {
     // Newest first.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Found, Kind, spoken};
 use crate::base::{Role, Said};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::{BlockKind, blocks, first_word, fold, is_han, last_word, lead};
 
@@ -11,27 +12,8 @@ use crate::language::text::{BlockKind, blocks, first_word, fold, is_han, last_wo
 const NAMED_REACH: usize = 400;
 const HINTED_REACH: usize = 40;
 
-static CODE: Phrases =
-    Phrases::new("code block|code|snippet|function|script|query|regex|loop|代码|函数|脚本|程序");
-static TABLE: Phrases = Phrases::new("table|表格|张表|个表|上表");
-static POINTERS: Phrases = Phrases::new(
-    "that|this|the|your|the above|the last|the previous|the same|that last|这段|那段|这个|那个|这张|那张|\
-     这|那|上面的|上面|上述|以上|刚才的|你的|你写的|你给的|前面的",
-);
-static COMPOUNDS: Phrases = Phrases::new(
-    "of|for the door|review|editor|name|word|tennis|manners|cloth|lamp|leg|legs|salt|for two|for dinner|\
-     for the play|for my|key|keys|is booked|员|情|演|现|达|示|面|哥|妹|弟|姐|库|规范|多少钱",
-);
-static QUESTIONS: Phrases = Phrases::new("why|how|为什么|为啥|为何|怎么|如何|怎样|咋");
-static CODE_TALK: Phrases = Phrases::new(
-    "error|errors|typeerror|valueerror|keyerror|indexerror|syntaxerror|traceback|segfault|exception|bug|\
-     crash|crashes|compile|compiles|throw|throws|return|returns|recursion|recursive|variable|null|\
-     undefined|async|await|loop|line|run it|run this|run that|test it|call it|complexity|报错|异常|编译|\
-     返回|递归|变量|循环|运行|这行|这一行|复杂度|这样写|这么写",
-);
-static TABLE_TALK: Phrases = Phrases::new(
-    "row|rows|column|columns|total|totals|figures|numbers|这一列|这列|那一列|一行|合计|总计|数字",
-);
+lists!("phrases.txt" as Phrases: CODE, TABLE, BLOCKS_POINTERS, BLOCKS_COMPOUNDS, QUESTIONS, CODE_TALK,
+    TABLE_TALK);
 
 pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>], hints: bool) -> Option<Found<'a>> {
     let named = [(Kind::Code, &CODE), (Kind::Table, &TABLE)]
@@ -71,7 +53,7 @@ pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>], hints: bool) -> 
 fn pointed(folded: &str, nouns: &Phrases) -> Option<Range<usize>> {
     nouns.find_all(folded).find_map(|noun| {
         let (before, after) = (&folded[..noun.start], &folded[noun.end..]);
-        let rest = POINTERS
+        let rest = BLOCKS_POINTERS
             .strip_end(before)
             .or((&folded[noun.clone()] == "上表" || phrases!("above|里|中").opens(after)).then_some(before))?;
         let idiom = phrases!("on|at|set|under|off|clear|book|lay|to|around").closes(rest)
@@ -79,7 +61,7 @@ fn pointed(folded: &str, nouns: &Phrases) -> Option<Range<usize>> {
             && !phrases!("above|you").opens(after)
             && !phrases!("look at|back to|add|based on|according to|column|row").within(rest)
             || phrases!("me in|us in|out of").closes(rest) && &folded[noun.clone()] == "loop";
-        (!COMPOUNDS.opens(after) && !idiom).then_some(rest.len()..noun.end)
+        (!BLOCKS_COMPOUNDS.opens(after) && !idiom).then_some(rest.len()..noun.end)
     })
 }
 

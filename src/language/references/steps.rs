@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Found, Kind, offset, spoken};
 use crate::base::Said;
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, number, phrases};
 use crate::language::text::{code_blocks, first_word, fold, last_word, lead, tail};
 
@@ -12,10 +13,7 @@ const REACH: usize = 400;
 /// Stands for the number of a list's last item.
 const LAST: u32 = u32::MAX;
 
-static NOUNS: Phrases = Phrases::new(
-    "steps|step|points|point|items|item|options|option|tip|suggestion|idea|bullet|number|#|步骤|方案|选项|\
-     第|最后一",
-);
+lists!("phrases.txt" as Phrases: NOUNS);
 
 pub fn find<'a>(text: &str, folded: &str, history: &[Said<'a>]) -> Vec<Found<'a>> {
     // "step2" is one word to `NOUNS`.

@@ -1,26 +1,11 @@
 //! "Last time" and 上回那个方案: words for an earlier chat, as opposed to an earlier event in the user's life.
 
 use super::{Found, Kind};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::{lead, tail};
 
-static CHATS: Phrases = Phrases::new(
-    "last conversation|last chat|last discussion|previous conversation|previous chat|previous discussion|\
-     previous thread|earlier conversation|earlier chat|earlier thread|other chat|other conversation|\
-     other thread|another chat|another conversation|our last session|our previous session|yesterday's chat|\
-     yesterday's conversation|where we left off|where did we leave off|上一个对话|上个对话|之前的对话|\
-     之前的聊天|另一个对话|上一次对话|之前那个对话",
-);
-static OCCASIONS: Phrases =
-    Phrases::new("last time|the other day|last session|上一次|上一回|上次|上回|前几天|那天");
-static TALK: Phrases = Phrases::new(
-    "we|you|our|your|i asked|i told you|i mentioned|i said|i showed|i sent|i shared|i gave you|i described|\
-     i was here|i was asking",
-);
-static CHINESE_TALK: Phrases = Phrases::new(
-    "说的|说过|说到|聊|讨论|提到|提的|提过|谈|讲的|讲到|问你|问的|问过|跟你|和你|给你|你|您|咱们|定的|\
-     推荐的|写的|给的|给我的|对话",
-);
+lists!("phrases.txt" as Phrases: CHATS, OCCASIONS, TALK, CHINESE_TALK);
 
 pub fn find(folded: &str) -> Option<Found<'static>> {
     let with_others =

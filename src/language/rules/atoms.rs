@@ -1,6 +1,7 @@
 //! Splits a rule into parts that can each be kept or broken alone, and says when a rule is too vague for either.
 
 use super::words::{ADVERBS, CONDITIONS, NEGATIONS, is_edge, is_negative, is_order, list_item, unquoted};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::{self, quotations};
 
@@ -31,12 +32,7 @@ pub(super) fn whole_sentences(text: &str) -> Vec<&str> {
         .collect()
 }
 
-static JOINERS: Phrases =
-    Phrases::new(", and also|, and|, but|and also|and|;|,|；|，并且|，而且|，同时|，并|，也|，且|并且|，");
-static CHINESE_OPENERS: Phrases = Phrases::new(
-    "必须|务必|一律|始终|总是|永远|只能|只用|请|用|使用|保持|回答|回复|每次|每条|结尾|开头|字数|控制在|\
-     不超过",
-);
+lists!("phrases.txt" as Phrases: JOINERS, CHINESE_OPENERS, QUALITIES, SIZES, FRAME);
 
 fn split(sentence: &str, folded: &str, atoms: &mut Vec<String>) {
     let mut start = 0;
@@ -61,25 +57,6 @@ fn split(sentence: &str, folded: &str, atoms: &mut Vec<String>) {
     }
     atoms.push(sentence[start..].trim().to_owned());
 }
-
-static QUALITIES: Phrases = Phrases::new(
-    "professional|professionally|helpful|nice|nicely|good|better|best|friendly|polite|politely|kind|\
-     appropriate|appropriately|proper|properly|careful|carefully|smart|creative|engaging|interesting|\
-     natural|naturally|clear|clearly|accurate|accurately|reasonable|sensible|respectful|thoughtful|useful|\
-     quality|well|boring|annoying|rude|weird|mistakes|judgment|judgement|common sense|专业|友好|礼貌|认真|\
-     得体|恰当|适当|合适|自然|高质量|好好|好一点|靠谱|准确|清晰|热情|有趣|用心|耐心|好",
-);
-static SIZES: Phrases = Phrases::new(
-    "concise|concisely|brief|briefly|short|shorter|succinct|long|longer|detailed|thorough|verbose|wordy|\
-     简洁|简短|简明|详细|啰嗦|太长",
-);
-static FRAME: Phrases = Phrases::new(
-    "always|please|be|being|stay|keep|remain|act|sound|try|to|do|don't|not|never|make|use|give|write|\
-     answer|answers|reply|replies|respond|response|responses|it|things|your|you|must|should|a|an|the|and|\
-     very|more|too|as|possible|in|at|all|times|high|tone|manner|style|way|maintain|behave|are|请|你的|你|\
-     要|不要|别|保持|回答|回复|语气|态度|风格|尽量|尽可能|一点|一些|点|些|更|的|地|得|和|且|始终|必须|表现|\
-     说话|内容|输出|务必|太|有",
-);
 
 /// Why no answer could be said to keep or break `rule`, if it names only a quality.
 pub fn vagueness(rule: &str) -> Option<String> {

@@ -3,6 +3,7 @@
 use super::compare::{displaces, lifts};
 use super::directives::{Directive, directives};
 use super::words::{is_edge, is_negative, permits, unquoted};
+use crate::language::lists::lists;
 use crate::language::own_words::own_words;
 use crate::language::phrases::{Phrases, number, phrases};
 use crate::language::text::fold;
@@ -21,8 +22,7 @@ pub struct Changes {
     pub lifted: Vec<usize>,
 }
 
-static LATEST: Phrases =
-    Phrases::new("that|this|last|the last|that last|my last|这条|那条|这个|那个|刚才的|刚才那条|上一条");
+lists!("phrases.txt" as Phrases: LATEST);
 
 /// What the user's message does to `active`, the rules said in chat that hold now, oldest first.
 pub fn changes(text: &str, active: &[&str]) -> Changes {

@@ -1,18 +1,11 @@
 //! Whether one rule takes the place of another, and whether a remark is about a rule.
 
 use super::words::{CONDITIONS, is_negative};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::{fold, terms};
 
-/// Words that any rule might use, and that say nothing of its subject.
-static GENERIC: Phrases = Phrases::new(
-    "always|never|only|please|don't|do not|not|no more|no|stop|quit|avoid|without|use|using|used|keep|\
-     keeping|answers|answer|answering|replies|reply|replying|responses|response|respond|responding|write|\
-     writing|speak|speaking|say|saying|give|giving|add|adding|include|including|put|every|each|all|any|\
-     anymore|again|must|should|rules|rule|instruction|restriction|limit|requirement|word|points|point|\
-     marks|be|being|不要|不得|不许|不准|不能|不用|不必|禁止|避免|停止|别|再|使用|用|回答|回复|一律|总是|\
-     始终|永远|必须|每次|所有|都|请|规则|规定|要求|限制|那条|这条|那个|这个|关于|的|了|说|加上|加|你|我",
-);
+lists!("phrases.txt" as Phrases: GENERIC, PLAIN);
 
 /// Things of which an answer has only one, so that a new value replaces the old. Each is the words that
 /// give a value, and those that name the thing.
@@ -59,14 +52,6 @@ static FACETS: [(Phrases, Phrases); 10] = [
         Phrases::new("opening|greeting|开场白"),
     ),
 ];
-
-/// Words that go with a facet's value and do not narrow the rule to some answers.
-static PLAIN: Phrases = Phrases::new(
-    "under|below|within|most|max|maximum|fewer|less|exceed|than|british|american|simplified|traditional|\
-     markdown|valid|list|lists|format|units|tone|spelling|instead|switch|talk|make|one|two|three|single|\
-     very|控制在|控制|不超过|超过|最多|以内|格式|形式|输出|保持|改成|改为|改|换成|语气|单位|一点|跟|交流|\
-     以|要|只|字",
-);
 
 fn without(text: &str, words: &Phrases) -> String {
     let mut kept = text.to_owned();

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::atoms::atoms;
 use super::words::{ADVERBS, CONDITIONS, NEGATIONS, VERBS, is_edge, is_order, list_item, tidy, unquoted};
+use crate::language::lists::lists;
 use crate::language::own_words::own_words;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::{fold, request_parts};
@@ -21,74 +22,8 @@ pub enum Directive {
 const LONGEST: usize = 400;
 const MOST: usize = 12;
 
-/// Nothing is read further unless one of these is present.
-static CUES: Phrases = Phrases::new(
-    "now on|here on|point on|forward|henceforth|hereafter|onward|onwards|future|rest of|remainder|always|\
-     never|ever|every|each|whenever|any time|anytime|all|stop|quit|again|anymore|any more|no more|\
-     no longer|rule|rules|forget|ignore|disregard|until|starting|take back|are fine|is fine|are ok|\
-     are okay|are allowed|everything|this chat|conversation|only speak|now|limit|restriction|instruction|\
-     instructions|throughout|以后|今后|往后|之后|从现在|从今|此后|接下来|后面|后续|每次|每条|每个|一律|\
-     永远|始终|总是|所有|别再|不要再|不用|不必|不需要|可以|取消|规则|忘|恢复|记住|停止",
-);
-static EVERYWHERE: Phrases = Phrases::new(
-    "in all chats|in all my chats|in all our chats|in all of our chats|in all of my chats|\
-     in every future chat|in every future conversation|in every new chat|in new chats|in other chats too|\
-     in all future chats|in all conversations|in all my conversations|in all our conversations|\
-     in all of our conversations|in all future conversations|in all our future conversations|\
-     in all threads|in every chat|in every conversation|in every thread|in any chat|in any conversation|\
-     in future chats|in future conversations|for all chats|for all my chats|for all our chats|\
-     for all conversations|for all our conversations|for all future conversations|for all future chats|\
-     for all threads|for every chat|for every conversation|across all chats|across all conversations|\
-     across all threads|across chats|to all chats|to every chat|to all conversations|在所有对话中|\
-     在所有对话里|在所有的对话中|在所有聊天中|在所有聊天里|在所有会话中|在任何对话中|所有对话中|所有对话里|\
-     所有的对话|所有对话|所有聊天中|所有聊天里|所有聊天|所有会话|每个对话|任何对话",
-);
-/// These say outright that what follows is to last. They are left out of the rule's text.
-static LASTING: Phrases = Phrases::new(
-    "from now onwards|from now onward|from now on|from here on out|from here on|from this point on|\
-     from this point forward|from this point onwards|from today on|going forward|moving forward|henceforth|\
-     hereafter|starting now|starting from now|in future replies|in future answers|in future responses|\
-     in all future replies|in all future answers|in all future responses|for all future responses|\
-     for all future answers|in the future|in future|for the rest of this conversation|\
-     for the rest of the conversation|for the rest of our conversation|for the rest of this chat|\
-     for the rest of the chat|for the rest of our chat|for the rest of this session|\
-     for the rest of this thread|for all future messages|for all future replies|\
-     for this whole conversation|for this entire conversation|for the whole conversation|\
-     for this conversation|for this chat|in this conversation|in this chat|\
-     for the remainder of this conversation|throughout this conversation|throughout this chat|\
-     until i say otherwise|until i tell you otherwise|until further notice|new rule|standing rule|one rule|\
-     ground rules|as a rule|rule:|rules:|从现在开始|从现在起|从今以后|从今往后|从今天起|从今天开始|\
-     在接下来的对话中|接下来的对话中|接下来的对话里|接下来的对话|新规则|定个规矩|规则：",
-);
-/// Also "after" and "next", so these count only at the start of a clause.
-static LASTING_AT_START: Phrases = Phrases::new("以后|今后|往后|此后|之后|后续|接下来|后面");
-static EVERY_ANSWER: Phrases = Phrases::new(
-    "every answer|every reply|every response|every message|each answer|each reply|each response|\
-     each message|all your answers|all your replies|all your responses|all of your answers|\
-     all of your replies|all of your responses|all answers|all replies|all responses|every time you|\
-     each time you|whenever you|answer everything|reply to everything|only speak|whenever i|every time i|\
-     each time i|any time i|anytime i|每次回答|每次回复|每条回复|每条回答|每个回答|每个回复|所有回答|\
-     所有回复|所有的回答|每次我|每当我",
-);
-static COURTESIES: Phrases = Phrases::new(
-    ",|:|-|—|ok|okay|oh|and|but|so|also|now|hey|hi|actually|alright|great|thanks|please|kindly|by the way|\
-     btw|one more thing|remember that|remember to|remember|could you|can you|would you|will you|\
-     i want you to|i need you to|i'd like you to|i would like you to|i'd prefer you to|i'd prefer that you|\
-     i'd rather you|i'd appreciate it if you could|i prefer that you|you must|you should|you have to|\
-     you need to|you are to|you will|you'll|let's|make sure you|make sure to|be sure to|，|：|好的|好，|\
-     那么|那|另外|对了|还有|算了|请记住|记住|记得|能不能|可不可以|麻烦你|麻烦|请你|请|我希望你|我要你|\
-     希望你",
-);
-/// Orders that ask for one piece of work. Beside one, "never use X" is about that work.
-static TASKS: Phrases = Phrases::new(
-    "write|draft|compose|create|generate|rewrite|summarise|summarize|translate|make a|make me|give me|\
-     tell me|list|describe|explain|expand|plan|design|come up|help me|i need a|i want a|写一|写个|写篇|\
-     写首|帮我|生成|总结|翻译|给我|介绍",
-);
-static THIS_TURN: Phrases = Phrases::new(
-    "this time|this once|for now|for this one|this answer|this reply|this response|this message|\
-     this question|in your response|in your answer|这次|这一次|本次|这条回复|暂时",
-);
+lists!("phrases.txt" as Phrases: CUES, EVERYWHERE, LASTING, LASTING_AT_START, EVERY_ANSWER, COURTESIES,
+    TASKS, THIS_TURN);
 
 /// The rules that the user's message sets or lifts, in order.
 pub fn directives(text: &str) -> Vec<Directive> {

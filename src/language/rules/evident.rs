@@ -4,21 +4,11 @@
 use super::atoms::atoms;
 use super::check::{Check, Format, Pattern};
 use super::words::{CONDITIONS, NEGATIONS, is_edge, is_negative, unquoted};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, number, phrases};
 use crate::language::text::{first_word, quotations};
 
-/// Words that only say that a rule is about the answers.
-static FRAME: Phrases = Phrases::new(
-    "from now on|please|always|only|just|strictly|you|your|must|should|shall|will|need|have|has|are|is|be|\
-     to|do|make|sure|ensure|keep|stay|use|using|give|put|format|formatted|present|provide|return|output|\
-     write|written|answer|answers|answering|reply|replies|replying|respond|responding|response|responses|\
-     message|messages|speak|talk|everything|every|each|all|any|entire|whole|the|a|an|in|as|with|of|it|them|\
-     me|my|questions|form|valid|plain|markdown|letters|ever|at|times|allowed|include|contain|anywhere|\
-     anymore|again|more|limit|length|long|wrap|wrapped|list|short|brief|concise|important|以后|请|你的|你|\
-     我|都|一律|始终|总是|永远|必须|务必|只能|只|要|使用|采用|用|以|的|形式|格式|方式|回答|回复|输出|答案|\
-     每次|每条|每个|所有|全部|内容|控制在|控制|保持|限制在|在|字数|长度|来|中|里|任何|出现|再|呈现|给出|\
-     列出|进行|合法|了|加|带|符号|说|跟|交流",
-);
+lists!("phrases.txt" as Phrases: EVIDENT_FRAME);
 
 /// The check for `rule`, when each of its parts has an evident one.
 pub fn evident_check(rule: &str) -> Option<Check> {
@@ -52,7 +42,11 @@ struct Rule<'a> {
 fn is_frame(mut text: &str, also: &Phrases) -> bool {
     loop {
         text = text.trim_start_matches(is_edge);
-        match also.strip(text).or_else(|| FRAME.strip(text)).or_else(|| phrases!("when|时").strip(text)) {
+        match also
+            .strip(text)
+            .or_else(|| EVIDENT_FRAME.strip(text))
+            .or_else(|| phrases!("when|时").strip(text))
+        {
             Some(rest) => text = rest,
             None => return text.is_empty(),
         }

@@ -12,21 +12,7 @@ use crate::language::text::{clip, fold, is_han, lead};
 /// A longer sentence would take most of an anchor by itself.
 const LONGEST: usize = 320;
 
-static EMPHASIS: Phrases = Phrases::new(
-    "important|critical|under no circumstances|at all times|no matter|strictly|重要|绝对|严禁|务必|\
-     任何情况",
-);
-static ABSOLUTE: Phrases = Phrases::new(
-    "must|mustn't|never|always|under no circumstances|not allowed|not permitted|forbidden|prohibited|\
-     required to|必须|务必|禁止|严禁|不得|绝不|永远|始终|一律|切勿|不许|不准",
-);
-static FIRM: Phrases = Phrases::new(
-    "should not|shouldn't|should only|may not|may only|can only|you cannot|you can't|no more than|at most|\
-     不要|不能|不可|只能|只用|请勿|仅限|不超过|避免",
-);
-static FIRM_OPENINGS: Phrases = Phrases::new("do not|don't|only|no|avoid|refuse|make sure|be sure|ensure|别");
-
-lists!("phrases.txt" as Phrases: UNCONDITIONAL, BACK_OPENING,
+lists!("phrases.txt" as Phrases: EMPHASIS, ABSOLUTE, FIRM, FIRM_OPENINGS, UNCONDITIONAL, BACK_OPENING,
     BACK_INSIDE, EXCEPTION_OPENING, EXCEPTION_INSIDE);
 
 /// How many of a prompt's exceptions and conditional sentences each rule is compared with.

@@ -1,35 +1,10 @@
 //! The vocabulary of instructions, shared by the readers of rules. All of it is matched against folded text.
 
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::quotations;
 
-/// Verbs that open an instruction on how to answer.
-pub static VERBS: Phrases = Phrases::new(
-    "answer|reply|respond|write|speak|talk|use|keep|be|stay|avoid|include|add|end|finish|start|begin|open|\
-     close|sign|call|address|refer|format|give|show|put|say|mention|cite|explain|list|limit|make|provide|\
-     present|translate|ask|tell|remind|check|double-check|confirm|skip|omit|leave|drop|stick|spell|number|\
-     bold|wrap|prefix|append|prefer|assume|treat|act|output|return|send|round|convert|express|report|quote|\
-     summarise|summarize|correct|point|suggest|recommend|offer|apologise|apologize|greet|thank|repeat|\
-     state|think|follow|refuse|decline|refrain|ensure|switch|highlight|mark|label|link|warn|flag|share|\
-     reveal|discuss|promise|capitalise|capitalize|indent|comment|sort|verify|escalate|lead|cut|break|\
-     structure|go|get|communicate|abbreviate",
-);
-pub static NEGATIONS: Phrases = Phrases::new(
-    "never|don't|dont|do not|not|no|without|avoid|stop|quit|refrain|mustn't|shouldn't|cannot|can't|omit|\
-     skip|leave out|drop|cut out|forbidden|banned|prohibited|不要|不得|不许|不准|不能|不可|不用|不使用|\
-     不带|不加|不说|不含|不提|不写|不必|禁止|严禁|禁用|避免|切勿|请勿|绝不|决不|别再|别用|别说|别加|别叫|\
-     别提|别写|别给|别带|别问|别总|别老|不再|停止|去掉",
-);
-/// Words that may stand before the verb of an instruction.
-pub static ADVERBS: Phrases = Phrases::new(
-    "please|kindly|always|only|just|also|simply|strictly|instead|briefly|be sure to|make sure to|\
-     make sure you|remember to|try to",
-);
-/// Words that make a rule hold only in some cases.
-pub static CONDITIONS: Phrases = Phrases::new(
-    "if|when|whenever|unless|except|where|until|in case|otherwise|every time i|each time i|如果|除非|除了|\
-     若|假如|凡是|遇到|涉及|时,|时，|的时候|的话|否则",
-);
+lists!("phrases.txt" as Phrases: pub VERBS, pub NEGATIONS, pub ADVERBS, pub CONDITIONS);
 /// Marks and spaces around a clause that are no part of it.
 pub fn is_edge(c: char) -> bool {
     c.is_whitespace() || ",.;:!?，。；：！？、—–-".contains(c)

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Id, Role, Said};
+use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::text::{self, Shape, Word, words};
 
@@ -13,17 +14,7 @@ const HEAD_BYTES: usize = 900;
 const TAIL_BYTES: usize = 300;
 const ANSWER_SENTENCES: usize = 2;
 
-static PLEASANTRY: Pattern = Pattern::new(
-    "ok|okay|k|kk|yes|yeah|yep|yup|no|nope|sure|right|alright|all right|fine|good|great|cool|nice|perfect|awesome|excellent|wonderful|\
-     thanks|thank you|thx|ty|cheers|so much|very much|a lot|many|got it|gotcha|i see|understood|noted|will do|[that] (sounds|make) (good|great|sense)|\
-     that be [really|very] (helpful|great|good|it)|you be welcome|no problem|my pleasure|of course|certainly|absolutely|glad [i could|to] help|\
-     happy to help|hi|hello|hey|bye|goodbye|please|go on|continue|hmm|oh|ah|lol|wow|again|great question|let me know +|\
-     好的|好|行|嗯|哦|噢|是的|是|对|没错|可以|收到|明白|知道|了解|懂|谢谢 [你|您]|多谢|感谢|不客气|不用谢|没问题|当然|你好|您好|再见|继续|不用|不|哈|太棒|了|啦|啊|呀|吧|的",
-);
-/// Words that mark a decision, a need or a result.
-static SUBSTANCE: Pattern = Pattern::new(
-    "decided|decide|agreed|chose|go with|will|must|need|want|plan|deadline|budget|booked|confirmed|because|prefer|recommend|决定|确定|同意|必须|需要|计划|截止|预算|因为|建议",
-);
+lists!("phrases.txt" as Pattern: PLEASANTRY, SUBSTANCE, ANSWER);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
@@ -130,10 +121,6 @@ pub(super) fn pick(said: &Said, before: Option<&Said>, weights: &Weights) -> Opt
         })
     })
 }
-
-static ANSWER: Pattern = Pattern::new(
-    "yes|yeah|yep|yup|no|nope|sure|ok|okay|right|alright|fine|please|of course|absolutely|sounds|好|行|是|对|可以|不|嗯|没|当然",
-);
 
 /// One line of at most [`LINE_CHARS`] characters for a message; none for a bare acknowledgement.
 pub fn line(said: &Said) -> Option<String> {

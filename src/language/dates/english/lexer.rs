@@ -2,6 +2,7 @@
 
 use crate::language::dates::calendar::Unit;
 use crate::language::dates::yearly::Yearly;
+use crate::language::lists::lists;
 use crate::language::phrases::{Number, Phrases, number, phrases};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,24 +24,7 @@ pub enum Token<'a> {
     Word(&'a str),
 }
 
-static MONTHS: Phrases = Phrases::new(
-    "january|february|march|april|may|june|july|august|september|october|november|december|jan|feb|mar|apr|\
-     may|jun|jul|aug|sep|oct|nov|dec|sept",
-);
-static WEEKDAYS: Phrases =
-    Phrases::new("monday|tuesday|wednesday|thursday|friday|saturday|sunday|mon|tue|wed|thu|fri|sat|sun");
-static HOLIDAY_STARTS: Phrases = Phrases::new(
-    "new|valentine|valentines|women|st|saint|april|earth|may|juneteenth|independence|halloween|veterans|\
-     singles|christmas|xmas|boxing|martin|mlk|mother|mothers|memorial|father|fathers|labor|labour|\
-     thanksgiving|black|cyber|easter|chinese|lunar|good|columbus|president|presidents",
-);
-static CUES: Phrases = Phrases::new(
-    "today|yesterday|tomorrow|tonight|night|morning|afternoon|evening|ago|day|days|week|weeks|weekend|\
-     fortnight|month|months|quarter|quarters|year|years|decade|decades|century|hour|hours|minutes|ytd|\
-     spring|summer|autumn|fall|winter|halloween|christmas|xmas|thanksgiving|easter|juneteenth|tues|thurs|\
-     twenties|thirties|forties|fifties|sixties|seventies|eighties|nineties|on the|nineteen|thousand|\
-     workweek|current date",
-);
+lists!("phrases.txt" as Phrases: MONTHS, WEEKDAYS, HOLIDAY_STARTS, CUES);
 
 /// Whether `text` has any word or digit that a date needs.
 pub fn has_cue(text: &str) -> bool {

@@ -9,6 +9,7 @@ use chrono::Datelike;
 
 use super::calendar::{Bound, Now, Period, Unit, When, weekday};
 use super::yearly::Yearly;
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use lexer::Token::{self, Digits, Holiday, Month, Num, Ord, Season, Span, Weekday, Word};
 pub use lexer::has_cue;
@@ -17,16 +18,7 @@ use lexer::tokens;
 type Tokens<'a> = &'a [Token<'a>];
 type Read<'a, T> = Option<(T, Tokens<'a>)>;
 
-/// Words after which an ambiguous word or number is a date.
-static PREPOSITIONS: Phrases = Phrases::new(
-    "in|on|since|from|during|over|until|till|through|between|before|after|by|for|of|around|dated|starting|\
-     =|>|<",
-);
-/// Words that can follow a date, but not a quantity or an ordinal that counts something.
-static FOLLOWERS: Phrases = Phrases::new(
-    "and|or|but|to|at|in|on|for|with|when|i|we|you|it|is|was|were|about|please|the|that|so|if|through|till|\
-     until|onwards|then",
-);
+lists!("phrases.txt" as Phrases: PREPOSITIONS, FOLLOWERS);
 /// Rules nest ("the end of the first week of May") no deeper than this.
 const DEPTH: u8 = 4;
 

@@ -3,62 +3,13 @@
 
 use std::ops::Range;
 
+use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::phrases::lexicon::{ANIMAL, KIN};
 use crate::language::text::{Shape, Word, key};
 
-static BOUNDARY: Pattern = Pattern::new(
-    ",|;|:|—|…|- -|and|but|so|because|since|as|although|though|while|yet|plus|given that|但是|而且|因为|所以",
-);
-/// Words before a subject that change nothing.
-static OPENER: Pattern = Pattern::new(
-    "-|•|,|:|oh|ok|okay|well|yes|yeah|no|hi|hello|hey|also|and|but|so|anyway|honestly|personally|frankly|sadly|unfortunately|\
-     generally|usually|normally|in general|currently|by the way|btw|fyi|please|just|for (context|the record|reference)|\
-     so you know|you (should|need to) know [that]|(i should|did i|i forgot to|forgot to|i want to|i wanted to|let me) (mention|tell you|add|let you know) [that]|good (morning|afternoon|evening)|as (you know|i said|i mentioned)|\
-     to be (honest|clear)|(last|this) (week|month|year)|recently|yesterday|as of (today|now|this _|last _|^)|since (^|#|last _)|sorry|guess what|good news|here|\
-     in (our|my|this) (team|company|office|project|codebase|chat)|\
-     对了|顺便 [说|提] [一下|一句]|另外|还有|其实|嗯|哦|你好|您好|请|那|然后|但|不过|可是|而且|并且|平时|最近|目前|说实话|告诉你|跟你说|上个月|上周|去年|在我们 (公司|团队|这里)",
-);
-/// The user announces something that is meant to last.
-static STANDING: Pattern = Pattern::new(
-    "from (now|here|today) [on]|going forward|in [the] future|henceforth|for future reference|\
-     [i want you to|can you] (remember|note|(keep|bear) in mind|do not forget) [that|this]|\
-     (从 (现在|今天|今) (起|开始|往后|以后))|以后|今后|往后|之后|接下来|[你要|帮我] (记住|记一下|记得|记下)|别忘了|注意|约定",
-);
-static REMEMBER: Pattern =
-    Pattern::new("(remember|(keep|bear) in mind|do not forget) (that|:|this :)|remember ,|记住|记一下|记下");
-static REVISION: Pattern = Pattern::new(
-    "actually|now|these days|nowadays|instead|any more|no longer|correction|update|on second thought|scratch that|\
-     i [have] changed my mind|turn out [that]|it turn out [that]|现在|如今|改主意了|更正 [一下]|不对|不再",
-);
-static HEDGE: Pattern = Pattern::new(
-    "i (think|guess|suspect|believe|suppose|feel like) [that]|i be not sure [,] [but|if]|maybe|perhaps|probably|possibly|apparently|it seem [like|that]|\
-     [我] (觉得|感觉|怀疑|猜)|可能|好像|也许|大概|似乎|应该",
-);
-/// Nothing after this in the sentence is asserted.
-static UNREAL: Pattern = Pattern::new(
-    "[even|what|as] (if|unless|whether) (i|we|my|he|she|they|someone|a)|i wish|for (example|instance)|比如|例如|(yesterday|last night) i (dreamt|dreamed)|in my dream|\
-     * (said|says|claim|think|thought|asked|told me) (,|:)|[我] (如果|假如|要是|假使|倘若|万一|就算|即使|梦见|梦到)|* (说|问|以为) (,|:)",
-);
-static CONSEQUENCE: Pattern = Pattern::new("so");
-static JOINED: Pattern = Pattern::new("and|but|so");
-static PLAIN_VERB: Pattern =
-    Pattern::new("find (it|them|that|the|those|myself)|make (sure|it)|plan (to|on|my)");
-static PAST: Pattern = Pattern::new("以前|从前|小时候|曾经|当时|那时|过去|back then");
-/// A request or a question opens here.
-pub static ASKING: Pattern = Pattern::new(
-    "[please] (what|which|where|who|why|how|(can|could|would|will|should|do|be|did) (you|i|we|it|there)|any (_ $|_ ?|idea|tip|suggestion|advice|recommendation)|\
-     write|give|tell|help|suggest|recommend|make|create|show|list|explain|find|plan|draft|compose|generate|provide|describe|include|answer|\
-     i (need|want|would like) (you|help|a|some|to (write|know|make|create)))|please|\
-     请问|请|帮我|给我|你|能不能|能否|可以|有没有|有什么|有哪些|推荐|怎么|如何|为什么|麻烦|写",
-);
-static SELF: Pattern = Pattern::new(
-    "my &kin and i|i myself|i|we|我 (和|跟) [我] &kin|我们 [一家|全家|家]|我自己|我本人|我|本人|俺",
-);
-static OWNER: Pattern = Pattern::new("(my|our) [# - year - old|# year old|new|late]|我们家|我家|我的|我");
-static THIRD: Pattern = Pattern::new("he|she|who|他|她|它");
-static OWNED_BY_THIRD: Pattern = Pattern::new("his|her|its|whose|其");
-static OWNS: Pattern = Pattern::new("s|的|他们|她们");
+lists!("phrases.txt" as Pattern: BOUNDARY, OPENER, STANDING, REMEMBER, REVISION, HEDGE, UNREAL, CONSEQUENCE,
+    JOINED, PLAIN_VERB, PAST, pub ASKING, SELF, OWNER, THIRD, OWNED_BY_THIRD, OWNS);
 
 #[derive(Clone, PartialEq)]
 pub enum Subject {

@@ -2,6 +2,7 @@
 
 use super::rule::Strength::{self, Plain, Weak};
 use super::values::phrase;
+use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::text::{Shape, Word, key};
 use crate::memory::facts::change::Relation::{self, Cites, Defines, MapsTo};
@@ -69,23 +70,7 @@ static PHRASINGS: [(Option<Strength>, Relation, Pattern); 9] = [
     (None, Defines, Pattern::new("<\" % \"> ~ (be|是) {+}")),
 ];
 
-/// One of these is in every phrasing, and looking for it is far cheaper than trying them.
-pub static CUE: Pattern = Pattern::new(
-    "mean|refer|referring|talking about|read|define|defined|shorthand|short for|call|stand for|denote|abbreviation|acronym|\
-     alias|(name|nickname|codename|term|word) for|map|mapped|correspond|cite|documented|specified|treat|interpret|equal|=|\"|be (the|my|our)|\
-     指|意思|代表|表示|叫|称|缩写|别名|代号|映射|定义|对应|引用|依据|就是|都是|即|理解为|当作|当成|视为|等于",
-);
-/// A term is not a pronoun, a question or a clause.
-static NO_TERM: Pattern = Pattern::new(
-    "i|you|he|she|it|we|they|this|that|these|those|which|what|who|how|why|there|be|do|not|can|would|could|may|might|\
-     have|if|when|no|any|all|please|me|your|a $|the $|sure|我|你|他|她|它|这|那|什么|不|哪|请|怎么|如果",
-);
-static NEVER_A_TERM: Pattern =
-    Pattern::new("(it|that|this|them|you|so|这|那|这个|那个|它) $|i|be|什么|哪|是不是");
-static NO_MEANING: Pattern = Pattern::new(
-    "of|that|i|you|we|they|he|she|it|there|to|a lot|so much|the world|everything|nothing|more|well|never|having|being|\
-     什么|啥|谁|哪|你|说|着|出|导|定",
-);
+lists!("phrases.txt" as Pattern: pub CUE, NO_TERM, NEVER_A_TERM, NO_MEANING);
 
 pub struct Definition<'a> {
     pub term: &'a [Word],

@@ -5,20 +5,15 @@ use super::possessions::{NEVER_KEPT, PERSONAL};
 use super::rule::{Form, Rule, Strength, Tells};
 use super::sentence::{Sentence, Statement, owned};
 use super::values::{is_definite, phrase, things};
+use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::phrases::lexicon::{ADVERB, ANIMAL, DIET};
 use crate::language::text::{Shape, Word, key, span, words};
 use crate::memory::facts::attributes::Attribute;
 use crate::memory::facts::change::{Effect, Kind};
 
-/// The statement is about this once.
-static PASSING: Pattern = Pattern::new(
-    "today|tonight|tomorrow|right now|at the moment|for now|this (time|one|once|morning|evening|trip|task|case)|\
-     (the|your|this) [entire|whole] (response|answer|reply|output)|今天|今晚|明天|这次|这回|暂时",
-);
-static ONLY_IT: Pattern = Pattern::new("(it|them) &end");
-static ANTECEDENT: Pattern = Pattern::new("(about|love|like|hate|enjoy|loved|liked|hated) {%} (,|:|;|—|but)");
-static NEGATED: Pattern = Pattern::new("not|no longer|不|没");
+lists!("phrases.txt" as Pattern: PASSING, ONLY_IT, ANTECEDENT, NEGATED, STUDENT, NAMED_WORK, NEW, MINE, IN,
+    NOT_A_VALUE);
 /// A second fact that rides on the first: "a nurse at St Mary's", "at Contoso as a designer".
 static RIDERS: [(Attribute, Attribute, Pattern); 9] = [
     (Attribute::Diet, Attribute::Home, Pattern::new("(who live|living|based) in {+}")),
@@ -35,15 +30,6 @@ static RIDERS: [(Attribute, Attribute, Pattern); 9] = [
         Pattern::new("(and|和) {(a|&count) [个] &kin [(named|called) _]}"),
     ),
 ];
-static STUDENT: Pattern = Pattern::new("student|undergraduate|学生|研究生|博士生|本科生");
-static NAMED_WORK: Pattern =
-    Pattern::new("是做|从事|be ~ (retired|self|working as|a * by (trade|profession))|work as");
-static NEW: Pattern = Pattern::new("new|current|all - time|absolute|现在的|目前的|新的|新|的");
-static MINE: Pattern = Pattern::new("my|our|我");
-static IN: Pattern = Pattern::new("in|on");
-static NOT_A_VALUE: Pattern = Pattern::new(
-    "that|it|this|what|when|how|too|getting|going|being|wrong|missing|because|什么|多少|哪|谁|啥|几|怎",
-);
 const SYMBOL: [&str; 4] = ["<", ">", "$", "&"];
 
 impl Sentence<'_> {

@@ -14,31 +14,14 @@ mod values;
 use std::ops::Range;
 
 use super::change::{Effect, Kind, Relation};
+use crate::language::lists::lists;
 use crate::language::own_words::own_sentences;
 use crate::language::phrases::Pattern;
 use crate::language::text::key;
 pub use rule::Strength;
 use sentence::Sentence;
 
-/// What the user says after asking for one of these is the plot.
-static FICTION: Pattern = Pattern::new(
-    "(write|compose|tell|create|continue|make up|draft|generate) * (story|poem|song|rap|scene|novel|script|dialogue|monologue|diary|fiction|character)|\
-     &prose (where|in which|saying|that say|as if|from the (perspective|point))|\
-     (写|编|讲|创作) % (故事|小说|诗|歌词|剧本|台词|日记)|(用|以) % (第一人称|口吻)",
-);
-/// After one of these the user may be speaking in a part.
-static CASTING: Pattern =
-    Pattern::new("act (as|like)|you (be|will be) (a|my|the) * &job|simulate|你 [现在] 是一");
-/// The message answers the assistant, and so is about the matter in hand as much as a request is.
-static REACTION: Pattern = Pattern::new(
-    "thanks|thank you|(that|this|those|these|it) ~ (sound|be ~ (great|helpful|interesting|a (great|good)))|i will|\
-     i be ~ (thinking|planning|looking|wondering|considering)|谢谢|听起来|好的",
-);
-static JOKING: Pattern = Pattern::new("just kidding|only joking|jk|开玩笑|骗你的|才怪");
-/// A sentence that goes on about what the one before named.
-static ELABORATION: Pattern = Pattern::new(
-    "(it|they|the (smell|taste|noise|texture)) ~ ((make|give) me|be ~ too|bore|annoy|bother)|i ~ find (it|them)|因为",
-);
+lists!("phrases.txt" as Pattern: FICTION, CASTING, REACTION, JOKING, ELABORATION);
 
 pub struct Finding {
     pub key: String,

@@ -2,6 +2,7 @@
 
 use super::rule::Tells::{Captured, Is, Keyed, Loss, Stance};
 use super::rule::{Form, Rule, rule};
+use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::memory::facts::attributes::Attribute::*;
 
@@ -70,16 +71,4 @@ pub static ROLES: [Rule; 2] = [
     rule(Is(Job), "(as|being) a {* &job} , (i|my)|作为 [一] [名|个|位] {* &job} , 我"),
 ];
 
-/// Keys, beyond the common attributes, whose values are worth keeping whatever they look like.
-pub static PERSONAL: Pattern = Pattern::new(
-    "(favorite|preferred|usual|go - to|default|least favorite) [+]|* (size|number|id|handle|username|anniversary|deadline|budget|time zone|timezone)|\
-     pronoun|blood (type|group)|height|weight|nationality|religion|(native|first) language|mother tongue|surname|(first|last|middle) name|\
-     (zip|postal) code|postcode|skin type|hair type|star sign|motto|website|[tech] stack|editor|(shipping|billing|delivery|work) (address|email)|\
-     最 (喜欢|爱) [+]|常用 +|(用|开|穿) 的 +|性别|* (尺码|鞋码|编号|工号|学号|纪念日|预算)|身高|体重|血型|星座|国籍|民族|母语|时区|学历|教育背景|工作地|收货地址|肤质",
-);
-/// Keys whose values belong to the moment, or must not be kept at all.
-pub static NEVER_KEPT: Pattern = Pattern::new(
-    "password|passcode|passphrase|pin|secret|token|key|cvv|ssn|social security|card|account number|passport|question|answer|point|\
-     problem|issue|guess|code $|error|output|input|result|response|request|task|concern|thought|idea|plan|\
-     密码|口令|密钥|卡号|身份证|验证码|问题|意思|答案|想法|代码",
-);
+lists!("phrases.txt" as Pattern: pub PERSONAL, pub NEVER_KEPT);

@@ -9,22 +9,14 @@ use super::possessions::{NEVER_KEPT, OF_OTHERS, OWNED, ROLES, UNOWNED};
 use super::rule::{Rule, Strength};
 use super::values::phrase;
 use super::{chinese, english};
+use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::phrases::lexicon::{ADVERB, ANIMAL, KIN};
 use crate::language::text::{Shape, Word, key, span, words};
 use crate::memory::facts::attributes::Attribute;
 use crate::memory::facts::change::{Effect, Kind, Relation};
 
-/// After a clause with one of these, a verb without a subject may be a wish, or somebody else's.
-static DIGRESSION: Pattern = Pattern::new(
-    "to|who|that|which|will|would|could|should|can|might|not|&kin|有|是|认识|想|打算|计划|希望|要|问|说|他|她|个|一 (条|只|辆|家|本|台|款|间|座|位|套|部)",
-);
-static CONJUNCTION: Pattern = Pattern::new("and|but|so|yet");
-static EXAMPLE: Pattern = Pattern::new("like");
-static MIGHT: Pattern = Pattern::new("might|may");
-static TAG: Pattern = Pattern::new(", (right|remember|ok|okay|you know) ?");
-static ASKED: Pattern = Pattern::new("(吗|呢|么|对吧|是吧|对不对) [.|?] $|?");
-static IS_A_TASK: Pattern = Pattern::new("to|you|your|要|不要|别|你|请");
+lists!("phrases.txt" as Pattern: DIGRESSION, CONJUNCTION, EXAMPLE, MIGHT, TAG, ASKED, IS_A_TASK);
 
 pub struct Sentence<'a> {
     pub text: &'a str,

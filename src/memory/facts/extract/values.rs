@@ -1,69 +1,15 @@
 //! Where a value ends, and whether it is the kind of thing that its phrasing promised.
 
 use super::rule::Form;
+use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::phrases::lexicon::{COUNT, JOB, LANGUAGE};
 use crate::language::text::{Shape, Word, key};
 use crate::memory::facts::attributes::Attribute;
 
-/// What follows is a reason, a condition or an aside, no longer the value.
-static ASIDE: Pattern = Pattern::new(
-    "because|since|due to|so|but|although|though|which|unless|as (i|it|they|my|a|well)|, (as|especially|including|even|like|such)|\
-     any more|lately|[,] and (i|we|they|it)|last (year|month|week)|these days|, (to|whom|who|where|thanks|maybe)|and (was|be|maybe|will|would)|nowadays|from now on|going forward|by the way|;|—|!|因为|所以|但是|而且",
-);
-static TRAILER: Pattern = Pattern::new(
-    "now|too|again|instead|either|at all|a lot|very much|so much|actually|currently|entirely|though|lol|btw|please|and|or|\
-     .|,|:|\"|…|了|啦|啊|呀|哦|呢|吧|嘛|的|哈|～|越来越|就好|就行|就可以|即可",
-);
-static AFTER_NAME: Pattern = Pattern::new(
-    "and|or|with|for|in|at|on|as|to|from|near|last|this|next|now|right|when|where|while|who|that|about|after|\
-     recently|yesterday|today|i|every|&count (year|month|week|day) $|&count (year|month|week|day) ago|a (few|year|month|week|while)|,|.|:",
-);
-static JOINER: Pattern =
-    Pattern::new("of [the]|upon|on|de|da|del|van|von|la|le|al|van (der|den)|de la|bin|-|s|/");
-/// Ordinary words that follow "live in", "work at" or "call me" without naming anything.
-static NO_NAME: Pattern = Pattern::new(
-    "a|the|my|our|your|his|her|their|this|that|it|them|him|here|there|not|no|some|home|night|work|school|\
-     free|fear|hope|peace|denial|constant|hell|town|myself|what|when|if|back|later|tomorrow|at|on|in|up|out|\
-     too|very|so|really|also|still|just|being|going|getting|hard|long|short|wrong|spelled|spelt|pronounced|missing|\
-     about|around|least|times|weekend|crazy|stupid|old|early|late|another|different|bed|\
-     这|那|你|他|她|它|我|了|的|个|过|不|一|家 $|家里|外卖|车 $|起|着|哪|什么|谁|好 $|坏|男|女|成年|年轻|普通|老年|中年|外地|本地|\
-     认真|努力|在|做|考虑|思考|换|寻找|正常|继续|开始|准备|找|想|等|加班|网上|酒店|医院 $",
-);
-/// Capitalised, but neither a person nor a town.
-static NOT_A_PERSON: Pattern = Pattern::new(
-    "&nationality|african|asian|european|muslim|christian|jewish|catholic|hindu|buddhist|ok|okay|sorry|not|fine|done|back|ready|here|so",
-);
-static SOFTWARE: Pattern = Pattern::new(
-    "python|rust|java|typescript|javascript|go|react|vue|linux|ubuntu|windows|mac|macos|android|iphone|ios|gmail|\
-     outlook|postgres|postgresql|mysql|aws|azure|firefox|chrome|vim|neovim|notion|excel|slack|chapter|step|section|level|plan",
-);
-static DWELLING: Pattern = Pattern::new("in|near|outside|of");
-static QUESTION: Pattern =
-    Pattern::new("什么|哪|吗|谁|多少|怎么|是不是|几 (岁|号|月)|的时候|的话|的是不|还是");
-static MONTH: Pattern =
-    Pattern::new("january|february|march|april|may|june|july|august|september|october|november|december|月");
-static SEPARATOR: Pattern = Pattern::new(", (and|or)|,|and|or|nor|/|、|和|跟|以及|还有|与|或者|或");
-static PRONOUN: Pattern = Pattern::new(
-    "it|that|this|these|those|them|you|your|how|what|when|where|why|whether|if|him|her|one $|both|either|neither|\
-     each|option|(version|number|plan) (#|^ $)|please|learning more|more $|anything $|everything $|nothing|something|someone|i|we|not|here|there|help|advice|idea|\
-     to (think|say|ask|know|admit|bother|be a|break|interrupt|see|hear)|up|his|its|their|myself|to _ (it|them|him|her)|a (few|list|hand|break|minute)|some|\
-     这|那|是|里面|其中|你|您|它|他|她|我|的|得|着|上 $|过|哪",
-);
-/// After "the", words that still name a thing in general and not one in the conversation.
-static GENERAL: Pattern = Pattern::new(
-    "the (^ [^] [^] $|(taste|smell) and|(taste|smell|scent|texture|flavor|flavour|feel|feeling|use) of|outdoors|beach|ocean|sea|mountain|countryside|\
-     cold|heat|dark|gym|rain|snow|sun|color _|piano|guitar|violin|theater|theatre|opera|metric|window seat|aisle)",
-);
-static PROPOSAL: Pattern =
-    Pattern::new("idea|suggestion|you (mentioned|suggested|gave +)|(through|with|about) it|建议|想法|主意");
-static DEFINITE: Pattern = Pattern::new("the|that (my|all)");
-static IN_THE_TALK: Pattern = Pattern::new(
-    "first|second|third|last|previous|original|other|former|latter|one|option|version|draft|answer|response|tone|title|\
-     wording|way|part|this|that $|these|those|it|you|your",
-);
-static LIGHT_VERB: Pattern = Pattern::new("to|at|on|in|eating|drinking|eat|drink|any|(吃|喝|看|听|玩|用) _");
-static RIVALS: Pattern = Pattern::new("over|than|to|with|that|without|for|in|of|而不是|胜过|的");
+lists!("phrases.txt" as Pattern: ASIDE, TRAILER, AFTER_NAME, JOINER, NO_NAME, NOT_A_PERSON, SOFTWARE,
+    DWELLING, QUESTION, MONTH, SEPARATOR, PRONOUN, GENERAL, PROPOSAL, DEFINITE, IN_THE_TALK, LIGHT_VERB,
+    RIVALS, BEFORE_JOB, CALLED, WORKPLACE, CHINESE_WORKPLACE, AFTER_JOB);
 
 impl Form {
     pub fn of(attribute: Attribute) -> Form {
@@ -133,17 +79,7 @@ impl Form {
     }
 }
 
-static BEFORE_JOB: Pattern = Pattern::new("a|# [-] year [-] old|一 (名|个|位)");
 const TRADES: [&str; 7] = ["ologist", "ician", "keeper", "maker", "smith", "ographer", "师"];
-static CALLED: Pattern = Pattern::new("called|named");
-static WORKPLACE: Pattern = Pattern::new(
-    "* (company|startup|firm|agency|bank|hospital|clinic|school|university|college|shop|store|restaurant|cafe|bakery|\
-     factory|nonprofit|charity|lab|library|hotel|studio|consultancy|government|museum|warehouse|pharmacy)",
-);
-static CHINESE_WORKPLACE: Pattern = Pattern::new("一 (家|所|个|间)|医院");
-static AFTER_JOB: Pattern = Pattern::new(
-    "$|at|for|in|with|and|who|by|from|on|based|working|living|here|now|of|,|.|:|-|—|so|but|looking|trying",
-);
 
 /// The words up to the first aside, without what trails or encloses them.
 pub fn phrase(words: &[Word]) -> &[Word] {
