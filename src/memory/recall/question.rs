@@ -75,12 +75,10 @@ pub(super) struct Question<'a> {
 
 /// The start and end of a long text, where its question is likely to be.
 pub(super) fn ends(text: &str) -> Cow<'_, str> {
-    const PART: usize = 2_000;
-    if text.len() <= 2 * PART {
-        return Cow::Borrowed(text);
+    match text::ends(text, 2_000, 2_000) {
+        ("", whole) => Cow::Borrowed(whole),
+        (head, tail) => Cow::Owned(format!("{head}\n{tail}")),
     }
-    let (head, tail) = (text.floor_char_boundary(PART), text.floor_char_boundary(text.len() - PART));
-    Cow::Owned([&text[..head], &text[tail..]].join("\n"))
 }
 
 pub(super) fn prior(counted: &Counted, query: &Query) -> f32 {
