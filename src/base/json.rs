@@ -4,15 +4,26 @@
 //! core has each such half swapped for a stand-in from the last 2,048 private-use code points, and JSON
 //! leaving it has them swapped back. A real character in that range travels as two stand-ins, which
 //! makes the swap lossless.
+//!
+//! Numbers have the same trouble: `1.10`, `1e999` and 20-digit integers do not survive an `f64`. So
+//! `parse_verbatim` keeps each such number as a tagged string, which `release` also swaps back.
+//! serde_json's `arbitrary_precision` would change how every other type in the crate is read and written.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value};
 
 use super::{Code, Result};
 
+/// The deepest JSON that is accepted.
 pub const MAX_DEPTH: usize = 128;
+/// The deepest message that is read back. Version 1 stored some of up to 139.
+pub const MAX_STORED_DEPTH: usize = 144;
+/// Opens a string that holds a number. It is the stand-ins of a whole pair, which `admit` never makes.
+const NUMBER_TAG: &str = "\u{10F800}\u{10FC00}";
 const STAND_INS: u32 = 0x10_F800;
 const SURROGATES: u32 = 0xD800;
 /// The first byte of every stand-in in UTF-8.
@@ -63,7 +74,14 @@ pub fn admit(json: &str) -> Cow<'_, str> {
 pub fn release(json: String) -> String {
     let (mut out, mut copied) = (String::new(), 0);
     for at in memchr::memchr_iter(LEAD, json.as_bytes()) {
-        if let Some(c) = stand_in_at(&json, at) {
+        if at < copied {
+            continue;
+        }
+        let tagged = json[..at].ends_with('"') && json[at..].starts_with(NUMBER_TAG);
+        if let Some(number) = tagged.then(|| tagged_number(json[at..].split('"').next()?)).flatten() {
+            out.extend([&json[copied..at - 1], number]);
+            copied = at + NUMBER_TAG.len() + number.len() + 1;
+        } else if let Some(c) = stand_in_at(&json, at) {
             let _ = write!(out, "{}\\u{:x}", &json[copied..at], u32::from(c) - STAND_INS + SURROGATES);
             copied = at + 4;
         }
@@ -71,39 +89,83 @@ pub fn release(json: String) -> String {
     if copied == 0 { json } else { out + &json[copied..] }
 }
 
+/// The number that a string from `parse_verbatim` stands for, as it was written.
+pub fn tagged_number(text: &str) -> Option<&str> {
+    let is_number = |text: &&str| {
+        text.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+            && serde_json::from_str::<IgnoredAny>(text).is_ok()
+    };
+    text.strip_prefix(NUMBER_TAG).filter(is_number)
+}
+
+/// The bytes of `json` that are outside its strings, with their offsets.
+fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (bytes, mut at) = (json.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let found = (at, *bytes.get(at)?);
+        at += 1;
+        while found.1 == b'"' {
+            at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
+            if bytes[at - 1] == b'"' {
+                break;
+            }
+            at += 1;
+        }
+        Some(found)
+    })
+}
+
+fn too_deep() -> super::Error {
+    Code::TooLarge.because(format!("JSON is nested more than {MAX_DEPTH} deep"))
+}
+
 /// Refuses JSON whose arrays and objects nest deeper than `limit`, before anything recurses into it.
 pub fn check_depth(json: &str, limit: usize) -> Result<()> {
-    let bytes = json.as_bytes();
-    let (mut depth, mut at) = (0usize, 0);
-    while let Some(byte) = bytes.get(at) {
+    let mut depth = 0usize;
+    for (_, byte) in outside_strings(json) {
         match byte {
-            b'{' | b'[' if depth == limit => {
-                return Err(Code::TooLarge.because(format!("JSON is nested more than {MAX_DEPTH} deep")));
-            }
+            b'{' | b'[' if depth == limit => return Err(too_deep()),
             b'{' | b'[' => depth += 1,
             b'}' | b']' => depth = depth.saturating_sub(1),
-            b'"' => loop {
-                let Some(found) = bytes.get(at + 1..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest))
-                else {
-                    return Ok(());
-                };
-                at += 1 + found;
-                if bytes[at] == b'"' {
-                    break;
-                }
-                at += 1;
-            },
             _ => {}
         }
-        at += 1;
     }
     Ok(())
 }
 
-/// Parses JSON that may wrap content of the greatest depth allowed. A failure has `code` and names `what`.
+/// The same for a value that is already parsed.
+pub fn check_value_depth(value: &Value, limit: usize) -> Result<()> {
+    match value {
+        Value::Array(_) | Value::Object(_) if limit == 0 => Err(too_deep()),
+        Value::Array(items) => items.iter().try_for_each(|item| check_value_depth(item, limit - 1)),
+        Value::Object(fields) => fields.values().try_for_each(|item| check_value_depth(item, limit - 1)),
+        _ => Ok(()),
+    }
+}
+
+/// Parses a provider's JSON so that writing and releasing it gives every number as it was written.
+pub fn parse_verbatim<T: DeserializeOwned>(json: &str, code: Code, what: &str) -> Result<T> {
+    let (mut tagged, mut copied, mut end) = (String::new(), 0, 0);
+    for (at, byte) in outside_strings(json) {
+        if at < end || !matches!(byte, b'-' | b'0'..=b'9') {
+            continue;
+        }
+        let in_number = |byte: &u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+        end = at + json[at..].bytes().take_while(in_number).count();
+        let number = &json[at..end];
+        let survives = number.parse::<Number>().is_ok_and(|parsed| parsed.to_string() == number);
+        if !survives && serde_json::from_str::<IgnoredAny>(number).is_ok() {
+            tagged.extend([&json[copied..at], "\"", NUMBER_TAG, number, "\""]);
+            copied = end;
+        }
+    }
+    if copied == 0 { parse(json, code, what) } else { parse(&(tagged + &json[copied..]), code, what) }
+}
+
+/// Parses JSON that may wrap the deepest stored message. A failure has `code` and names `what`.
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str, code: Code, what: &str) -> Result<T> {
-    const WRAPPING: usize = 8;
-    check_depth(json, MAX_DEPTH + WRAPPING)?;
+    const WRAPPING: usize = 16;
+    check_depth(json, MAX_STORED_DEPTH + WRAPPING)?;
     let mut reader = serde_json::Deserializer::from_str(json);
     reader.disable_recursion_limit();
     T::deserialize(&mut reader)
@@ -149,6 +211,21 @@ mod tests {
     fn whole_pairs_and_real_stand_ins_keep_their_meaning() {
         assert_eq!(admit(r#""\ud83d\ude00""#), r#""\ud83d\ude00""#);
         assert_eq!(release(admit("\"\u{10FFFD}\"").into()), r#""\udbff\udffd""#);
+    }
+
+    #[test]
+    fn numbers_come_back_as_written() {
+        let json = r#"{"a":[1e999,1.10,-0,1E5,123456789012345678901,7,0.5],"1.10":"\"1e999"}"#;
+        let value: Value = parse_verbatim(json, Code::InvalidRequest, "").unwrap();
+        assert_eq!((value["a"][5].as_u64(), value["a"][6].as_f64()), (Some(7), Some(0.5)));
+        assert_eq!(release(write(&value)), json);
+        assert!(parse_verbatim::<Value>("[1.e]", Code::InvalidRequest, "").is_err());
+    }
+
+    #[test]
+    fn text_cannot_pass_for_a_number() {
+        let text: String = parse(&admit(&format!("\"{NUMBER_TAG}1\"")), Code::InvalidRequest, "").unwrap();
+        assert_eq!(release(write(&text)), r#""\udbfe\udc00\udbff\udc001""#);
     }
 
     #[test]

@@ -20,7 +20,7 @@ impl Answer {
         let (api, at) = (format.api(), format.syntax().answer_at);
         let invalid = |why: &str| Code::InvalidResponse.because(format!("the response {why}"));
         let body: Value = if text.trim_start().starts_with('{') {
-            json::parse(text, Code::InvalidResponse, "the response is not JSON")?
+            json::parse_verbatim(text, Code::InvalidResponse, "the response is not JSON")?
         } else {
             let events = events(text)?;
             let failed = events.iter().any(|event| event["type"] == "error" || !event["error"].is_null());
@@ -37,7 +37,10 @@ impl Answer {
             invalid(&format!("has no `{}`; pass the provider's own body", at[1..].replace("/0/", "[0].")))
         })?;
         let input_tokens = api.input_tokens(&body).and_then(|tokens| u32::try_from(tokens).ok());
-        Ok(Answer { message: Message::new(items), input_tokens: input_tokens.filter(|tokens| *tokens > 0) })
+        Ok(Answer {
+            message: Message::checked(items)?,
+            input_tokens: input_tokens.filter(|tokens| *tokens > 0),
+        })
     }
 
     /// An answer with no content cannot stand in a later request.
@@ -53,7 +56,7 @@ fn events(text: &str) -> Result<Vec<Value>> {
             data.extend([more, "\n"]);
         } else if line.is_empty() {
             if data.trim_start().starts_with('{') {
-                events.push(json::parse(&data, Code::InvalidResponse, "an event is not JSON")?);
+                events.push(json::parse_verbatim(&data, Code::InvalidResponse, "an event is not JSON")?);
             }
             data.clear();
         }

@@ -112,7 +112,7 @@ impl<'a> Body<'a> {
     fn thinking_that_drops(&self) -> Option<String> {
         // The models that bind thinking to its prefix think adaptively when the field is absent.
         let text = self.fields.get("thinking").map_or(r#"{"type":"adaptive"}"#, |raw| raw.get());
-        let mut thinking: Value = json::parse(text, Code::InvalidRequest, "thinking").ok()?;
+        let mut thinking: Value = json::parse_verbatim(text, Code::InvalidRequest, "thinking").ok()?;
         let fields = thinking
             .as_object_mut()
             .filter(|fields| fields.get("type").is_some_and(|kind| kind != "disabled"))?;
@@ -157,7 +157,7 @@ pub struct Envelope {
 
 impl Envelope {
     pub fn parse(text: &str, format: Format) -> Result<Envelope> {
-        let mut fields: Value = json::parse(text, Code::InvalidRequest, "the request")?;
+        let mut fields: Value = json::parse_verbatim(text, Code::InvalidRequest, "the request")?;
         let system = &fields[format.syntax().system_key];
         let (mut texts, mut marks, mut hasher) = (vec![], vec![], blake3::Hasher::new());
         content::walk_content(system, &mut |content| {

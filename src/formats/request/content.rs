@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::base::Role;
+use crate::base::{Code, Role, json};
 
 pub type Visit<'v, 'a> = &'v mut dyn FnMut(Content<'a>);
 
@@ -125,6 +125,10 @@ pub fn each_text(item: &mut Value, visit: &mut dyn FnMut(&mut String)) {
 pub fn hash_canonical(value: &Value, hasher: &mut blake3::Hasher) {
     match value {
         Value::String(text) => {
+            // Stored digests hashed a number as serde_json writes it.
+            if let Some(number) = json::tagged_number(text).and_then(|text| text.parse().ok()) {
+                return hash_canonical(&Value::Number(number), hasher);
+            }
             hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
         }
         Value::Array(items) => {
@@ -152,6 +156,29 @@ pub fn hash_canonical(value: &Value, hasher: &mut blake3::Hasher) {
         }
         scalar => _ = hasher.update(scalar.to_string().as_bytes()),
     }
+}
+
+/// Feeds a call's arguments to `hasher` so that parsing and writing them again changes nothing.
+pub fn hash_arguments(arguments: &Value, hasher: &mut blake3::Hasher) {
+    /// JavaScript reads every number as an `f64`, and writes an infinite one as null.
+    fn round_numbers(value: &mut Value) {
+        let tagged = || json::tagged_number(value.as_str()?)?.parse::<f64>().ok();
+        match (value.as_f64().or_else(tagged), value) {
+            (Some(number), value) => *value = (number + 0.0).into(),
+            (_, Value::Array(items)) => items.iter_mut().for_each(round_numbers),
+            (_, Value::Object(fields)) => fields.values_mut().for_each(round_numbers),
+            _ => {}
+        }
+    }
+    let mut value = match arguments.as_str().map(str::trim) {
+        Some("") => Value::Null,
+        Some(text) => {
+            json::parse_verbatim(&json::admit(text), Code::InvalidRequest, "").unwrap_or(text.into())
+        }
+        None => arguments.clone(),
+    };
+    round_numbers(&mut value);
+    hash_canonical(&if value.is_null() { Value::Object(Default::default()) } else { value }, hasher);
 }
 
 /// The cache marks on a block or list of blocks, nested tool results included.

@@ -37,7 +37,7 @@ impl<'a> Counter<'a> {
     }
 
     fn value(&self, value: &Value) -> u32 {
-        value.as_str().map_or_else(|| self.text(&json::write(value)), |text| self.text(text))
+        value.as_str().map_or_else(|| self.text(&json::release(json::write(value))), |text| self.text(text))
     }
 
     /// The system prompt, tools and frame.

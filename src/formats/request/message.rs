@@ -3,12 +3,13 @@
 use std::cell::{Cell, OnceCell};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Format;
 use super::content::{self, Content, string};
 use super::markers::escape;
-use crate::base::{Id, Millis, Role, Said};
+use crate::base::{Code, Id, Millis, Role, Said, json};
 
 /// One entry of `messages`; or, in the Responses format, a run of the model's items, which must stay
 /// together. It is stored as its `items` alone.
@@ -29,6 +30,7 @@ pub struct Message {
     /// How many cache marks the app put on it, and whether the last of them lasts an hour.
     pub marks: (usize, bool),
     digest: OnceCell<Id>,
+    digest_with_arguments: OnceCell<Id>,
     fingerprint: OnceCell<Id>,
     /// Its tokens, and the counter that gave them.
     pub(super) cost: Cell<Option<(Id, u32)>>,
@@ -71,9 +73,16 @@ impl Message {
             has_compaction,
             reference,
             digest: OnceCell::new(),
+            digest_with_arguments: OnceCell::new(),
             fingerprint: OnceCell::new(),
             cost: Cell::new(None),
         }
+    }
+
+    /// A message from outside a request, refused if it is nested too deep to be stored and read back.
+    pub fn checked(items: Vec<Value>) -> crate::base::Result<Message> {
+        items.iter().try_for_each(|item| json::check_value_depth(item, json::MAX_DEPTH))?;
+        Ok(Message::new(items))
     }
 
     /// A message of text alone, valid in every format.
@@ -142,6 +151,23 @@ impl Message {
         })
     }
 
+    /// `digest` with the arguments of the calls as well, if there are any. It tells a regenerated call from
+    /// the first one where a provider gives both the same id, or none.
+    pub fn digest_with_arguments(&self) -> Option<Id> {
+        self.calls_tools().then(|| {
+            *self.digest_with_arguments.get_or_init(|| {
+                let mut hasher = blake3::Hasher::new();
+                hasher.update(&self.digest().0);
+                content::walk(&self.items, &mut |content| {
+                    if let Content::Call { arguments, .. } = content {
+                        content::hash_arguments(arguments, &mut hasher);
+                    }
+                });
+                hasher.finalize().into()
+            })
+        })
+    }
+
     /// Changes whenever a provider would see a different message.
     pub fn fingerprint(&self) -> Id {
         *self.fingerprint.get_or_init(|| {
@@ -160,7 +186,11 @@ impl Serialize for Message {
 
 impl<'de> Deserialize<'de> for Message {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Message, D::Error> {
-        Vec::deserialize(deserializer).map(Message::new)
+        // A plain export holds numbers as they were written, and may have been edited to any depth.
+        let text = Box::<RawValue>::deserialize(deserializer)?;
+        let items = json::check_depth(text.get(), json::MAX_STORED_DEPTH)
+            .and_then(|()| json::parse_verbatim(text.get(), Code::Damaged, "a message"));
+        items.map(Message::new).map_err(serde::de::Error::custom)
     }
 }
 
@@ -179,6 +209,18 @@ mod tests {
         assert_eq!(full.digest(), plain.digest());
         assert_ne!(full.fingerprint(), plain.fingerprint());
         assert_ne!(plain.digest(), Message::plain(Role::User, "Hello there").digest());
+    }
+
+    #[test]
+    fn arguments_are_the_same_however_they_are_written() {
+        let call = |arguments: &str| {
+            let item =
+                json!({ "type": "function_call", "call_id": "a", "name": "f", "arguments": arguments });
+            Message::new(vec![item]).digest_with_arguments()
+        };
+        assert_eq!(call(r#"{"b": [1.10, 2.0], "a": "\u00e9"}"#), call(r#"{"a":"é","b":[1.1,2]}"#));
+        assert_eq!(call(""), call("{}"));
+        assert_ne!(call(r#"{"a":1}"#), call(r#"{"a":2}"#));
     }
 
     #[test]

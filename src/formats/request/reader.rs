@@ -81,7 +81,7 @@ impl RequestReader {
         let from = self.slots.last().map_or(0, |slot| slot.items.end);
         let mut groups: Vec<(usize, Vec<Value>)> = vec![];
         for (at, text) in self.items.iter().enumerate().skip(from) {
-            let item: Value = json::parse(text, Code::InvalidRequest, "a message")?;
+            let item: Value = json::parse_verbatim(text, Code::InvalidRequest, "a message")?;
             if !(item["role"].is_string() || (item.is_object() && format.api().owns_item(&item))) {
                 let why = format!("`{}[{at}]` is not a message with a role", format.syntax().list_key);
                 return Err(Code::InvalidRequest.because(why));

@@ -136,7 +136,10 @@ impl Api for Anthropic {
 /// A tool's input is streamed as pieces of JSON text.
 fn finish_block(mut block: Object) -> Option<Object> {
     if let Some(Value::String(text)) = block.shift_remove("partial_json").filter(|text| text != "") {
-        block.insert("input".into(), json::parse(&json::admit(&text), Code::InvalidResponse, "input").ok()?);
+        block.insert(
+            "input".into(),
+            json::parse_verbatim(&json::admit(&text), Code::InvalidResponse, "input").ok()?,
+        );
     }
     Some(block)
 }
