@@ -22,6 +22,9 @@ struct Export<'a> {
     title: Option<String>,
     #[serde(default)]
     create_time: Timestamp,
+    #[serde(default)]
+    update_time: Timestamp,
+    is_do_not_remember: Option<bool>,
     current_node: Option<String>,
     #[serde(borrow)]
     mapping: BTreeMap<String, MappingNode<'a>>,
@@ -82,13 +85,15 @@ pub(super) fn parse(json: &str) -> serde_json::Result<Tree> {
             Some(message) => (message.create_time.0, message.said()?),
             None => (None, None),
         };
-        nodes.push(Node { parent: place(parent), at, said });
+        nodes.push(Node { parent: place(parent), at, said, attachments: vec![] });
     }
     Ok(Tree {
         provider: "chatgpt",
         id: export.conversation_id.or(export.id),
         title: export.title.unwrap_or_default(),
         created: export.create_time.0,
+        updated: export.update_time.0,
+        do_not_remember: export.is_do_not_remember == Some(true),
         nodes,
         current: place(&export.current_node),
     })
@@ -133,19 +138,34 @@ impl Content<'_> {
     }
 }
 
-/// Drops widgets, but keeps the name in `entity["city","Leeds","England"]`, which is part of its sentence.
+/// Replaces each widget with the words, if any, that it showed as part of its sentence.
 fn without_widgets(text: &str) -> String {
     let mut pieces = text.split(START);
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (widget, rest) = piece.split_once(END).unwrap_or(("", piece));
-        if let Some(("entity", arguments)) = widget.split_once(SEPARATOR) {
-            let arguments: Vec<serde_json::Value> = serde_json::from_str(arguments).unwrap_or_default();
-            plain += arguments.get(1).and_then(|name| name.as_str()).unwrap_or_default();
-        }
+        plain += &label(widget).unwrap_or_default();
         plain += rest;
     }
     if plain.contains(CITED[0]) { plain.replace(CITED, "") } else { plain }
+}
+
+/// The visible words of a link (`url`, label, address) or of an entity (`entity`, `["city","Leeds"]`).
+fn label(widget: &str) -> Option<String> {
+    let mut fields = widget.split(SEPARATOR);
+    let (kind, label) = (fields.next()?, fields.next()?);
+    match kind {
+        "url" | "link" | "link_title" | "video" => {
+            Some(match fields.next().filter(|to| to.contains("://")) {
+                Some(address) => format!("[{label}]({address})"),
+                None => label.to_owned(),
+            })
+        }
+        _ if kind.ends_with("entity") => {
+            Some(serde_json::from_str::<serde_json::Value>(label).ok()?[1].as_str()?.to_owned())
+        }
+        _ => None,
+    }
 }
 
 /// Drops citations like `【3:0†source】`. Without the dagger these brackets are Chinese punctuation.

@@ -17,6 +17,9 @@ pub struct Conversation {
     /// The provider's name and its id for the conversation, so that a later export finds the same thread.
     pub thread: String,
     pub title: String,
+    /// The user told the provider not to remember this chat, so it must teach nothing.
+    #[serde(rename = "doNotRemember")]
+    pub do_not_remember: bool,
     pub messages: Vec<Message>,
 }
 
@@ -26,6 +29,15 @@ pub struct Message {
     pub content: String,
     /// Absent only if nothing in the conversation is dated.
     pub at: Option<Millis>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+}
+
+/// A long paste, or the text of an attached file.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Attachment {
+    pub name: String,
+    pub text: String,
 }
 
 /// A conversation, or the rest of a file, that could not be read.
@@ -41,6 +53,7 @@ pub(super) struct Node {
     pub parent: Option<usize>,
     pub at: Option<Millis>,
     pub said: Option<(Role, String)>,
+    pub attachments: Vec<Attachment>,
 }
 
 pub(super) struct Tree {
@@ -48,6 +61,8 @@ pub(super) struct Tree {
     pub id: Option<String>,
     pub title: String,
     pub created: Option<Millis>,
+    pub updated: Option<Millis>,
+    pub do_not_remember: bool,
     pub nodes: Vec<Node>,
     /// The end of the branch on screen, where the export names it.
     pub current: Option<usize>,
@@ -60,7 +75,7 @@ impl Tree {
         let mut next = self.current.or_else(|| self.newest_leaf());
         for _ in 0..self.nodes.len() {
             let Some(node) = next.and_then(|index| self.nodes.get_mut(index)) else { break };
-            branch.push((node.at, node.said.take()));
+            branch.push((node.at, node.said.take(), std::mem::take(&mut node.attachments)));
             next = node.parent;
         }
         if next.is_some() || (branch.is_empty() && !self.nodes.is_empty()) {
@@ -68,16 +83,21 @@ impl Tree {
         }
         branch.reverse();
 
-        let mut latest = self.created.or_else(|| branch.iter().find_map(|(at, _)| *at));
+        let mut latest = self.created.or_else(|| branch.iter().find_map(|(at, ..)| *at));
         let mut messages = Vec::new();
-        for (at, said) in branch {
+        for (at, said, attachments) in branch {
             latest = at.or(latest);
-            if let Some((role, content)) = said.filter(|(_, text)| !text.trim().is_empty()) {
-                messages.push(Message { role, content, at: latest });
+            if let Some((role, content)) =
+                said.filter(|(_, text)| !text.trim().is_empty() || !attachments.is_empty())
+            {
+                messages.push(Message { role, content, at: latest, attachments });
             }
         }
         let id = self.id.filter(|id| !id.is_empty()).unwrap_or_else(|| opening_id(&messages));
-        Ok(Conversation { thread: format!("{}:{id}", self.provider), title: self.title, messages })
+        // This comes after the id is made, because a later export has a later `updated`.
+        messages.iter_mut().for_each(|message| message.at = message.at.or(self.updated));
+        let (thread, do_not_remember) = (format!("{}:{id}", self.provider), self.do_not_remember);
+        Ok(Conversation { thread, title: self.title, do_not_remember, messages })
     }
 
     fn newest_leaf(&self) -> Option<usize> {
@@ -91,7 +111,10 @@ impl Tree {
 
 /// An id that stays the same as the conversation grows.
 fn opening_id(messages: &[Message]) -> String {
-    let (at, text) = messages.first().map_or((0, ""), |first| (first.at.unwrap_or(0), &first.content));
+    let (at, text) = messages
+        .iter()
+        .find(|message| !message.content.trim().is_empty())
+        .map_or((0, ""), |first| (first.at.unwrap_or(0), &first.content));
     Id::of(&[&at.to_le_bytes(), text.as_bytes()]).to_string()
 }
 

@@ -94,6 +94,12 @@ impl Message {
         Said { id, role: self.role, text: &self.text, at, attachments: &self.attachments }
     }
 
+    /// The `name` that tells the speakers of a group chat apart. On a tool's result that field names the tool.
+    pub fn speaker(&self) -> Option<&str> {
+        let item = self.items.first().filter(|item| item["role"].is_string() && self.role != Role::Tool)?;
+        item["name"].as_str().filter(|name| !name.is_empty())
+    }
+
     pub fn calls_tools(&self) -> bool {
         self.role == Role::Assistant && !self.calls.is_empty()
     }
