@@ -128,3 +128,12 @@ test("with no secrets the Worker refuses everything and says what to set", async
   assert.deepEqual(refusal, [503, "not_configured"]);
   assert.match(json.error.message, /SESSION_SECRET.*JWT_SECRET.*wrangler secret put/);
 });
+
+test("a session token as Clerk makes them, with `azp` and no `aud`, signs in from the app's origin only", async (t) => {
+  const vars = { ...identity, JWT_AUDIENCE: "", JWT_AUTHORIZED_PARTIES: "https://app.example" };
+  const clerk = await startWorker({ vars });
+  t.after(() => clerk.stop());
+  const from = (azp) => signIn(clerk, providerToken("RS256", claims("user_1", { aud: undefined, sid: "sess_1", azp })));
+  assert.equal((await from("https://app.example")).response.status, 200);
+  assert.deepEqual((await from("https://other.example")).refusal, [401, "unauthorized"]);
+});

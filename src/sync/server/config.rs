@@ -15,6 +15,8 @@ pub struct Config {
     pub jwks_url: Option<String>,
     pub issuer: Option<String>,
     pub audience: Option<String>,
+    /// What a token's `azp` may be. Clerk names the app there, by its origin, and sends no `aud`.
+    pub authorized_parties: Vec<String>,
     pub enroll_token: Option<String>,
     pub metrics_token: Option<String>,
     origins: Vec<String>,
@@ -64,9 +66,13 @@ impl Config {
             )));
         };
         let (issuer, audience) = (text("JWT_ISSUER"), text("JWT_AUDIENCE"));
+        let authorized_parties = list(text("JWT_AUTHORIZED_PARTIES"));
+        let names_app = audience.is_some() || !authorized_parties.is_empty();
         // A provider signs every one of its customers' tokens, or every app's, with the same keys.
-        if jwks_url.is_some() && (issuer.is_none() || audience.is_none()) {
-            return Err(refuse("with JWKS_URL, the Worker also needs JWT_ISSUER and JWT_AUDIENCE".into()));
+        if jwks_url.is_some() && (issuer.is_none() || !names_app) {
+            return Err(refuse(String::from(
+                "with JWKS_URL, the Worker also needs JWT_ISSUER, and JWT_AUDIENCE or JWT_AUTHORIZED_PARTIES",
+            )));
         }
         Ok(Config {
             session_secrets: [vec![session_secret], list(secret("SESSION_SECRET_PREVIOUS")?)].concat(),
@@ -75,6 +81,7 @@ impl Config {
             jwks_url,
             issuer,
             audience,
+            authorized_parties,
             enroll_token,
             metrics_token: secret("METRICS_TOKEN")?,
             origins: list(text("ALLOWED_ORIGINS")),

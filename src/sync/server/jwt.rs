@@ -1,5 +1,10 @@
 //! The app's proof of who the user is. HS256 is verified here. For RS256 and ES256 this says which key
 //! of the provider's to use, and the runtime's WebCrypto checks the signature.
+//!
+//! No JWT crate is used, because of the free plan's 10 ms of CPU a request. `jsonwebtoken` 12 builds for the
+//! Worker, but checks RSA and ECDSA in WebAssembly, and an isolate's first check spends most of that limit
+//! (`docs/figures.md`). Its providers are synchronous, so none can call WebCrypto. `jwt-simple` and
+//! `jwt-compact` also bring their own RSA and ECDSA, and were not tried.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
@@ -88,6 +93,15 @@ impl<'a> Jwt<'a> {
         let audiences = claims["aud"].as_array().map_or(std::slice::from_ref(&claims["aud"]), Vec::as_slice);
         if config.audience.as_ref().is_some_and(|wanted| audiences.iter().all(|given| given != wanted)) {
             return Err(refuse("its `aud` is not the Worker's JWT_AUDIENCE"));
+        }
+        if !config.authorized_parties.is_empty() {
+            if config.authorized_parties.iter().all(|party| claims["azp"] != *party) {
+                return Err(refuse("its `azp` is not one of the Worker's JWT_AUTHORIZED_PARTIES"));
+            }
+            // The same page may get tokens that are meant for other services, which name them in `aud`.
+            if config.audience.is_none() && !claims["aud"].is_null() {
+                return Err(refuse("it has an `aud`, and the Worker has no JWT_AUDIENCE to match it"));
+            }
         }
         Ok(account_of(subject))
     }

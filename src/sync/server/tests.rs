@@ -112,6 +112,28 @@ fn every_claim_of_a_token_is_checked() {
 }
 
 #[test]
+fn a_token_with_no_audience_must_come_from_an_authorized_party() {
+    let provider = [("JWKS_URL", "u"), ("JWT_ISSUER", "me")];
+    let parties = ("JWT_AUTHORIZED_PARTIES", "https://a.example, https://b.example");
+    let audience = ("JWT_AUDIENCE", "app");
+    let accepts = |settings: &[(&str, &str)], mut claims: Value| {
+        let mut worker = LocalWorker::new(&[&provider, settings].concat());
+        claims["sub"] = json!("alice");
+        claims["iss"] = json!("me");
+        claims["exp"] = json!(worker.now / 1000 + 9);
+        worker.open(&jwt(json!({ "alg": "HS256" }), claims), &hello(1)).is_ok()
+    };
+    assert!(accepts(&[parties], json!({ "azp": "https://b.example" })));
+    assert!(!accepts(&[parties], json!({ "azp": "https://b.example.net" })));
+    assert!(!accepts(&[parties], json!({})));
+    assert!(!accepts(&[parties], json!({ "azp": "https://b.example", "aud": "another service" })));
+    assert!(!accepts(&[audience], json!({ "azp": "https://b.example" })));
+    assert!(accepts(&[parties, audience], json!({ "azp": "https://a.example", "aud": "app" })));
+    assert!(!accepts(&[parties, audience], json!({ "azp": "https://a.example" })));
+    assert!(config(&[provider[0], provider[1], (parties.0, " , ")]).is_err());
+}
+
+#[test]
 fn an_unknown_key_id_refetches_the_keys_but_not_at_once() {
     let config = config(&[("JWKS_URL", "u"), ("JWT_ISSUER", "i"), ("JWT_AUDIENCE", "a")]).unwrap();
     let [known, unknown] = ["one", "two"].map(|kid| jwt(json!({ "alg": "ES256", "kid": kid }), json!({})));
