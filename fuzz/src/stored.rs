@@ -4,13 +4,14 @@
 
 use std::sync::LazyLock;
 
+use kedge::engine::testing::{KEY, bytes};
 use kedge::formats::import::Reader;
 use kedge::sync::wire::{self, Notice, Reply, Request};
 use kedge::sync::{Cipher, Token};
-use kedge::formats::vault::{Keyring, Sealer, Secret, SecretKind, VaultKey, deflate, inflate};
+use kedge::formats::encryption::{Keyring, Sealer, Secret, SecretKind, VaultKey, deflate, inflate};
 use serde_json::json;
 
-use crate::tab::{KEY, Store, Tab, random};
+use crate::tab::{Store, Tab, random};
 
 const CHAT: &str = r#"{"model":"m","system":"Be brief.","messages":[{"role":"user","content":"I live in Oslo."},
     {"role":"assistant","content":"Noted."},{"role":"user","content":"Never say maybe. 我的船叫海燕。"}]}"#;
@@ -25,12 +26,11 @@ static SAMPLE: LazyLock<Sample> = LazyLock::new(|| {
     let mut tab = Tab::empty();
     tab.prepare("anthropic", 1000, CHAT).expect("the sample is a request");
     tab.record(r#"{"role":"assistant","content":[{"type":"text","text":"Drop the anchor, maybe."}]}"#);
-    tab.call("export", json!({ "plaintext": true }), "");
-    let export = tab.engine.file().take().expect("the sample is exported");
-    tab.call("upkeep", json!(true), "");
+    let export = bytes(tab.call("export", json!({ "plaintext": true })).expect("the sample is exported"));
+    tab.call("upkeep", json!(true));
     let key = Secret::raw(SecretKind::Key, &KEY)
-        .and_then(|secret| Keyring::decode(&tab.store["keyring"])?.unlock(&[secret]));
-    Sample { store: tab.store, key: key.expect("the sample unlocks"), export }
+        .and_then(|secret| Keyring::decode(&tab.store()["keyring"])?.unlock(&[secret]));
+    Sample { store: tab.store(), key: key.expect("the sample unlocks"), export }
 });
 
 /// `edit` is a place in two bytes, how many bytes to remove there, and those to put in their stead.
@@ -59,8 +59,7 @@ pub fn import(input: &[u8]) {
 pub fn export(input: &[u8]) {
     let mut tab = Tab::empty();
     let file = input.strip_prefix(b"=").map_or_else(|| patched(SAMPLE.export.clone(), input), <[u8]>::to_vec);
-    *tab.engine.file() = Some(file);
-    if tab.call("import", json!({}), "").is_some() {
+    if tab.call("import", json!({ "file": file })).is_some() {
         tab.read_back();
         tab.prepare("anthropic", 60, CHAT);
     }
@@ -88,7 +87,7 @@ pub fn vault(input: &[u8]) {
     }
     if let Some(mut tab) = Tab::open(store) {
         tab.read_back();
-        tab.call("audit", json!(null), "");
+        tab.call("audit", json!(null));
         tab.prepare("anthropic", 60, CHAT);
     }
 }

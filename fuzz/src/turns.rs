@@ -32,7 +32,7 @@ pub fn stream(input: &[u8]) {
     let mut tab = Tab::empty();
     tab.prepare(format, 1000, SHORT);
     tab.record(response);
-    assert!(tab.call("messages", json!({ "id": "t" }), "").is_some());
+    assert!(tab.call("messages", json!({ "id": "t" })).is_some());
 }
 
 /// Turns separated by `~`, under a budget that soon cuts. Facts, rules and recall meet each other here.

@@ -1,4 +1,5 @@
 // Bulk history on its way to the core.
+import type { ThreadName } from "../../pkg/core/kedge.js";
 import { invalid, json, time } from "./arguments.js";
 import type { Driver } from "./driver.js";
 import { KedgeError } from "./errors.js";
@@ -17,10 +18,10 @@ const ROLES: readonly string[] = ["user", "assistant", "tool", "system", "develo
 
 export async function add(
   driver: Driver,
-  thread: object,
+  thread: ThreadName,
   messages: readonly AddedMessage[],
   { whole = false, title }: AddOptions,
-): Promise<{ ids: string[]; new: number }> {
+): Promise<string[]> {
   if (!Array.isArray(messages)) throw invalid("add takes a list of { role, content, at }");
   const chunks: { item: object; at: number | undefined }[][] = [];
   let bytes = 0;
@@ -44,11 +45,10 @@ export async function add(
     if (bytes > MAX_BYTES * 2) throw new KedgeError("too_large", `message ${nth} takes the whole history past 64 MiB`);
     chunks.at(-1)?.push({ item, at: at === undefined ? undefined : time(at, `\`at\` of message ${nth}`) });
   }
-  const added = { ids: [] as string[], new: 0 };
+  const ids: string[][] = [];
   for (const chunk of chunks) {
-    const result = await driver.call<typeof added>("add", { thread, messages: chunk, whole, title });
-    for (const id of result.ids) added.ids.push(id);
-    added.new += result.new;
+    const [added] = await driver.call("add", [{ thread, messages: { json: json(chunk) }, whole, title }]);
+    ids.push(added?.ids ?? []);
   }
-  return added;
+  return ids.flat();
 }

@@ -1,9 +1,7 @@
 // Checks for what JSON would lose or blur on its way to the core, which checks the rest.
+import type { Secrets } from "../../pkg/core/kedge.js";
 import { KedgeError } from "./errors.js";
 import type { MemoryOptions, RedactLevel, RedactOptions } from "./types.js";
-
-/** As the core takes them: the key is in hex. */
-export type Secrets = { passphrase?: string; key?: string; recoveryCode?: string };
 
 export function invalid(message: string): KedgeError {
   return new KedgeError("invalid_argument", message);
@@ -37,7 +35,7 @@ export function passphrase(value: string | undefined): string | undefined {
   return value === undefined ? undefined : text(value, "passphrase").normalize("NFKC");
 }
 
-export function hex(key: Uint8Array | ArrayBuffer | undefined): string | undefined {
+function hex(key: Uint8Array | ArrayBuffer | undefined): string | undefined {
   if (key === undefined) return undefined;
   if (typeof key?.byteLength !== "number") throw invalid("key must be 32 bytes in a Uint8Array");
   const bytes = ArrayBuffer.isView(key)
@@ -63,6 +61,13 @@ export function masking(options: RedactLevel | RedactOptions = {}): {
   const source = (pattern: string | RegExp): [string, string] =>
     pattern instanceof RegExp ? [pattern.source, pattern.flags] : [text(pattern, "a pattern"), ""];
   return { redact: level, patterns: patterns.map(source) };
+}
+
+export function subjects(weights: Record<string, number> = {}): [string, number][] {
+  const entries = Object.entries(weights);
+  const isWeight = (weight: unknown): boolean => typeof weight === "number" && weight >= 0 && weight <= 100;
+  if (typeof weights === "object" && entries.every(([, weight]) => isWeight(weight))) return entries;
+  throw invalid("subjects must give each subject a weight from 0 to 100");
 }
 
 /** `value` as JSON, or a `KedgeError` that says why it has none. */

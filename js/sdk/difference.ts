@@ -33,7 +33,7 @@ function same(kept: unknown, value: unknown): boolean {
 }
 
 /** An entry of a prepared list: the place of one of the app's messages, or a message of Kedge's making. */
-export type Piece = number | Fields;
+export type OutItem = number | Fields;
 
 /** One request's messages as they were when it was made, and the list that was prepared from them. */
 export class Exchange {
@@ -43,7 +43,7 @@ export class Exchange {
   /** How many messages at the start are those of the exchange before. */
   readonly reused: number;
   readonly messages: readonly unknown[];
-  #pieces: readonly Piece[];
+  #items: readonly OutItem[];
 
   constructor(list: readonly unknown[], before?: Exchange) {
     const kept = before?.messages ?? [];
@@ -52,13 +52,13 @@ export class Exchange {
     this.base = before?.call ?? 0;
     this.reused = reused;
     this.messages = kept.slice(0, reused).concat(list.slice(reused).map((message) => copy(message)));
-    this.#pieces = before ? before.#pieces : [];
+    this.#items = before ? before.#items : [];
   }
 
   /** The prepared list, from the core's answer and the app's own list. */
-  finish(keep: number, pieces: readonly Piece[], list: readonly unknown[]): unknown[] {
-    this.#pieces = this.#pieces.slice(0, keep).concat(pieces);
-    return this.#pieces.map((piece) => (typeof piece === "number" ? list[piece] : copy(piece)));
+  finish(keep: number, items: readonly OutItem[], list: readonly unknown[]): unknown[] {
+    this.#items = this.#items.slice(0, keep).concat(items);
+    return this.#items.map((item) => (typeof item === "number" ? list[item] : copy(item)));
   }
 }
 

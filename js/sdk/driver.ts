@@ -1,94 +1,108 @@
-// Runs the engine against a store: locks it, feeds the engine what it halts for, and makes its writes.
-import { hex, invalid, json, type Secrets, time } from "./arguments.js";
+// Runs the engine's commands: holds the store's lock for them, does what they await, and delivers their events.
+import type * as Core from "../../pkg/core/kedge.js";
+import { invalid, time } from "./arguments.js";
+import { type ArgumentOf, type CommandName, fromCoreValue, type Input, type ReplyTo, toCore } from "./boundary.js";
+import { type Host, perform, storeFailure } from "./effects.js";
 import type { CheckedEmbedder } from "./embedder.js";
-import { fromCore, KedgeError, toKedgeError } from "./errors.js";
+import { fromCore, KedgeError } from "./errors.js";
 import { Emitter } from "./events.js";
-import { type Core, inBrowser } from "./modules.js";
-import { useTable, useTokenizer } from "./parts.js";
-import type { Change, Store } from "./store.js";
-import { supply } from "./supply.js";
-import type { Events } from "./types.js";
+import type { CoreModule } from "./modules.js";
+import type { Store } from "./store.js";
 import type { Offset } from "./zone.js";
 
-type Vault = InstanceType<Core["Vault"]>;
-type Part = "openai" | "embeddings" | "embedder";
-
-interface Halt {
-  error?: { code: string; message: string };
-  read?: string[];
-  load?: Exclude<Part, "embedder">;
-  embed?: string[];
-  look?: string[];
-  resend?: null;
-}
-
-interface Status {
-  halt: Halt | null;
-  events: ({ type: keyof Events } & Record<string, unknown>)[];
-  changed: boolean;
-  upkeep: "now" | "whenidle" | null;
-}
-
 export interface DriverOptions {
-  core: Core;
+  core: CoreModule;
   store: Store;
-  /** The engine's options. Its secrets are kept, since the vault is opened again if it is deleted or re-keyed. */
-  engine: { secrets: Secrets } & Record<string, unknown>;
+  engine: Input<Core.Options>;
   offset: Offset;
   now: (() => Date) | undefined;
   embedder: CheckedEmbedder | undefined;
 }
 
 export interface CallOptions {
-  /** A provider's body. */
-  payload?: string;
-  /** A file for the engine. Afterwards it holds the file that the engine made. */
-  file?: { bytes?: Uint8Array | undefined };
-  /** On a chat's path: a part that fails to load, or the embedder, is reported and done without. */
-  chat?: boolean;
-  /** A failed write is reported to this, and the value is returned all the same. */
+  tolerance?: Core.Tolerance;
+  /** Called when the reply stands although its writes failed, which the tolerance "writes" allows. */
   onUnsaved?: () => void;
-  without?: Part[];
 }
-
-/** Thrown when a request left out messages that the engine no longer has. */
-export const RESEND: KedgeError = new KedgeError("internal", "the request must be sent whole");
 
 const IDLE_MS = 1000;
 
-function storeFailure(cause: unknown): KedgeError {
-  const { name, code } = (cause ?? {}) as { name?: string; code?: string };
-  if (name === "QuotaExceededError" || code === "ENOSPC") return toKedgeError(cause, "store_full", "The store is full");
-  return toKedgeError(cause, "store_failed", "The store failed");
+/** One command under way. */
+class Run {
+  /** The errors of failed effects. The engine hands back only their codes and messages, which lack the causes. */
+  readonly #failures: KedgeError[] = [];
+
+  constructor(
+    private readonly call: Core.Call,
+    private readonly host: Host,
+  ) {}
+
+  async finish(): Promise<Core.Outcome> {
+    const outcome = await this.#serve(this.#resume());
+    this.call.free();
+    if (!outcome) throw new KedgeError("internal", "The engine unlocked a store that it had not locked");
+    return fromCoreValue(outcome);
+  }
+
+  error(failure: Core.Failure): KedgeError {
+    return this.#failures.find(({ message }) => message === failure.message) ?? fromCore(failure);
+  }
+
+  #resume(value?: unknown, failure?: KedgeError): Core.Progress {
+    if (failure) this.#failures.push(failure);
+    try {
+      return this.call.resume(value, failure as Core.Failure | undefined);
+    } catch (panic) {
+      throw fromCore(panic);
+    }
+  }
+
+  /** Does what the call awaits until it is done or unlocks the store. */
+  async #serve(progress: Core.Progress): Promise<Core.Outcome | undefined> {
+    while ("awaits" in progress) {
+      const effect = progress.awaits;
+      if (effect.type === "unlock") return undefined;
+      let [value, failure]: [unknown?, KedgeError?] = [];
+      try {
+        if (effect.type === "lock") await this.host.store.exclusive(() => this.#serve(this.#resume()));
+        else value = await perform(effect, this.host);
+      } catch (cause) {
+        failure = storeFailure(cause);
+        // A call that has panicked cannot go on. The next one opens the vault afresh.
+        if (failure.code === "internal") throw failure;
+      }
+      progress = this.#resume(value, failure);
+    }
+    return progress.done;
+  }
 }
 
-export class Driver {
+export class Driver implements Host {
   readonly events: Emitter = new Emitter();
   readonly store: Store;
-  readonly #options: DriverOptions;
+  readonly embedder: CheckedEmbedder | undefined;
+  readonly #engine: Core.Engine;
+  readonly #now: (() => Date) | undefined;
   readonly #running = new Set<Promise<unknown>>();
-  #vault: Vault | undefined;
   #idle: ReturnType<typeof setTimeout> | undefined;
   #keepingUp = false;
   #closing: Promise<void> | undefined;
 
-  constructor(options: DriverOptions) {
-    if (options.now !== undefined && typeof options.now !== "function")
-      throw invalid("now must be a function that returns a Date");
-    if (typeof options.store.exclusive !== "function")
-      throw invalid("store must be a Store, such as memoryStore() returns");
-    this.#options = options;
-    this.store = options.store;
+  constructor({ core, store, engine, offset, now, embedder }: DriverOptions) {
+    if (now !== undefined && typeof now !== "function") throw invalid("now must be a function that returns a Date");
+    if (typeof store.exclusive !== "function") throw invalid("store must be a Store, such as memoryStore() returns");
+    [this.store, this.embedder, this.#now] = [store, embedder, now];
+    this.#engine = checked(() => new core.Engine(toCore<Core.Options>(engine), offset));
   }
 
   now(): number {
-    return this.#options.now ? time(this.#options.now(), "what `now` returns") : Date.now();
+    return this.#now ? time(this.#now(), "what `now` returns") : Date.now();
   }
 
-  /** Makes one call of the engine. It resolves once the call's writes are durable. */
-  call<T>(method: string, args: unknown = null, options: CallOptions = {}): Promise<T> {
+  /** Runs one command. It resolves once the command's writes are durable. */
+  call<N extends CommandName>(name: N, argument: ArgumentOf<N>, options: CallOptions = {}): Promise<ReplyTo<N>> {
     if (this.#closing) return Promise.reject(new KedgeError("closed", "This memory has been closed"));
-    return this.track(this.#drive<T>(method, args, options));
+    return this.track(this.#run(name, argument, options));
   }
 
   /** Makes `close` wait for `work`. */
@@ -99,131 +113,30 @@ export class Driver {
     return work;
   }
 
-  /** Makes a call that writes nothing from what is in memory alone, when the store cannot be read. */
-  callUnlocked<T>(method: string, args: unknown, payload: string): T {
-    const vault = this.#vault;
-    if (!vault) throw new KedgeError("store_failed", "The vault is not open");
-    for (let guessed = false; ; guessed = true) {
-      const [value, { halt }] = this.#step<T>(vault, method, json(args), payload, ["openai", "embeddings", "embedder"]);
-      for (const name of halt?.read ?? []) vault.supply(name, undefined);
-      if (halt?.read) continue;
-      if (guessed) vault.reset();
-      if (halt) throw fromCore(halt.error);
-      return value;
+  async #run<N extends CommandName>(name: N, argument: ArgumentOf<N>, options: CallOptions): Promise<ReplyTo<N>> {
+    const command = toCore<unknown>({ [name]: argument ?? null }) as Core.Command;
+    const run = new Run(
+      checked(() => this.#engine.call(name, command, this.now(), options.tolerance ?? "none")),
+      this,
+    );
+    const { reply, error, events, changed, upkeep } = await run.finish();
+    for (const event of events) {
+      const { type, ...payload } = event;
+      this.events.emit(type, (event.type === "error" ? run.error(event) : payload) as never);
     }
-  }
-
-  async #drive<T>(method: string, args: unknown, options: CallOptions): Promise<T> {
-    const [text, without] = [json(args), [...(options.without ?? [])]];
-    for (;;) {
-      const [value, status] = await this.#exclusive(() => this.#attempt<T>(method, text, without, options));
-      this.#announce(status);
-      const { halt } = status;
-      if (!halt) return value;
-      if (halt.error) throw fromCore(halt.error);
-      if ("resend" in halt) throw RESEND;
-      const part = halt.load ?? "embedder";
-      // The store is unlocked here, since a download or the app's embedder may take a while.
-      const fetching = this.#fetch(halt);
-      if (options.chat && inBrowser && part === "embeddings") {
-        fetching.catch((error: unknown) => this.report(error));
-        without.push(part);
-        continue;
-      }
-      try {
-        await fetching;
-      } catch (error) {
-        // Search by words alone is worth having when the table cannot be loaded.
-        if (!options.chat && part !== "embeddings") throw error;
-        this.report(error);
-        without.push(part);
-      }
+    if (error && !reply) throw run.error(error);
+    if (error) {
+      options.onUnsaved?.();
+      this.report(run.error(error));
     }
-  }
-
-  async #exclusive<T>(work: () => Promise<T>): Promise<T> {
-    try {
-      return await this.store.exclusive(work);
-    } catch (cause) {
-      throw storeFailure(cause);
-    }
-  }
-
-  async #attempt<T>(method: string, args: string, without: Part[], options: CallOptions): Promise<[T, Status]> {
-    const [head] = await this.store.read(["head"]);
-    const vault = head && this.#vault?.follow(head) ? this.#vault : await this.#open();
-    let reply: [T, Status] | undefined;
-    try {
-      if (options.file?.bytes) vault.swapFile(options.file.bytes);
-      for (;;) {
-        const [value, status] = this.#step<T>(vault, method, args, options.payload ?? "", without);
-        const names = status.halt?.read;
-        if (!names) {
-          reply = [value, status];
-          break;
-        }
-        await supply(vault, names, await this.store.read(names));
-      }
-      if (options.file && !reply[1].halt) options.file.bytes = vault.swapFile(undefined);
-      const changes = vault.commit() as Change[];
-      if (changes.length > 0) await this.store.write(changes);
-      return reply;
-    } catch (cause) {
-      this.#vault?.reset();
-      if (!reply || reply[1].halt || !options.onUnsaved) throw cause;
-      options.onUnsaved();
-      this.report(storeFailure(cause));
-      return [reply[0], { ...reply[1], changed: false, upkeep: null }];
-    }
-  }
-
-  #step<T>(vault: Vault, method: string, args: string, payload: string, without: Part[]): [T, Status] {
-    const now = this.now();
-    try {
-      return JSON.parse(vault.call(method, args, payload, now, JSON.stringify(without))) as [T, Status];
-    } catch (cause) {
-      // A trap leaves the engine half-way through a call, so the next call opens a new one.
-      this.#vault = undefined;
-      throw fromCore(cause);
-    }
-  }
-
-  async #open(): Promise<Vault> {
-    const { core, engine, offset } = this.#options;
-    const [keyring, copy, head] = await this.store.read(["keyring", "keyring-copy", "head"]);
-    // A vault with a passphrase or key must open where there can be no device key.
-    const portable = Object.values(engine.secrets).some((secret) => secret !== undefined);
-    const deviceKey = await this.store
-      .deviceKey?.()
-      .catch((error: unknown) => (portable ? undefined : Promise.reject(error as Error)));
-    try {
-      const vault = new core.Vault(
-        json({ ...engine, secrets: { ...engine.secrets, deviceKey: hex(deviceKey) } }),
-        offset,
-        keyring,
-        copy,
-        head,
-      );
-      if (this.#vault && !keyring && !copy)
-        this.report(
-          new KedgeError("evicted", "The vault was deleted from this device; a new, empty one has taken its place"),
-        );
-      this.#vault?.free();
-      return (this.#vault = vault);
-    } catch (cause) {
-      throw fromCore(cause);
-    }
-  }
-
-  async #fetch({ load, look, embed = look ?? [] }: Halt): Promise<void> {
-    if (load) return load === "openai" ? useTokenizer() : useTable();
-    const vectors = (await this.#options.embedder?.[look ? "embedImages" : "embed"]?.(embed)) ?? [];
-    vectors.forEach((vector, at) => this.#vault?.supplyVector(JSON.stringify(embed[at]), vector));
+    if (changed) this.events.emit("change", undefined);
+    this.#planUpkeep(upkeep);
+    return (reply as unknown as Record<N, ReplyTo<N>>)[name];
   }
 
   /** Sets what the vault is opened with from now on, once its passphrase has changed. */
-  useSecrets(secrets: Secrets): void {
-    this.#options.engine.secrets = secrets;
+  useSecrets(secrets: Core.Secrets): void {
+    this.#engine.useSecrets(toCore<Core.Secrets>(secrets));
   }
 
   /** Tells the app of a failure that no promise rejects for. */
@@ -231,12 +144,7 @@ export class Driver {
     this.events.emit("error", fromCore(error));
   }
 
-  #announce({ events, changed, upkeep }: Status): void {
-    for (const { type, ...payload } of events) {
-      if (type === "error") this.report(payload);
-      else this.events.emit(type, payload as never);
-    }
-    if (changed) this.events.emit("change", undefined);
+  #planUpkeep(upkeep: Core.Upkeep | null): void {
     if (!upkeep || this.#keepingUp || this.#closing) return;
     if (upkeep === "now") return this.#keepUp();
     if (this.#idle !== undefined) return;
@@ -253,28 +161,32 @@ export class Driver {
       .finally(() => (this.#keepingUp = false));
   }
 
-  /** Drops the engine after `work`, which runs with the store locked. The next call opens the vault again. */
+  /** Closes the vault after `work`, which runs with the store locked. The next call opens it again. */
   restart(work: () => Promise<void>): Promise<void> {
-    return this.track(
-      this.#exclusive(async () => {
+    const restarting = async (): Promise<void> => {
+      await this.store.exclusive(async () => {
         await work();
-        this.#vault?.free();
-        this.#vault = undefined;
-      }),
-    );
+        this.#engine.close();
+      });
+    };
+    return this.track(restarting().catch((cause: unknown) => Promise.reject(storeFailure(cause))));
   }
 
   close(): Promise<void> {
     return (this.#closing ??= (async () => {
       clearTimeout(this.#idle);
       await Promise.allSettled(this.#running);
-      if (this.#vault) {
-        const without: Part[] = inBrowser ? ["embeddings", "embedder"] : ["embedder"];
-        await this.#drive("upkeep", true, { without }).catch((error: unknown) => this.report(error));
-      }
-      this.#vault?.free();
-      this.#vault = undefined;
+      await this.#run("upkeep", true, {}).catch((error: unknown) => this.report(error));
+      this.#engine.free();
       await this.store.close?.();
     })());
+  }
+}
+
+function checked<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    throw fromCore(thrown);
   }
 }

@@ -2,7 +2,7 @@
 import { KedgeError } from "./errors.js";
 import { type Answer, retried } from "./retry.js";
 import { isRefusal, listKey, type Turns } from "./turns.js";
-import type { Format, Trace } from "./types.js";
+import type { Format, Trace } from "../../pkg/core/kedge.js";
 
 const DROP_BLOCK_BETA = "thinking-binding-controls-2026-08-01";
 const PATHS: readonly (readonly [RegExp, Format])[] = [

@@ -1,5 +1,6 @@
 // `memory.import`: sends Kedge's own export to the core whole, and another provider's a batch at a time.
 import * as check from "./arguments.js";
+import type { ArgumentOf } from "./boundary.js";
 import type { Driver } from "./driver.js";
 import { KedgeError } from "./errors.js";
 import { type Conversation, type ImportData, piecesOf, readExport, sizeOf, type Skip } from "./import.js";
@@ -79,7 +80,7 @@ export async function importInto(driver: Driver, data: ImportData, options: Impo
       kept.push(piece);
       onRead(bytes + piece.length);
     }
-    Object.assign(imported, await driver.call("import", { passphrase }, { file: { bytes: concat(kept.splice(0)) } }));
+    Object.assign(imported, await driver.call("import", { passphrase, file: concat(kept.splice(0)) }));
   } else {
     await storeAll(driver, readExport(pieces, onRead), imported);
   }
@@ -88,15 +89,15 @@ export async function importInto(driver: Driver, data: ImportData, options: Impo
   return imported;
 }
 
-function toAdd({ thread, title, messages }: Conversation): object {
+function toAdd({ thread, title, messages }: Conversation): ArgumentOf<"add">[number] {
   const dated = messages.map(({ at, ...item }) => ({ item, at: at?.getTime() }));
-  return { thread: { id: thread }, title: title || undefined, messages: dated, whole: true };
+  return { thread: { id: thread }, title: title || undefined, messages: { json: JSON.stringify(dated) }, whole: true };
 }
 
 async function storeAll(driver: Driver, items: AsyncIterable<Conversation | Skip>, imported: Imported): Promise<void> {
   let [batch, chars] = [[] as Conversation[], 0];
   async function store(): Promise<void> {
-    for (const added of await driver.call<number[]>("addMany", batch.map(toAdd))) {
+    for (const { new: added } of await driver.call("add", batch.map(toAdd))) {
       imported.threads += Math.sign(added);
       imported.messages += added;
     }

@@ -1,4 +1,5 @@
 // The `llm` option: puts the core's tasks to the app's model, one at a time and off the turn's path.
+import type { Task, ThreadName } from "../../pkg/core/kedge.js";
 import { count, invalid, json, text } from "./arguments.js";
 import type { Driver } from "./driver.js";
 import { KedgeError, toKedgeError } from "./errors.js";
@@ -26,11 +27,6 @@ export interface LlmOptions {
 
 export type Llm = Complete | LlmOptions;
 
-interface Task extends Omit<LlmTask, "signal"> {
-  id: string;
-  about: unknown;
-}
-
 /** How long `close` lets a call that is under way finish. */
 const GRACE_MS = 2000;
 
@@ -42,7 +38,7 @@ export function isOwnCall(body: string): boolean {
   return [...underWay].some((id) => body.includes(id));
 }
 
-export class Reader {
+export class LlmQueue {
   readonly #complete: Complete;
   readonly #roles: string[];
   readonly #timeout: number;
@@ -63,7 +59,7 @@ export class Reader {
   }
 
   /** Has a thread's latest turns read soon. A failure is reported as an event. */
-  notice(driver: Driver, thread: { id: string }): void {
+  notice(driver: Driver, thread: ThreadName): void {
     if (this.#queued.has(thread.id)) return;
     this.#queued.add(thread.id);
     this.#enqueue(async () => {
@@ -75,7 +71,7 @@ export class Reader {
   }
 
   /** Has everything in a thread read that is not yet, oldest first. */
-  catchUp(driver: Driver, thread: object): Promise<void> {
+  catchUp(driver: Driver, thread: ThreadName): Promise<void> {
     return this.#enqueue(async () => {
       while (await this.#read(driver, thread, true));
     });
@@ -99,11 +95,11 @@ export class Reader {
   }
 
   /** Does one task, and says whether there was one. */
-  async #read(driver: Driver, thread: object, backlog: boolean): Promise<boolean> {
+  async #read(driver: Driver, thread: ThreadName, backlog: boolean): Promise<boolean> {
     const roles = this.#roles;
-    const task = await driver.call<Task | null>("llmTask", [thread, roles, backlog]);
+    const task = await driver.call("llmTask", { thread, roles, backlog });
     if (!task) return false;
-    await driver.call("llmAnswer", [thread, roles, task.about, await this.#ask(task)]);
+    await driver.call("llmAnswer", { thread, roles, about: task.about, answer: await this.#ask(task) });
     return true;
   }
 
@@ -116,7 +112,8 @@ export class Reader {
     );
     underWay.add(id);
     // A function that ignores the signal may still send its request, so the mark lasts until it settles.
-    const answering = (async () => this.#complete({ system, prompt, schema, signal }))().finally(() =>
+    const answering = (async () =>
+      this.#complete({ system, prompt, schema: JSON.parse(schema.json) as LlmTask["schema"], signal }))().finally(() =>
       underWay.delete(id),
     );
     try {

@@ -1,19 +1,16 @@
+import type * as Core from "../../pkg/core/kedge.js";
 import * as check from "./arguments.js";
-import { type Attachment, type AttachmentOptions, attachments } from "./attachments.js";
-import { dated } from "./dated.js";
 import { Exchanges } from "./difference.js";
 import { Driver } from "./driver.js";
 import { checkedEmbedder } from "./embedder.js";
 import * as facts from "./facts.js";
-import { Reader } from "./llm.js";
+import { LlmQueue } from "./llm.js";
 import type { ImportData } from "./import.js";
 import { type Imported, importInto, type ImportOptions } from "./importing.js";
-import type { Health } from "./health.js";
 import { inBrowser, loadCore } from "./modules.js";
-import { useStrict } from "./parts.js";
-import { pin } from "./pin.js";
+import { useStrict } from "./resources.js";
+import * as rules from "./rules.js";
 import { indexedDbStore } from "./stores/indexeddb.js";
-import { subjects, type Theme, themes } from "./summaries.js";
 import { replaceVacant, SyncAccount } from "./sync/account.js";
 import { checkOptions } from "./sync/session.js";
 import type { Account, SyncOptions } from "./sync/types.js";
@@ -31,10 +28,10 @@ export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory>
   const engine = {
     secrets: check.secrets(options),
     budget: check.count(options.budget, "budget"),
-    subjects: subjects(options.subjects),
+    subjects: check.subjects(options.subjects),
     ...check.masking(options.redact),
   };
-  const reader = options.llm && new Reader(options.llm);
+  const llm = options.llm && new LlmQueue(options.llm);
   const offset = offsetIn(options.timeZone);
   const store = options.store ?? indexedDbStore(check.text(options.name ?? "default", "name"));
   const [core, embedder] = await Promise.all([loadCore(), options.embedder && checkedEmbedder(options.embedder)]);
@@ -48,12 +45,12 @@ export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory>
     embedder,
   });
   try {
-    await driver.call("ready").catch((error: unknown) => replaceVacant(driver, error));
+    await driver.call("open", null).catch((error: unknown) => replaceVacant(driver, error));
   } catch (error) {
     await store.close?.();
     throw error;
   }
-  return new Memory(driver, reader, options.sync);
+  return new Memory(driver, llm, options.sync);
 }
 
 /** One user's vault. */
@@ -62,12 +59,12 @@ export class Memory {
   readonly persistent: Promise<boolean>;
   readonly #driver: Driver;
   readonly #account: SyncAccount;
-  readonly #reader: Reader | undefined;
+  readonly #llm: LlmQueue | undefined;
   readonly #exchanges = new Exchanges();
 
   /** @internal */
-  constructor(driver: Driver, reader: Reader | undefined, sync: SyncOptions | undefined) {
-    this.#reader = reader;
+  constructor(driver: Driver, llm: LlmQueue | undefined, sync: SyncOptions | undefined) {
+    this.#llm = llm;
     this.#driver = driver;
     this.#account = new SyncAccount(driver, sync);
     this.persistent = driver.store.persist?.().catch(() => false) ?? Promise.resolve(true);
@@ -75,17 +72,17 @@ export class Memory {
   }
 
   thread(id: string, options: T.ThreadOptions = {}): Thread {
-    return new Thread(new Turns(this.#driver, this.#exchanges, id, { ...options }, this.#reader));
+    return new Thread(new Turns(this.#driver, this.#exchanges, id, { ...options }, this.#llm));
   }
 
   /** Pins a rule for every thread, or for those of one scope. */
-  pin(rule: string, options: { check?: T.Check; scope?: string } = {}): Promise<T.Pinned> {
-    return pin(this.#driver, { scope: options.scope }, rule, options.check);
+  pin(rule: string, options: { check?: rules.Check; scope?: string } = {}): Promise<Core.Pinned> {
+    return rules.pin(this.#driver, { scope: options.scope }, rule, options.check);
   }
 
   /** The rules in force, of all threads. */
-  async rules(): Promise<T.Rule[]> {
-    return dated<T.Rule, "at">(await this.#driver.call("rules"), "at");
+  rules(): Promise<rules.Rule[]> {
+    return rules.list(this.#driver);
   }
 
   /** Sets a fact, in place of any that the key has. A value that is not a string is kept as JSON. */
@@ -93,86 +90,87 @@ export class Memory {
     key: string,
     value: string | number | boolean | object,
     options: facts.RememberOptions = {},
-  ): Promise<facts.Fact> {
+  ): Promise<Core.Fact> {
     return facts.remember(this.#driver, key, value, options);
   }
 
   /** The facts that hold now, or those of another `status`, oldest first. */
-  facts(options: facts.FactsOptions = {}): Promise<facts.Fact[]> {
+  facts(options: facts.FactsOptions = {}): Promise<Core.Fact[]> {
     return facts.list(this.#driver, options);
   }
 
   /** The inferred facts, which are not sent unless they are promoted. */
-  review(options: { scope?: string } = {}): Promise<facts.Fact[]> {
+  review(options: { scope?: string } = {}): Promise<Core.Fact[]> {
     return facts.list(this.#driver, { ...options, status: "review" });
   }
 
-  async promote(id: string): Promise<facts.Fact> {
-    return facts.change(this.#driver, "markFact", { promote: facts.factId(id) });
+  async promote(id: string): Promise<Core.Fact> {
+    return this.#driver.call("markFact", { promote: facts.factId(id) });
   }
 
-  async dismiss(id: string): Promise<facts.Fact> {
-    return facts.change(this.#driver, "markFact", { dismiss: facts.factId(id) });
+  async dismiss(id: string): Promise<Core.Fact> {
+    return this.#driver.call("markFact", { dismiss: facts.factId(id) });
   }
 
   /** Every value that a fact's key has had, oldest first. */
-  history(id: string): Promise<facts.Fact[]> {
-    return facts.history(this.#driver, id);
+  async history(id: string): Promise<Core.Fact[]> {
+    return this.#driver.call("factHistory", facts.factId(id));
   }
 
   /** Corrects, locks or unlocks a fact by hand. The result has a new id, and the old fact is its history. */
-  async editFact(id: string, { value, locked }: { value?: string; locked?: boolean } = {}): Promise<facts.Fact> {
-    return facts.change(this.#driver, "editFact", [facts.factId(id), value, locked]);
+  async editFact(id: string, { value, locked }: { value?: string; locked?: boolean } = {}): Promise<Core.Fact> {
+    return this.#driver.call("editFact", { id: facts.factId(id), value, locked });
   }
 
   /** Gives a fact to another scope's threads for as long as it holds. `null` is the threads without a scope. */
-  async share(id: string, scope: string | null): Promise<facts.Fact> {
-    return facts.change(this.#driver, "markFact", { share: [facts.factId(id), facts.borrower(scope), true] });
+  async share(id: string, scope: string | null): Promise<Core.Fact> {
+    return this.#driver.call("markFact", { share: [facts.factId(id), facts.borrower(scope)] });
   }
 
-  async unshare(id: string, scope: string | null): Promise<facts.Fact> {
-    return facts.change(this.#driver, "markFact", { share: [facts.factId(id), facts.borrower(scope), false] });
+  async unshare(id: string, scope: string | null): Promise<Core.Fact> {
+    return this.#driver.call("markFact", { unshare: [facts.factId(id), facts.borrower(scope)] });
   }
 
   /** Ends the facts that name this event in `invalidatedBy`, in every scope or in one. */
   async signal(event: string, { scope }: { scope?: string } = {}): Promise<void> {
-    await this.#driver.call("markFact", { signal: [check.text(event, "the event"), scope] });
+    await this.#driver.call("signal", { event: check.text(event, "the event"), scope });
   }
 
   /** The edges between one scope's facts: all, or those within two hops of the terms that `from` names. */
-  graph({ from, scope }: { from?: string; scope?: string } = {}): Promise<facts.Edge[]> {
-    return this.#driver.call("graph", [scope, from]);
+  graph({ from, scope }: { from?: string; scope?: string } = {}): Promise<Core.Edge[]> {
+    return this.#driver.call("graph", { scope, from });
   }
 
   /** What one scope's threads have been about, weightiest first, each with its stretches, turns and messages. */
-  themes(options: { scope?: string; limit?: number } = {}): Promise<Theme[]> {
-    return themes(this.#driver, options);
+  async themes({ scope, limit }: { scope?: string; limit?: number } = {}): Promise<Core.Theme[]> {
+    return this.#driver.call("themes", { scope, limit: check.count(limit, "limit", 0) });
   }
 
   /** The threads that can be resumed, newest first. */
-  async threads(): Promise<T.ThreadSummary[]> {
-    return dated<T.ThreadSummary, "updatedAt">(await this.#driver.call("threads"), "updatedAt");
+  threads(): Promise<Core.ThreadSummary[]> {
+    return this.#driver.call("threads", null);
   }
 
   /** Stored messages that match, best first. */
-  async recall(query: string, options: T.RecallOptions = {}): Promise<T.Hit[]> {
+  async recall(query: string, options: T.RecallOptions = {}): Promise<Core.Hit[]> {
     const args = { ...options, query: check.text(query, "the query"), limit: check.count(options.limit, "limit", 0) };
-    return dated<T.Hit, "at">(await this.#driver.call("recall", args), "at");
+    return this.#driver.call("recall", args);
   }
 
   /** Stored images and files that match, best first. */
-  attachments(query: string, options: AttachmentOptions = {}): Promise<Attachment[]> {
-    return attachments(this.#driver, query, options);
+  async attachments(query: string, { limit, thread, scope }: T.AttachmentOptions = {}): Promise<Core.Attachment[]> {
+    const most = check.count(limit, "limit", 0) ?? 5;
+    return this.#driver.call("attachments", { query: check.text(query, "the query"), limit: most, thread, scope });
   }
 
   /** How well answers have kept the rules, in one thread or in the latest hundred. */
-  health({ thread }: { thread?: string } = {}): Promise<Health> {
+  health({ thread }: { thread?: string } = {}): Promise<Core.Health> {
     return this.#driver.call("health", thread);
   }
 
   /** Carries out a command of Anthropic's memory tool, and resolves to the reply for the model. */
-  notes(command: object, { scope }: { scope?: string } = {}): Promise<string> {
-    return this.#driver.call("note", [command, scope]);
+  async notes(command: object, { scope }: { scope?: string } = {}): Promise<string> {
+    return this.#driver.call("note", { command: { json: check.json(command) }, scope });
   }
 
   /** Erases a message, fact, rule or thread, and everything derived from it. */
@@ -184,13 +182,13 @@ export class Memory {
   async clear(): Promise<void> {
     this.#account.disconnect();
     await this.#driver.restart(() => this.#driver.store.clear());
-    await this.#driver.call("ready");
+    await this.#driver.call("open", null);
     this.#driver.events.emit("change", undefined);
   }
 
   /** This device's reads, writes and deletes, oldest first. It rejects with `damaged` if they were tampered with. */
-  async audit(): Promise<T.AuditEvent[]> {
-    return dated<T.AuditEvent, "at">(await this.#driver.call("audit"), "at");
+  audit(): Promise<Core.AuditEvent[]> {
+    return this.#driver.call("audit", null);
   }
 
   /** Undoes what one turn or call changed, and leaves later changes alone. */
@@ -201,9 +199,7 @@ export class Memory {
   /** The whole vault as a file that `import` reads on any device. */
   async export(options: { passphrase: string } | { plaintext: true }): Promise<Uint8Array<ArrayBuffer>> {
     const { passphrase, plaintext } = (options ?? {}) as { passphrase?: string; plaintext?: boolean };
-    const file: { bytes?: Uint8Array } = {};
-    await this.#driver.call("export", { passphrase: check.passphrase(passphrase), plaintext }, { file });
-    return file.bytes as Uint8Array<ArrayBuffer>;
+    return this.#driver.call("export", { passphrase: check.passphrase(passphrase), plaintext: plaintext ?? false });
   }
 
   /** Merges a ChatGPT, Claude or Kedge export into the vault. Doing so twice adds nothing. */
@@ -213,12 +209,12 @@ export class Memory {
 
   /** A code that opens the vault in place of its passphrase or key. It is the same each time. */
   recoveryCode(): Promise<string> {
-    return this.#driver.call("recoveryCode");
+    return this.#driver.call("recoveryCode", null);
   }
 
   /** Sets or changes the passphrase, here and on each synced device. The recovery code stays the same. */
   async changePassphrase(next: string): Promise<void> {
-    const passphrase = check.passphrase(check.text(next, "passphrase"));
+    const passphrase = check.text(next, "passphrase").normalize("NFKC");
     await this.#driver.call("changePassphrase", passphrase);
     this.#driver.useSecrets({ passphrase });
   }
@@ -241,7 +237,7 @@ export class Memory {
   /** Waits for the calls under way, stores the caches and wipes the keys from WebAssembly memory. */
   async close(): Promise<void> {
     this.#account.disconnect();
-    if (this.#reader) await this.#reader.close();
+    if (this.#llm) await this.#llm.close();
     return this.#driver.close();
   }
 }

@@ -8,7 +8,7 @@ import { toKedgeError } from "./errors.js";
 import type { AssetName, ModuleName, Source } from "./platform/source.js";
 import { webSource } from "./platform/web.js";
 
-export type Core = typeof core;
+export type CoreModule = typeof core;
 export type Openai = typeof openai;
 export type Importer = typeof importer;
 
@@ -42,7 +42,7 @@ function loader<G extends Glue>(name: ModuleName, glue: G): () => Promise<G> {
       ));
 }
 
-export const loadCore: () => Promise<Core> = loader("core", core);
+export const loadCore: () => Promise<CoreModule> = loader("core", core);
 export const loadOpenai: () => Promise<Openai> = loader("openai", openai);
 export const loadImport: () => Promise<Importer> = loader("import", importer);
 export const loadStrict: () => Promise<typeof strict> = loader("strict", strict);

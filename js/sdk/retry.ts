@@ -1,6 +1,6 @@
 // The one retry of an answer that broke a rule. The better of the two answers is returned and stays in the thread.
 import type { Turns } from "./turns.js";
-import type { Recorded } from "./types.js";
+import type { Recorded } from "../../pkg/core/kedge.js";
 
 export interface Answer {
   response: Response;

@@ -1,8 +1,8 @@
 // The calls that need no vault.
 import * as check from "./arguments.js";
 import { fromCore } from "./errors.js";
-import { type Core, loadCore, loadOpenai } from "./modules.js";
-import { useStrict, useTable } from "./parts.js";
+import { type CoreModule, loadCore, loadOpenai } from "./modules.js";
+import { useStrict, useTable } from "./resources.js";
 import type { RedactOptions } from "./types.js";
 import { offsetIn } from "./zone.js";
 
@@ -12,7 +12,7 @@ export interface Redacted {
   spans: { kind: string; start: number; end: number }[];
 }
 
-async function withCore<T>(work: (core: Core) => T): Promise<T> {
+async function withCore<T>(work: (core: CoreModule) => T): Promise<T> {
   const core = await loadCore();
   try {
     return work(core);

@@ -1,24 +1,21 @@
 // The calls of one turn, as `Thread` and its `fetch` share them.
+import type { Format, Prepared, Recorded, ThreadName, Trace } from "../../pkg/core/kedge.js";
 import { count, invalid, json, oneOf, text } from "./arguments.js";
-import { Exchange, type Exchanges, type Piece } from "./difference.js";
-import { type Driver, RESEND } from "./driver.js";
+import type { ArgumentOf } from "./boundary.js";
+import { Exchange, type Exchanges, type OutItem } from "./difference.js";
+import type { Driver } from "./driver.js";
 import { KedgeError } from "./errors.js";
 import { sized, sizedMessages } from "./limits.js";
-import { isOwnCall, type Reader } from "./llm.js";
-import type { Format, PrepareOptions, Recorded, ThreadOptions, Trace } from "./types.js";
+import { isOwnCall, type LlmQueue } from "./llm.js";
+import type { PrepareOptions, ThreadOptions } from "./types.js";
 
 const FORMATS: readonly Format[] = ["anthropic", "openai-chat", "openai-responses"];
 const MAX_MESSAGES = 100_000;
 /** What is wrong with the request itself, and so would be wrong without memory too. */
 const REFUSALS: readonly string[] = ["invalid_argument", "invalid_request", "too_large"];
 
-/** Without `body` or `pieces`, the request goes out as it came. */
-interface Reply {
-  trace: Trace;
-  body?: string;
-  keep?: number;
-  pieces?: Piece[];
-  marks?: { intent: number; search: number };
+function bodyOf(reply: Prepared | null): string | undefined {
+  return reply?.output && "body" in reply.output ? reply.output.body.json : undefined;
 }
 
 export function listKey(format: Format): string {
@@ -31,14 +28,14 @@ export function isRefusal(error: unknown): error is KedgeError {
 
 export class Turns {
   /** The thread as the engine's calls name it. */
-  readonly thread: { id: string; scope: string | undefined; private: boolean };
+  readonly thread: ThreadName;
 
   constructor(
     readonly driver: Driver,
     private readonly exchanges: Exchanges,
     id: string,
     readonly options: ThreadOptions,
-    readonly reader?: Reader,
+    readonly llm?: LlmQueue,
   ) {
     if (text(id, "a thread's id") === "") throw invalid("a thread's id must not be empty");
     oneOf(options.format, "format", FORMATS);
@@ -47,7 +44,7 @@ export class Turns {
     this.thread = { id, scope: options.scope, private: Boolean(options.private) };
   }
 
-  #args(format: Format, options: PrepareOptions, setsHeaders: boolean): Record<string, unknown> {
+  #args(format: Format, options: PrepareOptions, setsHeaders: boolean): Omit<ArgumentOf<"prepare">, "request"> {
     return {
       thread: this.thread,
       format,
@@ -72,34 +69,33 @@ export class Turns {
     const [args, key, fields] = [this.#args(format, options, false), listKey(format), { ...request }];
     const given = (fields as Record<string, unknown>)[key];
     if (!Array.isArray(given)) {
-      const payload = sized(json(fields, "invalid_request"));
-      const reply = await this.driver.call<Reply>("prepare", args, { payload, chat: true });
-      return this.#announce(reply.body === undefined ? fields : (JSON.parse(reply.body) as R), reply, start);
+      const request = { json: sized(json(fields, "invalid_request")) };
+      const reply = await this.driver.call("prepare", { ...args, request }, { tolerance: "resources" });
+      const body = bodyOf(reply);
+      return this.#announce(body === undefined ? fields : (JSON.parse(body) as R), reply, start);
     }
     if (given.length > MAX_MESSAGES) throw new KedgeError("too_large", "the request has more than 100,000 messages");
 
     const [list, name] = [given.slice() as unknown[], `${this.thread.private} ${this.thread.id}`];
     const exchange = new Exchange(list, this.exchanges.get(name));
-    const send = async (reused: number): Promise<Reply> => {
-      const payload = sized(
-        json({ ...fields, [key]: sizedMessages(exchange.messages.slice(reused)) }, "invalid_request"),
-      );
-      args["difference"] = { call: exchange.call, base: exchange.base, reused };
-      return this.driver.call<Reply>("prepare", args, { payload, chat: true });
+    const send = (reused: number): Promise<Prepared | null> => {
+      const body = { ...fields, [key]: sizedMessages(exchange.messages.slice(reused)) };
+      const request = { json: sized(json(body, "invalid_request")) };
+      const difference = { call: exchange.call, base: exchange.base, reused };
+      return this.driver.call("prepare", { ...args, request, difference }, { tolerance: "resources" });
     };
-    const reply = await send(exchange.reused).catch((error: unknown) => {
-      if (error === RESEND) return send(0);
-      throw error;
-    });
-    const { keep = 0, pieces } = reply;
-    if (!pieces) return this.#announce(fields, reply, start);
+    const reply = (await send(exchange.reused)) ?? (await send(0));
+    if (!reply?.output || "body" in reply.output) return this.#announce(fields, reply, start);
     this.exchanges.set(name, exchange);
-    return this.#announce({ ...fields, [key]: exchange.finish(keep, pieces, list) }, reply, start);
+    const prepared = exchange.finish(reply.output.keep, JSON.parse(reply.output.items.json) as OutItem[], list);
+    return this.#announce({ ...fields, [key]: prepared }, reply, start);
   }
 
-  #announce<R>(request: R, { trace, marks }: Reply, start: number): { request: R; trace: Trace } {
-    const intent = Math.max(start, marks?.intent ?? 0);
-    const timing = { start, intent, search: Math.max(intent, marks?.search ?? 0), end: performance.now() };
+  #announce<R>(request: R, reply: Prepared | null, start: number): { request: R; trace: Trace } {
+    if (!reply) throw new KedgeError("internal", "The engine asked again for a request that it was given whole");
+    const { trace, marks } = reply;
+    const intent = Math.max(start, marks[0]);
+    const timing = { start, intent, search: Math.max(intent, marks[1]), end: performance.now() };
     this.driver.events.emit("prepare", { thread: this.thread.id, trace, timing });
     return { request, trace };
   }
@@ -107,27 +103,18 @@ export class Turns {
   /** Prepares a body that is about to be sent. It rejects only for a fault in the request, never in memory. */
   async prepareToSend(body: string, format: Format, retryOf?: string): Promise<{ request: string; trace?: Trace }> {
     if (isOwnCall(body)) return { request: body };
-    const [start, args, payload] = [performance.now(), this.#args(format, { retryOf }, true), sized(body)];
-    const attempts = [
-      async (): Promise<Reply> => {
-        let saved = true;
-        const reply = await this.driver.call<Reply>("prepare", args, {
-          payload,
-          chat: true,
-          onUnsaved: () => (saved = false),
-        });
-        reply.trace.recorded &&= saved;
-        return reply;
-      },
-      (): Reply => this.driver.callUnlocked<Reply>("prepare", { ...args, record: false }, payload),
-    ];
-    for (const [nth, attempt] of attempts.entries()) {
+    const start = performance.now();
+    const args = { ...this.#args(format, { retryOf }, true), request: { json: sized(body) } };
+    for (const tolerance of ["writes", "store"] as const) {
       try {
-        const reply = await attempt();
-        return this.#announce(reply.body ?? body, reply, start);
+        let record = tolerance === "writes";
+        const onUnsaved = (): boolean => (record = false);
+        const reply = await this.driver.call("prepare", { ...args, record }, { tolerance, onUnsaved });
+        if (reply) reply.trace.recorded &&= record;
+        return this.#announce(bodyOf(reply) ?? body, reply, start);
       } catch (error) {
         if (isRefusal(error)) throw error;
-        if (nth === 0) this.driver.report(error);
+        if (tolerance === "writes") this.driver.report(error);
       }
     }
     return { request: body };
@@ -135,12 +122,9 @@ export class Turns {
 
   /** `response` is a JSON body or a whole stream of events. */
   async record(response: string, trace: string | undefined): Promise<Recorded> {
-    const recorded = await this.driver.call<Recorded>(
-      "record",
-      { thread: this.thread, trace },
-      { payload: response, chat: true },
-    );
-    this.reader?.notice(this.driver, this.thread);
+    const answer = { thread: this.thread, trace, response: { json: response } };
+    const recorded = await this.driver.call("record", answer, { tolerance: "resources" });
+    this.llm?.notice(this.driver, this.thread);
     return recorded;
   }
 }

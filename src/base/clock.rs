@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// Milliseconds since the Unix epoch, in UTC.
+#[tsify::declare]
 pub type Millis = i64;
 
 /// A point in the total order of operations: wall time, a counter, and the device that wrote it.

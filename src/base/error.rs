@@ -1,9 +1,10 @@
 //! Failures. A message names the cause and never holds a key or stored text.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
 
 /// The stable `code` of a `KedgeError`, sent in snake case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     /// An argument or option has the wrong type or value.
@@ -29,6 +30,13 @@ pub enum Code {
     UnsupportedImport,
     /// The app's model failed, or its answer did not pass the checks.
     LlmFailed,
+    StoreFull,
+    StoreFailed,
+    /// The vault was deleted from the store, and an empty one took its place.
+    Evicted,
+    /// A module or table could not be loaded.
+    LoadFailed,
+    EmbedderFailed,
     /// The Worker lacks a secret or has a setting that it cannot use.
     NotConfigured,
     OriginRefused,
@@ -46,7 +54,8 @@ pub enum Code {
     Unavailable,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[tsify(rename = "Failure")]
 pub struct Error {
     pub code: Code,
     pub message: String,

@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+#[wasm_bindgen::prelude::wasm_bindgen(typescript_custom_section)]
+const ID: &str = "export type Id = string;";
+
 /// 96 bits of a BLAKE3 hash, written as hex. Ids come from content wherever two devices may store the
 /// same thing, so that they agree without talking.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

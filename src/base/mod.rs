@@ -1,16 +1,20 @@
 //! The vocabulary that every other folder shares.
 
+mod boundary;
 mod clock;
 mod error;
 mod id;
 pub mod json;
+mod pending;
 mod random;
 mod regex;
 mod said;
 
+pub use boundary::{Bytes, Date, JsonText};
 pub use clock::{Millis, Stamp, Timeline};
 pub use error::{Code, Error, Result};
 pub use id::Id;
+pub use pending::{Pending, ready};
 pub use random::Random;
 pub use regex::Regex;
 pub use said::{Role, Said};

@@ -1,267 +1,205 @@
-//! The engine: every call of the public API, over one open vault.
+//! The engine: runs each command of the API in a transaction on one vault.
 //!
-//! A host drives it in a loop. With the store locked it shows the engine the head (`follow`), makes the
-//! call (`call`), supplies whatever the call halted for and makes it again, and writes what `commit` returns.
+//! `commands` lists the commands. `turn` is the pipeline behind `prepare`, with its `sources` of additions, and
+//! `calls` holds the other commands. `keys`, `search` and `outlines` each own a part of the state, which
+//! `context` gathers for a command to use.
 
-mod additions;
-mod attachments;
-mod bulk;
-mod dispatch;
+mod calls;
+mod commands;
+mod context;
 mod events;
-mod facts;
-mod forget;
-mod health;
-mod history;
-mod index;
-mod intake;
-mod llm;
-mod notes;
-mod open;
-mod output;
-mod pictures;
-mod plan;
-mod prepare;
-mod recall;
-mod record;
-mod rollback;
-mod rules;
-mod session;
+mod host;
+mod ingest;
+mod keys;
+mod learn;
+mod outlines;
+mod search;
+mod settings;
 mod snapshot;
-mod stages;
-mod stored_history;
-mod summaries;
-mod sync;
-mod sync_keys;
-mod threads;
-mod trace;
-mod transcript;
-mod transfer;
+mod sources;
+pub mod testing;
+#[cfg(test)]
+mod tests;
+mod turn;
 mod verdicts;
 
-use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+pub use self::commands::{Command, Reply};
+use self::context::Context;
 pub use self::events::Event;
-pub use self::open::{Options, Stored};
-use crate::base::{Id, Millis, Stamp};
-use crate::formats::request::{ExactCount, Markers};
-use crate::formats::vault::{Keyring, VaultKey};
-use crate::language::dates::Zone;
-use crate::language::embed::Table;
-use crate::language::privacy::Redactor;
-use crate::memory::summary::Weights;
-use crate::storage::log::{Action, Entry, Halt, Log, Module, Op, Progress, Write};
-use crate::storage::thread::Thread;
+use self::host::Environment;
+pub use self::host::{Host, Resource};
+pub use self::keys::Secrets;
+use self::search::{Upkeep, Vectors};
+pub use self::settings::Options;
+use self::settings::Settings;
+use crate::base::{Code, Error, Millis, Random, Result};
+use crate::storage::store::{HEAD, Store, Unreachable};
 
-/// How many threads stay decrypted between calls.
-const THREADS_KEPT: usize = 8;
-
-/// What the host knows at the time of a call.
-pub struct Host<'a> {
-    pub now: Millis,
-    pub zone: &'a dyn Zone,
-    /// Milliseconds on a fine clock with any origin. It only times phases, and decides nothing.
-    pub stopwatch: fn() -> f64,
-    pub exact: Option<ExactCount<'a>>,
-    pub table: Option<&'a Table>,
-    /// The parts to go ahead without, instead of halting for them, because they failed or are slow to come.
-    pub without: &'a [Module],
+/// How much may fail before a call does.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub enum Tolerance {
+    None,
+    /// A chat goes on without a table, a tokenizer or the embedder.
+    Resources,
+    /// A request is also sent if it could not be stored.
+    Writes,
+    /// The store cannot even be read, so the call works from what is in memory and writes nothing.
+    Store,
 }
 
-impl Host<'_> {
-    fn waits_for(&self, module: Module) -> bool {
-        !self.without.contains(&module)
-    }
-
-    /// The embedding table, or `None` if the call cannot wait for it.
-    fn table(&self) -> Progress<Option<&Table>> {
-        if self.table.is_none() && self.waits_for(Module::Embeddings) {
-            Err(Halt::Load(Module::Embeddings))
-        } else {
-            Ok(self.table)
-        }
-    }
-}
-
-/// Where a call's operations go.
-#[derive(Clone, Copy, PartialEq)]
-enum Ink {
-    Stored,
-    /// Into memory alone, for a private thread.
-    Private,
-    /// Nowhere, for `record: false`.
-    Dry,
-}
-
-/// What the operations of one call have in common.
-#[derive(Clone, Copy)]
-struct Pen {
-    now: Millis,
-    trace: Id,
-    thread: Option<Id>,
-    ink: Ink,
-}
-
-struct Loaded {
-    thread: Thread,
-    /// How many of the thread's records it holds.
-    records: usize,
+/// What a call gives the host. The core calls no listener, so events come back here too.
+#[derive(Default, Serialize, Tsify)]
+pub struct Outcome {
+    /// Absent if the call failed.
+    pub reply: Option<Reply>,
+    /// With a reply, this says why the call's writes were not stored.
+    #[tsify(type = "Failure | null")]
+    pub error: Option<Error>,
+    #[tsify(type = "CoreEvent[]")]
+    pub events: Vec<Event>,
+    /// Entries were appended or erased.
+    pub changed: bool,
+    pub upkeep: Option<Upkeep>,
 }
 
 pub struct Engine {
-    log: Log,
-    key: VaultKey,
-    keyring: Keyring,
-    /// What it was opened with, for joining an account's vault.
-    secrets: open::Secrets,
-    sync: Option<Box<crate::sync::Client>>,
-    markers: Markers,
-    budget: u32,
-    redactor: Redactor,
-    subjects: Weights,
-    /// The head was lost, and the next call must rebuild it.
-    recovering: bool,
-    /// Least recently used first.
-    threads: IndexMap<Id, Loaded>,
-    sessions: IndexMap<Id, session::Session>,
-    /// The log's epoch when `threads` and `outlines` were read.
-    epoch: u32,
-    /// For each thread, the clock when the app last read its messages.
-    seen: FxHashMap<Id, Stamp>,
-    index: index::Index,
-    outlines: threads::Outlines,
-    transfer: transfer::Transfer,
-    events: Vec<Event>,
-    /// Entries were appended since the last reply.
-    changed: bool,
+    host: Rc<dyn Host>,
+    settings: Rc<Settings>,
+    /// Kept because the vault is opened again if it is deleted or given another key.
+    secrets: RefCell<Secrets>,
+    random: RefCell<Random>,
+    vectors: Rc<Vectors>,
+    /// The open vault. A transaction takes it out, so one that panics leaves nothing half-changed behind.
+    context: Cell<Option<Box<Context>>>,
 }
 
 impl Engine {
-    /// Takes note of the store's head, just after the store was locked. If it returns `false`, the vault
-    /// was deleted, damaged or given a new key, and must be opened again.
-    pub fn follow(&mut self, head: &[u8]) -> bool {
-        self.transfer = transfer::Transfer::default();
-        self.log.follow(head)
+    /// The vault itself is opened, or made, by the first call.
+    pub fn new(host: Rc<dyn Host>, options: Options, random: Random) -> Result<Engine> {
+        Ok(Engine {
+            settings: Rc::new(Settings::new(&options, host.find_personal())?),
+            host,
+            secrets: RefCell::new(options.secrets),
+            random: RefCell::new(random),
+            vectors: Rc::default(),
+            context: Cell::new(None),
+        })
     }
 
-    pub fn supply(&mut self, name: String, bytes: Option<Vec<u8>>) {
-        self.log.shelf.supply(name, bytes);
+    /// Sets what the vault is opened with from now on.
+    pub fn use_secrets(&self, secrets: Secrets) {
+        self.secrets.replace(secrets);
     }
 
-    /// The key and then the associated data, if the host may decrypt `name` and give it to `supply_opened`.
-    pub fn unsealing(&self, name: &str) -> Option<Vec<u8>> {
-        Some([&self.key.derive("records")[..], &self.log.shelf.context_of_large(name)?].concat())
+    /// Drops the open vault and wipes its keys. The next call opens it again.
+    pub fn close(&self) {
+        self.context.take();
     }
 
-    pub fn supply_opened(&mut self, name: String, plaintext: Vec<u8>) {
-        self.log.shelf.supply_opened(name, plaintext);
-    }
-
-    /// The writes of the calls since the last commit. If the store does not take them all, call `reset`.
-    pub fn commit(&mut self) -> Vec<Write> {
-        self.trim();
-        self.log.commit()
-    }
-
-    pub fn reset(&mut self) {
-        self.log.reset();
-        self.sync = None;
-        self.index.clear();
-    }
-
-    /// Brings everything level with the log. Every call starts here.
-    fn ready(&mut self) -> Progress<()> {
-        if self.recovering {
-            self.log.recover()?;
-            self.recovering = false;
+    /// Runs a command. Its writes are committed whole, or not at all.
+    pub async fn call(&self, command: Command, now: Millis, tolerance: Tolerance) -> Outcome {
+        let mut env = Environment::new(self.host.clone(), now, tolerance >= Tolerance::Resources);
+        let mut outcome = Outcome::default();
+        let result = match tolerance {
+            Tolerance::Store => self.run_from_memory(command, &mut env, &mut outcome).await,
+            _ => self.run(command, &mut env, &mut outcome).await,
+        };
+        if result.is_err() && tolerance < Tolerance::Writes {
+            outcome.reply = None;
         }
-        if self.epoch != self.log.epoch {
-            self.threads.clear();
-            self.outlines = threads::Outlines::default();
-            self.epoch = self.log.epoch;
-        }
-        self.log.ready()
+        Outcome { error: result.err(), events: env.into_events(), ..outcome }
     }
 
-    /// Lets go of the threads and records used longest ago. Call it only where a halt would not need them again.
-    fn trim(&mut self) {
-        self.threads.drain(..self.threads.len().saturating_sub(THREADS_KEPT));
-        self.sessions.drain(..self.sessions.len().saturating_sub(THREADS_KEPT));
-        self.log.trim();
-    }
-
-    /// The records of a thread that have not been read into it.
-    fn unread(&self, key: Id) -> &[u32] {
-        let records = self.log.catalog.threads.get(&key).map_or(&[][..], |info| &info.records);
-        records.get(self.threads.get(&key).map_or(0, |loaded| loaded.records)..).unwrap_or_default()
-    }
-
-    /// Reads threads, so that `thread` can be called for them until the next `trim`.
-    fn load(&mut self, keys: &[Id]) -> Progress<()> {
-        self.log.need(keys.iter().flat_map(|&key| self.unread(key).iter().copied()))?;
-        for &key in keys {
-            let unread = self.unread(key).to_vec();
-            let mut loaded = self.threads.shift_remove(&key).unwrap_or_else(|| {
-                let mut thread = Thread::default();
-                self.log
-                    .private
-                    .iter()
-                    .filter(|entry| entry.thread == Some(key))
-                    .for_each(|entry| thread.apply(entry));
-                Loaded { thread, records: 0 }
-            });
-            loaded.records += unread.len();
-            for number in unread {
-                let record = self.log.record(number)?;
-                record
-                    .entries
-                    .iter()
-                    .filter(|entry| entry.thread == Some(key))
-                    .for_each(|entry| loaded.thread.apply(entry));
+    async fn run(&self, command: Command, env: &mut Environment, outcome: &mut Outcome) -> Result<()> {
+        // A download or a backlog for the app's embedder may take long, so neither holds the store.
+        command.load_table(env).await;
+        while command.searches() && self.settings.embedder.is_some() && env.may_embed() {
+            let mut texts = vec![];
+            self.transaction(env, async |cx| {
+                texts = cx.search.backlog(&mut cx.vault, &cx.env).await?;
+                Ok(())
+            })
+            .await?;
+            if texts.is_empty() {
+                break;
             }
-            loaded.thread.settle();
-            self.threads.insert(key, loaded);
+            self.vectors.embed(env, texts).await?;
         }
+        let (mut changed, mut upkeep) = (false, None);
+        self.transaction(env, async |cx| {
+            outcome.reply = Some(command.run(cx).await?);
+            (changed, upkeep) = (cx.vault.changed, cx.search.upkeep_due(&cx.vault.log));
+            Ok(())
+        })
+        .await?;
+        (outcome.changed, outcome.upkeep) = (changed, upkeep);
         Ok(())
     }
 
-    fn thread(&self, key: Id) -> &Thread {
-        &self.threads[&key].thread
+    async fn transaction(
+        &self,
+        env: &mut Environment,
+        work: impl AsyncFnOnce(&mut Context) -> Result<()>,
+    ) -> Result<()> {
+        self.host.lock().await?;
+        let result = async {
+            let mut cx = self.open(env).await?;
+            let result = cx.transact(env, work).await;
+            self.context.set(Some(cx));
+            result
+        }
+        .await;
+        self.host.unlock().await.and(result)
     }
 
-    /// A pen for a call that is no part of a turn.
-    fn pen(&mut self, host: &Host) -> Pen {
-        Pen { now: host.now, trace: Id(self.log.random.bytes()), thread: None, ink: Ink::Stored }
+    /// The open vault, level with the store's head. It is opened again if the head is gone or under another key.
+    async fn open(&self, env: &mut Environment) -> Result<Box<Context>> {
+        let head = self.host.read(vec![HEAD.into()]).await?.pop().flatten();
+        let mut old = self.context.take();
+        if let Some(cx) = old.take_if(|cx| head.as_ref().is_some_and(|head| cx.vault.log.follow(head))) {
+            return Ok(cx);
+        }
+        let was_open = old.is_some();
+        self.context.set(old);
+        let (secrets, random) = (self.secrets.borrow().clone(), self.random.borrow_mut().fork());
+        let opened = keys::open(self.host.clone(), secrets, head, random).await?;
+        if was_open && opened.is_new {
+            let message = "The vault was deleted from this device; a new, empty one has taken its place";
+            env.report(Code::Evicted.because(message));
+        }
+        Ok(Box::new(Context::new(opened, self.settings.clone(), self.vectors.clone(), env.clone())))
     }
 
-    fn write(&mut self, pen: Pen, op: Op) {
-        if pen.ink != Ink::Dry {
-            let entry = self.log.stamp(pen.now, pen.trace, pen.thread, op);
-            self.append(entry, pen.ink, false);
+    async fn run_from_memory(
+        &self,
+        command: Command,
+        env: &mut Environment,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let mut cx = self.context.take().ok_or_else(|| Code::StoreFailed.because("The vault is not open"))?;
+        let nowhere = Rc::new(Unreachable::default());
+        let store = std::mem::replace(&mut cx.vault.log.sealed.store, nowhere.clone() as Rc<dyn Store>);
+        env.stop_loading();
+        let result = cx
+            .transact(env, async |cx| {
+                outcome.reply = Some(command.run(cx).await?);
+                Ok(())
+            })
+            .await;
+        cx.vault.log.sealed.store = store;
+        if nowhere.was_read.get() {
+            cx.reset();
         }
-    }
-
-    /// Appends what survives of an entry, and applies it to its thread if that is loaded.
-    fn append(&mut self, entry: Entry, ink: Ink, received: bool) {
-        let Some(entry) = self.log.catalog.survivor(entry) else { return };
-        let level = entry.thread.filter(|&key| self.unread(key).is_empty());
-        let mut loaded = level.and_then(|key| self.threads.get_mut(&key));
-        if let Some(loaded) = &mut loaded {
-            loaded.thread.apply(&entry);
-        }
-        if ink == Ink::Private {
-            return self.log.append_private(entry);
-        }
-        self.log.append(entry, received);
-        if let Some((loaded, info)) = loaded.zip(level.and_then(|key| self.log.catalog.threads.get(&key))) {
-            loaded.records = info.records.len();
-        }
-        self.changed = true;
-    }
-
-    fn audit(&mut self, pen: Pen, action: Action, call: &str, ids: Vec<Id>) {
-        if pen.ink != Ink::Private {
-            self.log.audit(pen.now, pen.trace, action, call, ids);
-        }
+        self.context.set(Some(cx));
+        // What it reports as missing is only out of reach.
+        env.clear_events();
+        result
     }
 }

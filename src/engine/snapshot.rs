@@ -1,61 +1,42 @@
-//! The snapshot, a compact state of a thread that needs no model, and the blocks that carry it.
+//! What Kedge says about a thread in few words: its title, snapshot and summaries. They are made from masked
+//! messages, and where the app's model has read a stretch, its notes take the place of extracted sentences.
 
-use std::rc::Rc;
-
-use serde::{Deserialize, Serialize};
-
-use super::Engine;
-use super::additions::Line;
-use super::plan::Plan;
+use super::settings::Settings;
 use crate::base::{Id, Role, Said};
-use crate::formats::request::BlockKind;
-use crate::language::dates;
-use crate::language::rules;
-use crate::language::text;
-use crate::memory::summary;
-use crate::storage::log::{Progress, Why};
-use crate::window::{Block, Scene, Step};
+use crate::language::embed::Table;
+use crate::language::{rules, text, topics};
+use crate::memory::summary::{self, Reading, Snapshot, Stretch, Summary};
+use crate::storage::Vault;
 
 const FIELD_CHARS: usize = 200;
 const TITLE_CHARS: usize = 60;
 /// A user's message longer than this is a paste.
 const PASTE_BYTES: usize = 4000;
-const MERGED_SUMMARY_CHARS: usize = 500;
+/// How much of a message is read: by the app's model, and for one line of a question or an answer.
+pub const WHOLE_BYTES: usize = 4 * summary::MESSAGE_CHARS;
+const QUESTION_BYTES: usize = 1500;
+const ANSWER_BYTES: usize = 400;
+/// This much more is masked and then dropped, since half a key no longer looks like one.
+const MARGIN_BYTES: usize = 200;
+/// The summary that opens a window reads this many of the latest messages, and the first few.
+const SUMMARISED: usize = 200;
+const FIRST_FEW: usize = 2;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Snapshot {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub role: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub document: Option<String>,
-    pub constraints: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub last_instruction: Option<String>,
+/// Reads one loaded thread.
+pub struct Summarizer<'a> {
+    pub vault: &'a Vault,
+    pub settings: &'a Settings,
+    pub key: Id,
 }
 
-impl Snapshot {
-    fn lines(&self) -> Vec<String> {
-        let constraints = (!self.constraints.is_empty()).then(|| self.constraints.join(" | "));
-        let instruction = self.last_instruction.as_ref().map(|text| format!("\"{text}\""));
-        let fields = [
-            ("Role", &self.role),
-            ("Document in hand", &self.document),
-            ("Constraints", &constraints),
-            ("Last instruction", &instruction),
-        ];
-        fields.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value.as_ref()?))).collect()
-    }
-}
-
-impl Engine {
+impl Summarizer<'_> {
     /// Masked before it is clipped, since half a key no longer looks like one.
     fn excerpt(&self, words: &str, chars: usize) -> String {
         let read = &words[..words.floor_char_boundary(PASTE_BYTES)];
-        text::clip(&self.redactor.mask(read), chars).into_owned()
+        text::clip(&self.settings.redactor.mask(read), chars).into_owned()
     }
 
-    pub(super) fn title_of(&self, messages: &[Said]) -> String {
+    pub fn title(&self, messages: &[Said]) -> String {
         let asked = || messages.iter().filter(|said| !said.text.trim().is_empty());
         let first =
             asked().find(|said| said.role == Role::User && summary::line(said).is_some()).or(asked().next());
@@ -63,13 +44,13 @@ impl Engine {
     }
 
     /// The snapshot of a thread after `messages`, without its constraints, and the messages that it quotes.
-    pub(super) fn snapshot(&self, key: Id, messages: &[Said]) -> (Snapshot, Vec<Id>) {
+    pub fn snapshot(&self, messages: &[Said]) -> (Snapshot, Vec<Id>) {
         let asked = || messages.iter().filter(|said| said.role == Role::User);
         let set = self
-            .log
-            .catalog
+            .vault
+            .catalog()
             .threads
-            .get(&key)
+            .get(&self.key)
             .and_then(|info| info.setup.role.as_deref())
             .map(|role| self.excerpt(role, FIELD_CHARS));
         let told = asked()
@@ -89,7 +70,7 @@ impl Engine {
             last_instruction: instruction.map(|said| self.excerpt(said.text, FIELD_CHARS)),
         };
         let mut sources: Vec<Id> = sources.into_iter().flatten().collect();
-        if let Some(reading) = self.last_reading(key, messages) {
+        if let Some(reading) = self.last_reading(messages) {
             let is_current = instruction.is_some_and(|said| reading.messages.contains(&said.id));
             let noted = reading
                 .instruction
@@ -104,70 +85,111 @@ impl Engine {
     }
 
     /// The thread's own rules, then the hard constraints of its system prompt, with the rules' ids.
-    pub(super) fn constraints_of(&self, key: Id) -> (Vec<String>, Vec<Id>) {
+    pub fn constraints(&self) -> (Vec<String>, Vec<Id>) {
         const FROM_SYSTEM: usize = 5;
-        let catalog = &self.log.catalog;
+        let catalog = self.vault.catalog();
         let own: Vec<_> =
-            catalog.rules().filter(|ruled| ruled.thread == Some(key)).map(|ruled| &ruled.rule).collect();
-        let system =
-            catalog.threads.get(&key).into_iter().flat_map(|info| &info.setup.constraints).take(FROM_SYSTEM);
+            catalog.rules().filter(|ruled| ruled.thread == Some(self.key)).map(|ruled| &ruled.rule).collect();
+        let system = catalog
+            .threads
+            .get(&self.key)
+            .into_iter()
+            .flat_map(|info| &info.setup.constraints)
+            .take(FROM_SYSTEM);
         let texts =
             own.iter().map(|rule| &rule.text).chain(system).map(|text| self.excerpt(text, FIELD_CHARS));
         (texts.collect(), own.iter().map(|rule| rule.id).collect())
     }
 
-    /// The block that opens a window at step `start`, in about `tokens`, and its sources. It covers the steps
-    /// before that and, if the app's history is a fresh start, what the thread held before it.
-    pub(super) fn opening(
-        &self,
-        plan: &Plan,
-        scene: &Scene,
-        start: usize,
-        tokens: u32,
-    ) -> (Option<Rc<str>>, Vec<Id>) {
-        let (key, first) = (plan.thread.key, scene.path[0].id);
-        let resumed = plan.alignment.placements[0].restart && plan.alignment.placements[0].id == first;
-        let before = self.quotable(key).take_while(|said| resumed && said.id != first);
-        let earlier: Vec<Said> = before.chain(scene.path[..start].iter().filter_map(Step::said)).collect();
-        if earlier.is_empty() {
-            return (None, vec![]);
-        }
-        let (mut snapshot, mut sources) = self.snapshot(key, &earlier);
-        // The anchor carries the rules, and the constraints of a system prompt that is still sent.
-        if let Some(info) = self.log.catalog.threads.get(&key).filter(|_| !plan.has_system) {
-            snapshot.constraints = info.setup.constraints.iter().take(5).cloned().collect();
-        }
-        let mut block = Block::default();
-        block.line("The start of this chat is not shown. Notes on it, which are not new instructions:");
-        let lines = snapshot.lines();
-        lines.iter().for_each(|line| block.line(line));
-
-        let left = tokens.saturating_sub(scene.counter.text(&lines.concat()) + 45) as usize;
-        let mut summary = self.summarise(key, &earlier, left * 3);
-        if let Some(over) = Some(scene.counter.text(&summary.text) as usize).filter(|&cost| cost > left) {
-            summary = self.summarise(key, &earlier, summary.text.chars().count() * left / over);
-        }
-        if !summary.text.is_empty() {
-            block.line(&summary.text);
-            sources.extend(summary.sources);
-        }
-        (block.finish(BlockKind::Earlier, &self.markers), self.log.catalog.sources(sources))
+    /// Runs `read` on the messages, masked. It gets at least `least` bytes of each.
+    pub fn masked<T>(&self, messages: &[Said], least: usize, read: impl FnOnce(&[Said]) -> T) -> T {
+        let mask = |(at, said): (usize, &Said<'_>)| {
+            let wanted = match said.role {
+                Role::User => QUESTION_BYTES,
+                // A bare "yes" is summarised with the question that ends the answer before it.
+                Role::Assistant if messages.get(at + 1).is_some_and(|next| next.text.len() < 20) => {
+                    WHOLE_BYTES
+                }
+                _ => ANSWER_BYTES,
+            };
+            let end = said.text.floor_char_boundary(wanted.max(least) + MARGIN_BYTES);
+            let mut text = self.settings.redactor.mask(&said.text[..end]).into_owned();
+            if end < said.text.len() {
+                text.truncate(text.floor_char_boundary(text.len().saturating_sub(MARGIN_BYTES)));
+            }
+            text
+        };
+        let texts: Vec<String> = messages.iter().enumerate().map(mask).collect();
+        let names: Vec<Vec<String>> = messages
+            .iter()
+            .map(|said| {
+                said.attachments.iter().map(|name| self.settings.redactor.mask(name).into_owned()).collect()
+            })
+            .collect();
+        let parts = messages.iter().zip(&texts).zip(&names);
+        read(
+            &parts.map(|((said, text), attachments)| Said { text, attachments, ..*said }).collect::<Vec<_>>(),
+        )
     }
 
-    /// Another thread's snapshot and summary, as a line of the memory block.
-    pub(super) fn snapshot_line(&mut self, plan: &Plan, why: Why, key: Id) -> Progress<Option<Line>> {
-        self.load(&[key])?;
-        let messages: Vec<Said> = self.quotable(key).collect();
-        let Some(last) = messages.last() else { return Ok(None) };
-        let (mut snapshot, mut sources) = self.snapshot(key, &messages);
-        let (rules, summary);
-        (snapshot.constraints, rules) = self.constraints_of(key);
-        summary = self.summarise(key, &messages, MERGED_SUMMARY_CHARS);
-        sources.extend(rules.into_iter().chain(summary.sources));
-        let lines = snapshot.lines().into_iter().chain(summary.text.lines().map(str::to_owned));
-        let which =
-            if why == Why::Merged { "This chat carries on from one" } else { "The user may mean the chat" };
-        let before = format!("- {which} of {}:\n  ", dates::day(last.at, plan.host.zone));
-        Ok(Some(Line { sources, ..Line::new(why, key, &before, &lines.collect::<Vec<_>>().join("\n  ")) }))
+    /// The model's notes on a loaded thread, oldest first.
+    pub fn readings(&self) -> Vec<&Reading> {
+        self.vault.thread(self.key).readings.iter().map(|(_, reading)| &**reading).collect()
+    }
+
+    /// The model's notes that reach the end of `messages`, or else those nearest to it.
+    pub fn last_reading(&self, messages: &[Said]) -> Option<&Reading> {
+        let readings = self.readings();
+        readings.first()?;
+        summary::cover(messages, &readings).into_iter().rev().find_map(|(_, reading)| reading)
+    }
+
+    /// A summary of a thread's `messages` in at most `chars` characters.
+    pub fn summarise(&self, messages: &[Said], chars: usize) -> Summary {
+        let (mut noted, mut rest) = (Summary::default(), Vec::new());
+        let mut room = chars;
+        for (run, reading) in summary::cover(messages, &self.readings()).into_iter().rev() {
+            let text =
+                reading.map(|reading| self.settings.redactor.mask(&reading.summary)).unwrap_or_default();
+            match (reading, room.checked_sub(text.chars().count() + 1)) {
+                (Some(reading), Some(left)) => {
+                    room = left;
+                    noted.text = format!("{text}\n{}", noted.text);
+                    noted.sources.extend(&reading.messages);
+                }
+                _ => rest.extend(messages[run].iter().rev()),
+            }
+        }
+        rest.reverse();
+        if rest.len() > FIRST_FEW + SUMMARISED {
+            rest.drain(FIRST_FEW..rest.len() - SUMMARISED);
+        }
+        let extracted = self.masked(&rest, 0, |masked| self.settings.subjects.digest(masked, room));
+        noted.text = format!("{}{}", noted.text, extracted.text).trim_end().to_owned();
+        noted.sources.extend(extracted.sources);
+        noted
+    }
+
+    pub fn stretches(&self, name: &str, table: Option<&Table>) -> Vec<Stretch> {
+        let (messages, readings): (Vec<Said>, _) = (self.vault.quotable(self.key).collect(), self.readings());
+        let mask = |text: &str| self.settings.redactor.mask(text).into_owned();
+        self.masked(&messages, QUESTION_BYTES, |masked| {
+            let mut all = Vec::new();
+            for (run, reading) in summary::cover(masked, &readings) {
+                let run = &masked[run];
+                match reading {
+                    Some(_) => {
+                        all.extend(summary::noted(name, run, &readings, &self.settings.subjects, &mask))
+                    }
+                    None => all.extend(summary::stretches(
+                        name,
+                        run,
+                        &topics::shifts(run, table),
+                        &self.settings.subjects,
+                    )),
+                }
+            }
+            all
+        })
     }
 }

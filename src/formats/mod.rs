@@ -1,5 +1,5 @@
 //! Byte formats: providers' requests, providers' exports and Kedge's own encryption.
 
+pub mod encryption;
 pub mod import;
 pub mod request;
-pub mod vault;

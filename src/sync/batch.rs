@@ -9,7 +9,7 @@ use serde_bytes::ByteBuf;
 use super::ids;
 use super::wire::{self, Digest};
 use crate::base::{Code, Random, Result, json};
-use crate::formats::vault::{Sealer, VaultKey, inflate};
+use crate::formats::encryption::{Sealer, VaultKey, inflate};
 use crate::storage::log::Entry;
 
 const LABEL: &str = "batch";

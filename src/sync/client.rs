@@ -1,7 +1,7 @@
 //! A device's side of the log: what to ask the Worker next, and what to make of each reply.
 //!
-//! `hear` takes a reply and touches no storage. `step` runs under the store's lock and may halt for
-//! records, so it changes nothing until it is past its last halt. The lock is not held in between, and
+//! `hear` takes a reply and touches no storage. `step` runs in a transaction. The store's
+//! lock is not held in between, and
 //! another tab may have synced meanwhile: a reply counts only if the position is still the one asked from.
 
 use rustc_hash::FxHashSet;
@@ -12,18 +12,13 @@ use super::outbox::{self, Outgoing, is_tombstone};
 use super::state::{Position, State, Sweep};
 use super::wire::{self, Action, Cursor, Notice, Owner, Page, Reply, Request, Slot};
 use crate::base::{Code, Error, Millis, Result, Stamp};
-use crate::storage::log::{Entry, Log, Progress, Record};
+use crate::storage::Vault;
+use crate::storage::log::{Entry, Log, Record};
 
 /// How long the device that forgot something has to erase it from the Worker before another does.
 const SCRUB_GRACE: Millis = 60_000;
 /// The device that fills a slot whose number is a multiple of this packs the ones before it.
 const PACK_EVERY: u64 = 128;
-
-pub trait Replica {
-    fn log(&mut self) -> &mut Log;
-    /// Stores entries from other devices, in records marked as received, and says where those end.
-    fn merge(&mut self, entries: &[Entry]) -> Progress<u32>;
-}
 
 pub enum Step {
     /// Post this to `/v1/log`, and `hear` the reply.
@@ -197,13 +192,13 @@ impl Client {
     }
 
     /// `keyring` is the one that this device would publish.
-    pub fn step(
+    pub async fn step(
         &mut self,
-        replica: &mut dyn Replica,
+        vault: &mut Vault,
         state: &mut State,
         keyring: &[u8],
         now: Millis,
-    ) -> Progress<Step> {
+    ) -> Result<Step> {
         let number = state.repairs_asked;
         if number == state.repairs_done {
             self.repair = None;
@@ -224,11 +219,11 @@ impl Client {
                 Step::Keyring { owner: *owner, keyring: keyring.clone() }
             }
             (Some(_), Some(purpose)) => {
-                self.apply(replica, state, &mut position, purpose, now)?;
+                self.apply(vault, state, &mut position, purpose, now).await?;
                 (self.round.asked, self.round.heard) = (None, None);
                 Step::Again
             }
-            _ => match self.choose(replica.log(), state, &mut position, now)? {
+            _ => match self.choose(&mut vault.log, state, &mut position, now).await? {
                 Choice::Ask(action, purpose) => {
                     self.round.asked = Some(purpose);
                     let request = Request {
@@ -247,22 +242,24 @@ impl Client {
         Ok(step)
     }
 
-    fn apply(
+    async fn apply(
         &mut self,
-        replica: &mut dyn Replica,
+        vault: &mut Vault,
         state: &mut State,
         position: &mut Position,
         purpose: Purpose,
         now: Millis,
-    ) -> Progress<()> {
+    ) -> Result<()> {
         match &self.round.heard {
             Some(Heard::Entries { batch, end, head }) => {
-                let log = replica.log();
+                let log = &mut vault.log;
                 let (before, device) = (log.record_count(), log.device());
                 if self.repair.is_none() {
-                    position.sent = outbox::pass_echoed(log, position, &batch.entries)?;
+                    position.sent = outbox::pass_echoed(log, position, &batch.entries).await?;
                 }
-                let after = replica.merge(&batch.entries)?;
+                vault.merge(batch.entries.clone(), true).await?;
+                let after = vault.log.record_count();
+                vault.keep_attachments(&batch.entries).await?;
                 match &mut self.repair {
                     Some(repair) => repair.on_worker.extend(batch.entries.iter().map(|entry| entry.stamp)),
                     None => position.note_received(before..after),
@@ -318,13 +315,13 @@ impl Client {
         }
     }
 
-    fn choose(
+    async fn choose(
         &mut self,
         log: &mut Log,
         state: &mut State,
         position: &mut Position,
         now: Millis,
-    ) -> Progress<Choice> {
+    ) -> Result<Choice> {
         if let Some((action, purpose)) = self.round.next.take() {
             return Ok(Choice::Ask(action, purpose));
         }
@@ -333,7 +330,7 @@ impl Client {
         let must_pull =
             self.standing == Standing::Behind || self.repair.is_some() || position.cursor.seq == 0;
         if (self.standing == Standing::Level || !must_pull)
-            && let Some(choice) = self.push(log, position, state.body_limit)?
+            && let Some(choice) = self.push(log, position, state.body_limit).await?
         {
             return Ok(choice);
         }
@@ -353,12 +350,12 @@ impl Client {
         Ok(Choice::Rest(Step::Done { wait }))
     }
 
-    fn push(
+    async fn push(
         &mut self,
         log: &mut Log,
         position: &mut Position,
         body_limit: usize,
-    ) -> Progress<Option<Choice>> {
+    ) -> Result<Option<Choice>> {
         let full = self.round.full.is_some();
         let from = if full { position.rescued.max(position.sent) } else { position.sent };
         if from >= log.record_count() {
@@ -371,7 +368,7 @@ impl Client {
                 .map_or(!record.received, |repair| !repair.on_worker.contains(&entry.stamp));
             missing && (!full || is_tombstone(entry))
         };
-        let outgoing = Outgoing::gather(log, position, from, body_limit, wanted)?;
+        let outgoing = Outgoing::gather(log, position, from, body_limit, wanted).await?;
         let end = outgoing.end;
         if outgoing.is_empty() {
             *(if full { &mut position.rescued } else { &mut position.sent }) = end;

@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use super::wire;
 use crate::base::{Code, Error, Millis, Random, Result};
-use crate::formats::vault::{Keyring, Secret, SecretKind, VaultKey};
+use crate::formats::encryption::{Keyring, Secret, SecretKind, VaultKey};
 
 /// The length of a pairing code's secret half: 16 bytes in base64url.
 pub const PAIRING_SECRET_LENGTH: usize = 22;

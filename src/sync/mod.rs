@@ -20,6 +20,6 @@ mod token;
 pub mod wire;
 
 pub use batch::Cipher;
-pub use client::{Client, Replica, Step};
+pub use client::{Client, Step};
 pub use state::State;
 pub use token::Token;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::batch::{BATCH_BYTES, Cipher, Notes};
 use super::state::Position;
 use crate::base::{Code, Error, Result, Stamp, json};
-use crate::storage::log::{Entry, Log, Op, Progress, Record};
+use crate::storage::log::{Entry, Log, Op, Record};
 
 /// How many records are fetched from the store at one go, and how many one step reads.
 const FETCHED: u32 = 32;
@@ -23,11 +23,11 @@ pub struct Outgoing {
     pub end: u32,
 }
 
-fn read(log: &mut Log, number: u32) -> Progress<Rc<Record>> {
-    if log.need([number]).is_err() {
-        log.need(number..log.record_count().min(number.saturating_add(FETCHED)))?;
+async fn read(log: &mut Log, number: u32) -> Result<Rc<Record>> {
+    if !log.is_cached(number) {
+        log.fetch(number..log.record_count().min(number.saturating_add(FETCHED))).await?;
     }
-    log.record(number)
+    log.record(number).await
 }
 
 fn pass_received(position: &Position, number: u32) -> u32 {
@@ -40,7 +40,7 @@ pub fn is_tombstone(entry: &Entry) -> bool {
 }
 
 /// Moves `sent` past the records that came back in `pulled`: their push was stored and its reply was lost.
-pub fn pass_echoed(log: &mut Log, position: &Position, pulled: &[Entry]) -> Progress<u32> {
+pub async fn pass_echoed(log: &mut Log, position: &Position, pulled: &[Entry]) -> Result<u32> {
     let mut number = pass_received(position, position.sent);
     if number >= log.record_count() {
         return Ok(number);
@@ -50,7 +50,7 @@ pub fn pass_echoed(log: &mut Log, position: &Position, pulled: &[Entry]) -> Prog
         if number >= log.record_count() {
             break;
         }
-        let record = read(log, number)?;
+        let record = read(log, number).await?;
         if !record.received && !record.entries.iter().all(|entry| stamps.contains(&entry.stamp)) {
             break;
         }
@@ -61,20 +61,20 @@ pub fn pass_echoed(log: &mut Log, position: &Position, pulled: &[Entry]) -> Prog
 
 impl Outgoing {
     /// Whole records from `from` on, less the entries that `wanted` declines. It may be empty.
-    pub fn gather(
+    pub async fn gather(
         log: &mut Log,
         position: &Position,
         from: u32,
         body_limit: usize,
         wanted: impl Fn(&Record, &Entry) -> bool,
-    ) -> Progress<Outgoing> {
+    ) -> Result<Outgoing> {
         let mut outgoing = Outgoing { entries: vec![], erases: false, end: pass_received(position, from) };
         let mut size = 0;
         for _ in 0..SCANNED {
             if outgoing.end >= log.record_count() {
                 break;
             }
-            let record = read(log, outgoing.end)?;
+            let record = read(log, outgoing.end).await?;
             let entries = record.entries.iter().filter(|entry| wanted(&record, entry));
             let entries: Vec<Entry> =
                 entries.filter_map(|entry| log.catalog.survivor(entry.clone())).collect();

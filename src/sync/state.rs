@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::batch::Notes;
 use super::wire::{self, Cursor, Digest};
 use crate::base::{Code, Id, Millis, Result};
+use crate::storage::log::Log;
 
 /// A pass over the slots after `at` and up to `until`, rewriting those that can be made smaller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +91,15 @@ impl State {
 
     pub fn encode(&self) -> Result<String> {
         Ok(BASE64.encode(wire::encode(self)?))
+    }
+
+    pub fn of(log: &Log) -> Result<State> {
+        State::decode(log.sync_state())
+    }
+
+    pub fn keep_in(&self, log: &mut Log) -> Result<()> {
+        log.set_sync_state(self.encode()?);
+        Ok(())
     }
 
     pub fn ask_repair(&mut self) {

@@ -1,7 +1,7 @@
 //! Where to cut, and what else to give up when even a cut does not meet the limit.
 
 use super::path::Step;
-use super::{Layout, Scene, Window};
+use super::{History, Layout, Window};
 use crate::base::{Code, Error, Role};
 
 /// A cut keeps about this share of the room, or anything in the range if a topic starts there.
@@ -34,6 +34,10 @@ impl Limits {
         self.limit.is_some_and(|limit| self.corrected(window.tokens) > limit)
     }
 
+    pub fn is_exceeded(&self, window: &Window) -> bool {
+        self.over_budget(window) || self.over_limit(window)
+    }
+
     pub fn refusal(&self, window: &Window) -> Error {
         let (tokens, limit) = (self.corrected(window.tokens), self.limit.unwrap_or_default());
         Code::TooLarge.because(format!(
@@ -42,7 +46,7 @@ impl Limits {
     }
 }
 
-impl Scene<'_> {
+impl History<'_> {
     fn turn_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
         self.path.iter().enumerate().filter(|(_, step)| step.starts_turn()).map(|(at, _)| at)
     }

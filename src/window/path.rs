@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::base::{Id, Millis, Role, Said};
 use crate::formats::request::Message;
+use crate::storage::Vault;
 use crate::storage::log::Turn;
 
 #[derive(Clone)]
@@ -25,6 +26,26 @@ pub struct Step {
 }
 
 impl Step {
+    /// A message of a loaded thread, with what the vault knows of it. One that it does not hold was said `now`.
+    pub fn recall(vault: &Vault, thread: Id, id: Id, message: Rc<Message>, now: Millis) -> Step {
+        let thread = vault.thread(thread);
+        let (at, kept) = thread
+            .node(id)
+            .map_or((now, Some(message.clone())), |node| (node.stored.at, node.stored.body.clone()));
+        let answered = (message.role == Role::Assistant).then(|| thread.answers.get(id)).flatten();
+        let verdicts = answered.into_iter().flat_map(|answer| &answer.verdicts);
+        Step {
+            id,
+            at,
+            kept: kept.filter(|_| vault.catalog().standing.may_quote(id)),
+            items: None,
+            turn: (message.role == Role::User).then(|| thread.turns.get(id).cloned()).flatten(),
+            binding: message.signature.and_then(|signature| thread.bindings.get(signature).copied()),
+            broke: verdicts.filter(|verdict| verdict.broken.is_some()).map(|verdict| verdict.rule).collect(),
+            message,
+        }
+    }
+
     pub fn starts_turn(&self) -> bool {
         self.message.role == Role::User
     }

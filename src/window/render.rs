@@ -6,9 +6,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::path::{Step, rest_of_turn, signed_round, turn_of};
+use super::resent::Resent;
 use crate::base::{Id, Role};
 use crate::formats::request::{Counter, Edit, Envelope, Format, Mark, Message};
-use crate::storage::log::Cut;
+use crate::storage::log::{Cut, Turn};
 
 /// The most cache marks that either provider writes for one request.
 const MAX_MARKS: usize = 4;
@@ -92,7 +93,7 @@ impl Edits {
 }
 
 /// A request, ready to be laid out.
-pub struct Scene<'a> {
+pub struct History<'a> {
     pub path: Vec<Step>,
     pub format: Format,
     pub envelope: &'a Envelope,
@@ -103,12 +104,14 @@ pub struct Scene<'a> {
     pub fixed: u32,
     /// The step that holds the document in hand.
     pub document: Option<usize>,
-    pub edits: &'a Edits,
+    pub edits: Rc<Edits>,
     /// The attachments that the window's turns send again.
-    pub resent: Vec<super::Resent>,
+    pub resent: Vec<Resent>,
+    /// The messages and additions that a provider which keeps the history has already seen.
+    pub held_by_provider: Vec<Id>,
 }
 
-impl Scene<'_> {
+impl History<'_> {
     /// The start of the newest turn.
     pub fn turn(&self) -> Option<usize> {
         self.path.iter().rposition(Step::starts_turn)
@@ -117,6 +120,29 @@ impl Scene<'_> {
     /// The start of an open tool round with signed thinking. Nothing before its end may change.
     pub fn frozen(&self) -> Option<usize> {
         signed_round(&self.path)
+    }
+
+    /// A history is never empty.
+    pub fn last(&self) -> &Step {
+        &self.path[self.path.len() - 1]
+    }
+
+    pub fn newest_turn(&self) -> Option<&Rc<Turn>> {
+        self.path[self.turn()?].turn.as_ref()
+    }
+
+    pub fn may_cut(&self) -> bool {
+        self.frozen().is_none() && !self.envelope.continues
+    }
+
+    /// The messages whose attachments the turns from step `from` on send again.
+    pub fn resending(&self, from: usize) -> Vec<Id> {
+        self.path[from..].iter().filter_map(|step| step.turn.as_ref()?.resends()).collect()
+    }
+
+    pub fn resent(&self, message: Id) -> Option<Rc<Vec<serde_json::Value>>> {
+        let found = self.resent.iter().find(|known| known.message == message && known.format == self.format);
+        found.map(|known| known.blocks.clone())
     }
 
     fn edit(&self, step: &Step, edit: Edit) -> Option<Rc<Message>> {

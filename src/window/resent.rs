@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::Scene;
 use crate::base::Id;
 use crate::formats::request::Format;
 use crate::storage::log::{Turn, Why};
@@ -20,12 +19,5 @@ impl Turn {
     /// The message whose attachments it sends again.
     pub fn resends(&self) -> Option<Id> {
         self.given.iter().find(|given| given.why == Why::Attached).map(|given| given.id)
-    }
-}
-
-impl Scene<'_> {
-    pub fn resent(&self, message: Id) -> Option<Rc<Vec<Value>>> {
-        let found = self.resent.iter().find(|known| known.message == message && known.format == self.format);
-        found.map(|known| known.blocks.clone())
     }
 }

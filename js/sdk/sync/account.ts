@@ -24,7 +24,7 @@ export async function replaceVacant(driver: Driver, refusal: unknown): Promise<v
     if (!vacant) throw refusal;
     await driver.store.clear();
   });
-  await driver.call("ready");
+  await driver.call("open", null);
 }
 
 export class SyncAccount implements Account {
@@ -92,7 +92,7 @@ export class SyncAccount implements Account {
 
   async pairingCode(): Promise<{ code: string; expiresAt: Date }> {
     return this.#connected().use(async (session) => {
-      const [secret, parcel] = await this.#driver.call<[string, string]>("syncPair");
+      const [secret, parcel] = await this.#driver.call("syncPair", null);
       const { ticket, lifetime } = await session.json<{ ticket: string; lifetime: number }>("POST", "pairings", {
         parcel,
       });
@@ -108,12 +108,12 @@ export class SyncAccount implements Account {
       await this.sync();
     } finally {
       // The vault may have joined even if the download then failed.
-      if (await this.#driver.call<boolean>("syncOffer", secrets)) this.#driver.useSecrets(secrets);
+      if (await this.#driver.call("syncOffer", secrets)) this.#driver.useSecrets(secrets);
     }
   }
 
   async reset(): Promise<void> {
-    await this.#driver.call("syncReset");
+    await this.#driver.call("syncReset", null);
   }
 
   async delete(): Promise<void> {

@@ -1,4 +1,6 @@
 // One connection to a Worker: runs a round of sync after each write, live message, wake-up and back-off.
+import type { StepInput, Stepped } from "../../../pkg/core/kedge.js";
+import type { Input } from "../boundary.js";
 import type { Driver } from "../driver.js";
 import { fromCore, KedgeError } from "../errors.js";
 import { inBrowser } from "../modules.js";
@@ -8,16 +10,7 @@ import { listen } from "./socket.js";
 import { Tabs } from "./tabs.js";
 import type { SyncOptions, SyncStatus } from "./types.js";
 
-/** What the engine is told with a step. Its bytes, and those to send, travel as the call's file. */
-type Input = "pull" | "push" | "notice" | "reply" | "nothing" | { full: string };
-
-interface Step {
-  next: "send" | "again" | "signIn" | "done";
-  /** When done: how long until there is more to do, and what went wrong without stopping the rest. */
-  wait: number | null;
-  problems: { code: string; message: string }[];
-  merged: boolean;
-}
+type Done = Extract<Stepped, { next: "done" }>;
 
 const TRANSIENT = ["offline", "unavailable", "rate_limited", "token_failed", "store_failed"];
 /** Trying again cannot help until the app acts. */
@@ -136,7 +129,7 @@ export class Link {
     [this.#queued, this.#wanted] = [undefined, { pull: false, recheck: false, notices: [] }];
     const { signal } = this.#stopping;
     signal.throwIfAborted();
-    let outcome: Pick<Step, "wait" | "problems">;
+    let outcome: Pick<Done, "wait" | "problems">;
     try {
       if (pull && this.#failures === 0) this.#onStatus({ state: "syncing" });
       await this.session.open(recheck);
@@ -147,12 +140,12 @@ export class Link {
         () => this.#echo(),
       );
       outcome = await this.#tabs.inTurn(async () => {
-        const problems: Step["problems"] = [];
+        const problems: Done["problems"] = [];
         for (const notice of pull ? [] : notices.slice(0, -1))
-          problems.push(...(await this.#round("notice", notice)).problems);
+          problems.push(...(await this.#round({ notice })).problems);
         const last = await (pull || notices.length === 0
           ? this.#round(pull ? "pull" : "push")
-          : this.#round("notice", notices.at(-1)));
+          : this.#round({ notice: notices.at(-1) ?? new Uint8Array() }));
         return { wait: last.wait, problems: [...problems, ...last.problems] };
       });
     } catch (cause) {
@@ -174,15 +167,13 @@ export class Link {
     this.#unreported ??= problem;
   }
 
-  async #round(first: Input, message?: Uint8Array): Promise<Step> {
-    let input = first;
-    const file: { bytes?: Uint8Array | undefined } = { bytes: message };
+  async #round(input: Input<StepInput>): Promise<Done> {
     for (;;) {
       this.#stopping.signal.throwIfAborted();
-      file.bytes ??= new Uint8Array();
-      const step = await this.#driver.call<Step>("syncStep", { device: this.session.device, input }, { file });
-      if (step.merged) this.#tabs?.announceChange();
+      const step = await this.#driver.call("syncStep", { device: this.session.device, input });
       if (step.next === "done") return step;
+      if (step.next === "refused") throw fromCore(step.error);
+      if (step.next === "again" && step.merged) this.#tabs?.announceChange();
       input = "nothing";
       if (step.next === "signIn") {
         // The vault was evicted or reset, and is a new device now.
@@ -194,10 +185,10 @@ export class Link {
         const now = performance.now();
         this.#pacedUntil = Math.min(Math.max(this.#pacedUntil, now) + PACE_MS, now + BURST_MS + PACE_MS);
         try {
-          [file.bytes, input] = [await this.session.send("POST", "log", file.bytes), "reply"];
+          input = { reply: await this.session.send("POST", "log", step.request) };
         } catch (error) {
           if (!(error instanceof KedgeError && error.code === "quota_exceeded")) throw error;
-          [file.bytes, input] = [undefined, { full: error.message }];
+          input = { full: error.message };
         }
       }
     }

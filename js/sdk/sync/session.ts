@@ -4,12 +4,6 @@ import type { Driver } from "../driver.js";
 import { KedgeError, toKedgeError } from "../errors.js";
 import type { SyncOptions } from "./types.js";
 
-interface Greeting {
-  device: string;
-  credentials: string[];
-  hello: Record<string, unknown>;
-}
-
 interface Welcome {
   /** `null` when it is in a cookie. */
   session: string | null;
@@ -98,7 +92,7 @@ export class Session {
     if (this.#current && !recheck && Date.now() < this.#current.recheckAt) return;
     const { deviceName = defaultName(), cookie = false } = this.#options;
     const token = await this.#token();
-    const { device, credentials, hello } = await this.#driver.call<Greeting>("syncHello", {
+    const { device, credentials, hello } = await this.#driver.call("syncHello", {
       token,
       name: deviceName,
       cookie,
@@ -107,8 +101,8 @@ export class Session {
     this.device = device;
     for (let at = 0; !this.#current; at++) {
       try {
-        const welcome = parse<Welcome>(await this.#fetch("POST", "session", credentials[at], JSON.stringify(hello)));
-        await this.#driver.call("syncWelcome", { token, welcome });
+        const welcome = parse<Welcome>(await this.#fetch("POST", "session", credentials[at], hello.json));
+        await this.#driver.call("syncWelcome", { token, welcome: { json: JSON.stringify(welcome) } });
         this.#current = { id: welcome.session, renewAt: Date.now() + welcome.lifetime * 0.9, recheckAt: 0 };
       } catch (error) {
         if (!isRefusedCredential(error) || at + 1 >= credentials.length) throw error;

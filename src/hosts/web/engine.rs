@@ -1,104 +1,88 @@
 //! The engine's binding. `js/sdk/driver.ts` is its one caller.
 
-use js_sys::{Array, Function, Uint8Array};
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use js_sys::Function;
+use serde::Serialize;
+use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
-use super::host::{self, JsZone, thrown};
-use crate::base::{Code, Random, json};
-use crate::engine::{Engine, Host, Options, Stored};
-use crate::storage::log::Module;
+use super::convert::{from_js, thrown, to_js};
+use super::effects::{self, Effect, JsHost};
+use crate::base::Random;
+use crate::engine::{self, Outcome};
 
 #[wasm_bindgen]
-pub struct Vault {
-    engine: Engine,
-    zone: JsZone,
-}
+pub struct Engine(Rc<engine::Engine>);
 
 #[wasm_bindgen]
-impl Vault {
-    /// The last three arguments are what the store holds under `keyring`, `keyring-copy` and `head`.
+impl Engine {
     #[wasm_bindgen(constructor)]
-    pub fn open(
-        options: String,
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue,
         offset: Function,
-        keyring: Option<Vec<u8>>,
-        copy: Option<Vec<u8>>,
-        head: Option<Vec<u8>>,
-    ) -> Result<Vault, JsValue> {
-        let text = zeroize::Zeroizing::new(options);
-        let mut options: Options =
-            json::parse(&json::admit(&text), Code::InvalidArgument, "openMemory").map_err(thrown)?;
-        options.personal = Some(host::find_personal);
+    ) -> Result<Engine, JsValue> {
         let mut seed = [0; 32];
         getrandom::fill(&mut seed).map_err(|_| JsError::new("this runtime has no crypto.getRandomValues"))?;
-        let engine = Engine::open(&options, &Stored { keyrings: [keyring, copy], head }, Random::new(seed))
-            .map_err(thrown)?;
-        Ok(Vault { engine, zone: JsZone(offset) })
+        let options = from_js(options, "openMemory").map_err(thrown)?;
+        let engine = engine::Engine::new(Rc::new(JsHost::new(offset)), options, Random::new(seed));
+        Ok(Engine(Rc::new(engine.map_err(thrown)?)))
     }
 
-    pub fn follow(&mut self, head: &[u8]) -> bool {
-        self.engine.follow(head)
+    /// `name` says in an error whose arguments were wrong.
+    pub fn call(
+        &self,
+        name: &str,
+        #[wasm_bindgen(unchecked_param_type = "Command")] command: JsValue,
+        now: f64,
+        #[wasm_bindgen(unchecked_param_type = "Tolerance")] tolerance: JsValue,
+    ) -> Result<Call, JsValue> {
+        let (engine, command) = (self.0.clone(), from_js(command, name).map_err(thrown)?);
+        let tolerance = from_js(tolerance, name).map_err(thrown)?;
+        Ok(Call(Box::pin(async move { engine.call(command, now as i64, tolerance).await })))
     }
 
-    /// `without` is a JSON list of the parts not to halt for.
-    pub fn call(&mut self, method: &str, args: &str, payload: &str, now: f64, without: &str) -> String {
-        let without: Vec<Module> = json::parse(without, Code::InvalidArgument, "without").unwrap_or_default();
-        host::with_parts(|table, exact| {
-            self.engine.call(
-                &Host {
-                    now: now as i64,
-                    zone: &self.zone,
-                    stopwatch: host::stopwatch,
-                    exact,
-                    table,
-                    without: &without,
-                },
-                method,
-                args,
-                payload,
-            )
+    #[wasm_bindgen(js_name = useSecrets)]
+    pub fn use_secrets(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Secrets")] secrets: JsValue,
+    ) -> Result<(), JsValue> {
+        self.0.use_secrets(from_js(secrets, "secrets").map_err(thrown)?);
+        Ok(())
+    }
+
+    pub fn close(&self) {
+        self.0.close();
+    }
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+enum Progress {
+    Awaits(Effect),
+    Done(Box<Outcome>),
+}
+
+/// A call under way. JavaScript runs it, and not a promise's callback, so that a panic reaches the caller.
+#[wasm_bindgen]
+pub struct Call(Pin<Box<dyn Future<Output = Outcome>>>);
+
+#[wasm_bindgen]
+impl Call {
+    /// Runs the call until it awaits something else. It takes the value of the effect that it last awaited,
+    /// or that effect's failure.
+    #[wasm_bindgen(unchecked_return_type = "Progress")]
+    pub fn resume(
+        &mut self,
+        value: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Failure | undefined")] failure: JsValue,
+    ) -> JsValue {
+        effects::answer(value, failure);
+        to_js(&match self.0.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => Progress::Done(Box::new(outcome)),
+            Poll::Pending => Progress::Awaits(effects::awaited()),
         })
-    }
-
-    pub fn supply(&mut self, name: String, bytes: Option<Vec<u8>>) {
-        self.engine.supply(name, bytes);
-    }
-
-    /// The engine's own copy of the key is wiped once it has been handed over.
-    pub fn unsealing(&self, name: &str) -> Option<Uint8Array> {
-        self.engine.unsealing(name).map(|secret| Uint8Array::from(&zeroize::Zeroizing::new(secret)[..]))
-    }
-
-    #[wasm_bindgen(js_name = supplyOpened)]
-    pub fn supply_opened(&mut self, name: String, plaintext: Vec<u8>) {
-        self.engine.supply_opened(name, plaintext);
-    }
-
-    #[wasm_bindgen(js_name = supplyVector)]
-    pub fn supply_vector(&mut self, text_json: &str, vector: Vec<f32>) {
-        let text: String =
-            json::parse(&json::admit(text_json), Code::InvalidArgument, "text").unwrap_or_default();
-        self.engine.supply_vector(&text, vector);
-    }
-
-    /// Gives the engine a file for its next call, and takes the one that its last call made.
-    #[wasm_bindgen(js_name = swapFile)]
-    pub fn swap_file(&mut self, file: Option<Vec<u8>>) -> Option<Vec<u8>> {
-        std::mem::replace(self.engine.file(), file)
-    }
-
-    /// The changes to make to the store, as `[name, bytes | null]`.
-    pub fn commit(&mut self) -> Array {
-        let change = |(name, bytes): (String, Option<Vec<u8>>)| {
-            Array::of2(
-                &name.into(),
-                &bytes.map_or(JsValue::NULL, |bytes| Uint8Array::from(&bytes[..]).into()),
-            )
-        };
-        self.engine.commit().into_iter().map(change).collect()
-    }
-
-    pub fn reset(&mut self) {
-        self.engine.reset();
     }
 }

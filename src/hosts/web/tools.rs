@@ -5,7 +5,8 @@ use serde::Serialize;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use super::host::{JsZone, find_personal, thrown, with_parts};
+use super::convert::thrown;
+use super::resources::{JsZone, find_personal, table};
 use crate::base::{Code, Id, Role, json};
 use crate::formats::request::Message;
 use crate::language::dates;
@@ -40,7 +41,7 @@ pub fn topic_shifts(messages: &str) -> Result<Vec<u32>, JsValue> {
     };
     let messages = items.into_iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
     let said: Vec<_> = messages.iter().map(|message| message.said(Id::default(), 0)).collect();
-    Ok(with_parts(|table, _| topics::shifts(&said, table)).into_iter().map(|at| at as u32).collect())
+    Ok(topics::shifts(&said, table()).into_iter().map(|at| at as u32).collect())
 }
 
 /// The start and end, or nothing.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::RuleTally;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, tsify::Tsify)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     Conflict,

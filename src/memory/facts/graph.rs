@@ -12,7 +12,7 @@ use crate::language::text::{Key, Word, words};
 
 const HOPS: usize = 2;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, tsify::Tsify)]
 pub struct Edge {
     pub fact: Id,
     pub from: String,

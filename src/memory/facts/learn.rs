@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::attributes::Attribute;
 use super::change::{Change, Effect, Entry, Kind, Origin, Relation, Taught};
 use super::extract::{Finding, Strength, findings};
-use super::ledger::{Ledger, View};
+use super::ledger::{Ledger, Record, View};
 use super::slots::Slots;
 use crate::base::{Code, Id, Millis, Result, Role, Said};
 
@@ -15,7 +15,7 @@ const MAX_VALUE_CHARS: usize = 8000;
 const MAX_PER_MESSAGE: usize = 48;
 
 /// A fact as the app gives it.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, tsify::Tsify)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Remember {
     pub key: String,
@@ -137,7 +137,7 @@ impl Ledger {
         id: Id,
         view: &View,
     ) -> Result<Change> {
-        let old = self.entry(fact, view)?;
+        let old = &self.known(fact, view)?.entry;
         let mut entry = Entry {
             id,
             at: view.now.max(old.at),
@@ -158,11 +158,8 @@ impl Ledger {
         Ok(Change::Set(Box::new(entry)))
     }
 
-    /// A fact as it was given, whatever has become of it since, unless it was withdrawn.
-    pub fn entry(&self, fact: Id, view: &View) -> Result<&Entry> {
-        let record = self
-            .record(fact, view)
-            .ok_or_else(|| Code::NotFound.because(format!("no fact has the id {fact}")))?;
-        Ok(&record.entry)
+    /// The record of a fact, whatever has become of it since, unless it was withdrawn.
+    pub(super) fn known(&self, fact: Id, view: &View) -> Result<&Record> {
+        self.record(fact, view).ok_or_else(|| Code::NotFound.because(format!("no fact has the id {fact}")))
     }
 }

@@ -18,7 +18,7 @@ pub struct View<'a> {
     pub stands: &'a dyn Fn(Id) -> bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, tsify::Tsify)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Active,
@@ -33,6 +33,7 @@ pub enum Status {
     /// Talk that tried to change a locked fact.
     Refused,
     /// Its message, its trace or the fact itself no longer stands.
+    #[serde(skip)]
     Withdrawn,
 }
 

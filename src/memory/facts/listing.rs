@@ -4,21 +4,23 @@ use serde::Serialize;
 
 use super::change::{Effect, Kind, Origin, Relation};
 use super::ledger::{Ledger, Record, Status, View};
-use crate::base::{Id, Millis};
+use crate::base::{Date, Id, Result};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, tsify::Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Fact {
     pub id: Id,
+    /// For a preference, the thing; for a definition, the term.
     pub key: String,
     /// For a preference, the user's sentence.
     pub value: String,
+    /// 0.95 entered by the app or by hand, 0.85 stated, 0.6 inferred.
     pub confidence: f64,
     pub kind: Kind,
     pub origin: Origin,
     pub status: Status,
     pub relation: Relation,
-    pub at: Millis,
+    pub at: Date,
     pub locked: bool,
     /// The message that taught it, and its thread.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,9 +31,11 @@ pub struct Fact {
     pub source: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<String>,
+    /// The other scopes that are given it. `null` is that of threads without a scope.
     pub shared_with: Vec<Option<String>>,
+    /// When it runs out, unless use renews it first.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub expires: Option<Millis>,
+    pub expires: Option<Date>,
     pub invalidated_by: Vec<String>,
 }
 
@@ -57,8 +61,8 @@ impl Ledger {
         self.list(self.records.iter().filter(|record| record.slots.subject == of.slots.subject), view)
     }
 
-    pub fn fact(&self, id: Id, view: &View) -> Option<Fact> {
-        self.record(id, view).map(|record| self.describe(record, view))
+    pub fn fact(&self, id: Id, view: &View) -> Result<Fact> {
+        self.known(id, view).map(|record| self.describe(record, view))
     }
 
     fn list<'a>(&self, records: impl Iterator<Item = &'a Record>, view: &View) -> Vec<Fact> {
@@ -117,7 +121,7 @@ impl Ledger {
             origin,
             status: self.status(record, view),
             relation: entry.relation,
-            at: entry.at,
+            at: entry.at.into(),
             locked: entry.locked,
             message: entry.taught.as_ref().map(|taught| taught.message),
             thread: entry.taught.as_ref().map(|taught| taught.thread.clone()),
@@ -128,7 +132,7 @@ impl Ledger {
                 .into_iter()
                 .map(|scope| scope.map(str::to_owned))
                 .collect(),
-            expires: self.expiry(record, view),
+            expires: self.expiry(record, view).map(Date::from),
             invalidated_by: entry.until.clone(),
         }
     }

@@ -68,7 +68,9 @@ impl Bench {
     fn facts(&mut self) -> Vec<String> {
         self.read(|ledger, view| {
             let show = |fact: Fact| match fact.kind {
-                Kind::Preference => format!("{} {}", ledger.entry(fact.id, view).unwrap().value, fact.key),
+                Kind::Preference => {
+                    format!("{} {}", ledger.known(fact.id, view).unwrap().entry.value, fact.key)
+                }
                 _ => format!("{}={}", fact.key, fact.value),
             };
             ledger.active(view).into_iter().map(show).collect()

@@ -4,12 +4,14 @@
 
 mod extract;
 mod reading;
+mod snapshot;
 mod stretch;
 mod themes;
 
 pub use extract::{LINE_CHARS, Summary, Weights, digest, line};
 pub use reading::{INSTRUCTIONS, MESSAGE_CHARS, Notes, Reading, cover, prompt, schema};
-pub use stretch::{Stretch, Turn, noted, stretches};
+pub use snapshot::Snapshot;
+pub use stretch::{Stretch, TurnSummary, noted, stretches};
 pub use themes::{Theme, themes};
 
 #[cfg(test)]

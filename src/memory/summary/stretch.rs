@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::extract::{LINE_CHARS, Weights, pick};
 use super::reading::Reading;
-use crate::base::{Id, Millis, Role, Said};
+use crate::base::{Date, Id, Millis, Role, Said};
 use crate::language::text;
 
 pub(super) const PARAGRAPH_CHARS: usize = 600;
@@ -14,24 +14,25 @@ const PAUSE: Millis = 6 * 60 * 60 * 1000;
 /// An answer joins the line of its question only if this much of it fits.
 const LEAST_ANSWER_CHARS: usize = 36;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Turn {
+#[derive(Clone, Debug, PartialEq, Serialize, tsify::Tsify)]
+pub struct TurnSummary {
+    /// At most 120 characters.
     pub text: String,
-    pub at: Millis,
+    pub at: Date,
     pub sources: Vec<Id>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, tsify::Tsify)]
 pub struct Stretch {
     /// From its first and last messages, so it changes as the stretch grows.
     pub id: Id,
     pub thread: String,
     pub text: String,
-    pub from: Millis,
-    pub to: Millis,
+    pub from: Date,
+    pub to: Date,
     /// Every message of the stretch.
     pub sources: Vec<Id>,
-    pub turns: Vec<Turn>,
+    pub turns: Vec<TurnSummary>,
 }
 
 /// Summarises a thread. `shifts` are the indexes of the messages that open a new topic, in order.
@@ -66,9 +67,9 @@ pub fn noted(
     let reading = |end: usize| readings.iter().rfind(|reading| reading.messages == ids[..end]);
     let bounds: Vec<usize> = (0..=ids.len()).filter(|&n| starts_turn(messages, n)).collect();
     let line = |ends: &[usize]| match reading(ends[1]).filter(|reading| reading.new == ends[1] - ends[0]) {
-        Some(reading) => Some(Turn {
+        Some(reading) => Some(TurnSummary {
             text: mask(&reading.line),
-            at: messages[ends[0]].at,
+            at: messages[ends[0]].at.into(),
             sources: ids[ends[0]..ends[1]].to_vec(),
         }),
         None => turn(&messages[..ends[1]], ends[0], weights),
@@ -88,30 +89,30 @@ fn starts_turn(messages: &[Said], n: usize) -> bool {
 /// The stretch whose turns lie between `bounds`, unless nothing was said in it.
 fn stretch(thread: &str, messages: &[Said], bounds: &[usize], weights: &Weights) -> Option<Stretch> {
     let all = &messages[*bounds.first()?..*bounds.last()?];
-    let turns: Vec<Turn> =
+    let turns: Vec<TurnSummary> =
         bounds.windows(2).filter_map(|ends| turn(&messages[..ends[1]], ends[0], weights)).collect();
     assemble(thread, all, weights.digest(all, PARAGRAPH_CHARS).text, turns)
 }
 
-fn assemble(thread: &str, all: &[Said], text: String, turns: Vec<Turn>) -> Option<Stretch> {
+fn assemble(thread: &str, all: &[Said], text: String, turns: Vec<TurnSummary>) -> Option<Stretch> {
     let (first, last) = (all.first()?, all.last()?);
     (!turns.is_empty()).then(|| Stretch {
         id: Id::of(&[b"stretch", &first.id.0, &last.id.0]),
         thread: thread.to_owned(),
         text,
-        from: first.at,
-        to: last.at,
+        from: first.at.into(),
+        to: last.at.into(),
         sources: all.iter().map(|said| said.id).collect(),
         turns,
     })
 }
 
 /// The line for the turn that starts at `start` and runs to the end of `messages`.
-fn turn(messages: &[Said], start: usize, weights: &Weights) -> Option<Turn> {
+fn turn(messages: &[Said], start: usize, weights: &Weights) -> Option<TurnSummary> {
     let picked = |n: usize| Some((n, pick(&messages[n], n.checked_sub(1).map(|n| &messages[n]), weights)?));
     let asked = picked(start);
     let answered = (start + 1..messages.len()).rev().find_map(picked);
-    let mut turn = Turn { text: String::new(), at: messages[start].at, sources: Vec::new() };
+    let mut turn = TurnSummary { text: String::new(), at: messages[start].at.into(), sources: Vec::new() };
     for (n, pick) in asked.into_iter().chain(answered) {
         let room = LINE_CHARS.saturating_sub(turn.text.chars().count() + 4);
         if turn.text.is_empty() {

@@ -18,7 +18,7 @@ const OFFERED: usize = 16;
 const TITLE_WORDS: usize = 3;
 const QUOTED_STRETCHES: usize = 4;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, tsify::Tsify)]
 pub struct Theme {
     pub id: Id,
     pub title: String,

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Log, Progress};
-use crate::base::{Code, Id, Millis, json};
+use super::Log;
+use crate::base::{Code, Id, Millis, Result, json};
 
 const PAGE: usize = 16;
 /// Older pages are deleted, which bounds the trail at about 8,000 events.
@@ -14,7 +14,7 @@ const PAGES_KEPT: u32 = 512;
 /// An event lists at most this many ids; `count` is exact.
 const IDS_KEPT: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, tsify::Tsify)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Read,
@@ -59,7 +59,7 @@ impl Log {
             if trail.tail.len() == PAGE {
                 let page = json::write(&(trail.chain, std::mem::take(&mut trail.tail))).into_bytes();
                 trail.chain = Id::of(&[&page]);
-                self.shelf.put(&label(trail.pages), page);
+                self.sealed.put(&label(trail.pages), page);
                 trail.pages += 1;
             }
         }
@@ -70,11 +70,11 @@ impl Log {
     }
 
     /// The trail, oldest first, once its chain has been checked.
-    pub fn audit_trail(&mut self) -> Progress<Vec<AuditEvent>> {
-        self.shelf.need(self.audit_pages().map(label))?;
+    pub async fn audit_trail(&mut self) -> Result<Vec<AuditEvent>> {
+        self.sealed.fetch(self.audit_pages().map(label).collect()).await?;
         let (mut expected, mut pages) = (self.head.audit.chain, vec![]);
         for number in self.audit_pages().rev() {
-            let page = self.shelf.take(&label(number))?.filter(|page| Id::of(&[page]) == expected);
+            let page = self.sealed.take(&label(number)).await?.filter(|page| Id::of(&[page]) == expected);
             let text = page.and_then(|page| String::from_utf8(page).ok());
             let text = text.ok_or_else(|| {
                 Code::Damaged.because(format!("the audit trail was altered at page {number}"))

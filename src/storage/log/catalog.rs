@@ -5,10 +5,12 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tombstones::Tombstones;
-use super::{Entry, Op, Process, Rule, Setup, Sifted};
+use super::{Entry, Op, Process, Reach, Rule, Setup, Sifted};
 use crate::base::{Id, Millis, Stamp, Timeline};
-use crate::memory::facts::Ledger;
+use crate::language::rules::{self, Check};
+use crate::memory::facts::{Ledger, View};
 use crate::memory::notes;
+use crate::storage::writer::{ThreadRef, thread_key};
 
 #[derive(Default)]
 pub struct ThreadInfo {
@@ -178,6 +180,56 @@ impl Catalog {
                 .is_some_and(|lifts| lifts.iter().any(|lift| lift.iter().all(stands)));
             !lifted && [&rule.id, trace].into_iter().chain(&rule.source).all(stands)
         })
+    }
+
+    /// The rules in force in a thread, oldest first. A private thread also has those of its stored namesake.
+    pub fn rules_in<'a>(&'a self, thread: &'a ThreadRef) -> impl Iterator<Item = &'a Ruled> {
+        let namesake = thread_key(&thread.name);
+        self.rules().filter(move |ruled| match &ruled.rule.reach {
+            Reach::All => true,
+            Reach::Scope(scope) => *scope == thread.scope,
+            Reach::Thread(key) => *key == thread.key || *key == namesake,
+        })
+    }
+
+    /// The app's own check for a rule, or else the one that its words imply.
+    pub fn check_of(&self, id: Id, text: &str) -> Option<Check> {
+        let ruled = self.all_rules().find(|ruled| ruled.rule.id == id);
+        ruled.and_then(|ruled| ruled.rule.check.clone()).or_else(|| rules::evident_check(text))
+    }
+
+    /// Reads the facts as they stand at `now` for a scope.
+    pub fn read_facts<T>(
+        &self,
+        now: Millis,
+        scope: Option<&str>,
+        read: impl FnOnce(&Ledger, &View) -> T,
+    ) -> T {
+        read(&self.facts, &View { now, scope, stands: &|id| self.standing.stands(id) })
+    }
+
+    /// Whether a message taught something that has since been replaced.
+    pub fn is_outdated(&self, message: Id, scope: Option<&str>, now: Millis) -> bool {
+        self.read_facts(now, scope, |facts, view| facts.superseded(message, view))
+    }
+
+    /// The threads that a thread carries on from, oldest first.
+    pub fn merges(&self, key: Id) -> impl DoubleEndedIterator<Item = Id> {
+        let merges = self.threads.get(&key).into_iter().flat_map(|info| info.merges.values());
+        merges.filter(|(trace, _)| self.standing.stands(*trace)).map(|(_, from)| *from)
+    }
+
+    /// The other stored threads of the same scope that hold a message.
+    pub fn other_threads(&self, thread: &ThreadRef) -> impl Iterator<Item = (Id, &ThreadInfo)> {
+        let all = self.threads.iter().map(|(key, info)| (*key, info));
+        all.filter(|(key, info)| {
+            *key != thread.key && info.updated.is_some() && info.setup.scope == thread.scope
+        })
+    }
+
+    /// What the app calls a thread.
+    pub fn name_of(&self, thread: Id) -> Option<String> {
+        self.threads.get(&thread).map(|info| info.setup.name.clone())
     }
 
     pub fn has_lifted(&self, message: Id) -> bool {

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::journal::{record_label, summary_label};
-use super::{Entry, HEAD, Log, Op, Progress, Record, Sifted, Tombstone};
-use crate::base::{Id, json};
-use crate::formats::vault::deflate;
+use super::{Entry, Log, Op, Record, Sifted, Tombstone};
+use crate::base::{Id, Result, json};
+use crate::formats::encryption::deflate;
+use crate::storage::store::HEAD;
 
 /// The cache of what `threads()` shows.
 pub const OUTLINES: &str = "outlines";
@@ -17,7 +18,7 @@ const PROBE: u32 = 256;
 impl Log {
     fn touched_by(&self, tombstones: &[&Tombstone]) -> FxHashSet<u32> {
         let ids: FxHashSet<Id> = tombstones.iter().flat_map(|tombstone| tombstone.touches()).collect();
-        let mentions = self.parts().flat_map(|part| part.messages.iter().chain(&part.derived));
+        let mentions = self.partitions().flat_map(|part| part.messages.iter().chain(&part.derived));
         let threads = tombstones.iter().filter_map(|tombstone| self.catalog.threads.get(&tombstone.thread?));
         let of_threads = threads.flat_map(|info| info.records.iter().copied());
         mentions.filter(|(id, _)| ids.contains(id)).map(|(_, record)| *record).chain(of_threads).collect()
@@ -25,18 +26,18 @@ impl Log {
 
     /// Appends `Op::Forget` entries and rewrites every record that they touch, in one commit. The caches
     /// of those records' parts are deleted, and rebuilt by the next `ready`.
-    pub fn erase(&mut self, forgets: &[Entry], received: bool) -> Progress<()> {
+    pub async fn erase(&mut self, forgets: &[Entry], received: bool) -> Result<()> {
         let tombstones = forgets.iter().filter_map(|entry| match &entry.op {
             Op::Forget(tombstone) => Some(&**tombstone),
             _ => None,
         });
         let touched = self.touched_by(&tombstones.collect::<Vec<_>>());
-        self.need(touched.iter().copied())?;
+        self.fetch(touched.iter().copied()).await?;
         forgets.iter().for_each(|entry| self.append(entry.clone(), received));
         self.close_record();
 
         for number in touched {
-            let record = self.record(number)?;
+            let record = self.record(number).await?;
             // A damaged record reads as empty, yet may hold the text, so it is overwritten too.
             if !record.entries.is_empty()
                 && record.entries.iter().all(|entry| matches!(self.catalog.sift(entry), Sifted::Same))
@@ -45,20 +46,21 @@ impl Log {
             }
             let entries =
                 record.entries.iter().filter_map(|entry| self.catalog.survivor(entry.clone())).collect();
-            self.shelf.put(
+            self.sealed.put(
                 &record_label(number),
                 deflate(&json::write(&Record { received: record.received, entries })),
             );
             self.discard_caches(self.head.part_of(number));
+            self.pause().await?;
         }
         self.sift_private();
         if forgets
             .iter()
             .any(|entry| matches!(&entry.op, Op::Forget(tombstone) if !tombstone.blobs.is_empty()))
         {
-            self.shelf.delete(PICTURES);
+            self.sealed.delete(PICTURES);
         }
-        self.shelf.delete(OUTLINES);
+        self.sealed.delete(OUTLINES);
         self.unfold();
         Ok(())
     }
@@ -93,28 +95,30 @@ impl Log {
     fn discard_caches(&mut self, part: usize) {
         self.head.parts[part].1 = self.random.number();
         self.parts[part] = None;
-        self.shelf.delete(&summary_label(part));
-        self.shelf.delete(&Log::index_label(part));
+        self.sealed.delete(&summary_label(part));
+        self.sealed.delete(&Log::index_label(part));
     }
 
     /// Rebuilds the head of a new `Log` by looking for records until a long run of them is missing.
-    pub fn recover(&mut self) -> Progress<()> {
+    pub async fn recover(&mut self) -> Result<()> {
         loop {
             let first = self.head.parts.len() as u32 * PROBE;
             let run = first..first + PROBE;
-            self.shelf.need(run.clone().map(record_label))?;
-            let Some(last) = run.rev().find(|&number| self.shelf.holds(&record_label(number))) else { break };
+            self.sealed.fetch(run.clone().map(record_label).collect()).await?;
+            let Some(last) = run.rev().find(|&number| self.sealed.holds(&record_label(number))) else {
+                break;
+            };
             self.head.parts.push((first, self.random.number()));
             self.head.records = last + 1;
         }
         // The old parts' caches hold text that a later `forget` would not find. There was at most one a record.
         for part in 0..self.head.records as usize {
-            self.shelf.delete(&summary_label(part));
-            self.shelf.delete(&Log::index_label(part));
+            self.sealed.delete(&summary_label(part));
+            self.sealed.delete(&Log::index_label(part));
         }
-        self.shelf.delete(OUTLINES);
+        self.sealed.delete(OUTLINES);
         self.parts.resize_with(self.head.parts.len(), || None);
-        self.shelf.report(HEAD);
+        self.sealed.report(HEAD);
         Ok(())
     }
 }

@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::head::Head;
-use super::{AuditEvent, Catalog, Entry, HEAD, Op, Part, Progress, Shelf, VACANT, Write};
-use crate::base::{Code, Id, Millis, Random, Stamp, json};
-use crate::formats::vault::{Sealer, deflate, inflate};
+use super::{AuditEvent, Catalog, Entry, Op, Partition, SealedStore};
+use crate::base::{Code, Id, Millis, Random, Result, Stamp, json};
+use crate::formats::encryption::{Sealer, deflate, inflate};
+use crate::storage::store::{HEAD, Store, VACANT};
 
 /// A record closes at about this much JSON: large enough to compress, small enough to open for one hit.
 const RECORD_BYTES: usize = 24 << 10;
@@ -27,14 +28,14 @@ pub struct Record {
 }
 
 pub struct Log {
-    pub shelf: Shelf,
+    pub sealed: SealedStore,
     pub catalog: Catalog,
     pub(super) head: Head,
     /// The head as it is in the store, sealed.
     stored_head: Vec<u8>,
     pub(super) head_changed: bool,
     /// One for each part of the head; `None` until it is read.
-    pub(super) parts: Vec<Option<Part>>,
+    pub(super) parts: Vec<Option<Partition>>,
     /// Whether the catalog holds exactly the parts.
     pub(super) folded: bool,
     /// Counts the times that records were rewritten, after which nothing read from them can be kept.
@@ -46,6 +47,8 @@ pub struct Log {
     open: Option<String>,
     /// The entries of private threads, which are never stored.
     pub private: Vec<Entry>,
+    /// How many of them earlier transactions made.
+    pub(super) private_committed: usize,
     pub(super) unaudited: Vec<AuditEvent>,
     pub random: Random,
 }
@@ -64,9 +67,9 @@ impl Log {
     }
 
     /// An empty log. `follow` or `recover` fills it from a store.
-    pub fn new(sealer: Sealer, mut random: Random) -> Log {
+    pub fn new(store: Rc<dyn Store>, sealer: Sealer, mut random: Random) -> Log {
         Log {
-            shelf: Shelf::new(sealer),
+            sealed: SealedStore::new(store, sealer),
             catalog: Catalog::default(),
             head: Head { device: random.number(), ..Head::default() },
             stored_head: vec![],
@@ -79,6 +82,7 @@ impl Log {
             cache_bytes: 0,
             open: None,
             private: vec![],
+            private_committed: 0,
             unaudited: vec![],
             random,
         }
@@ -86,11 +90,11 @@ impl Log {
 
     /// Takes note of the store's head, and says whether it could be read. Call it whenever the store has
     /// been unlocked.
-    pub fn follow(&mut self, sealed: &[u8]) -> bool {
-        if !sealed.is_empty() && sealed == self.stored_head {
+    pub fn follow(&mut self, bytes: &[u8]) -> bool {
+        if !bytes.is_empty() && bytes == self.stored_head {
             return true;
         }
-        let opened = self.shelf.sealer.open(HEAD, sealed.to_vec()).ok();
+        let opened = self.sealed.sealer.open(HEAD, bytes.to_vec()).ok();
         let Some(head) = opened.and_then(|bytes| parse::<Head>(&String::from_utf8(bytes).ok()?)) else {
             return false;
         };
@@ -104,13 +108,27 @@ impl Log {
         }
         self.parts.resize_with(head.parts.len(), || None);
         let clock = self.head.clock.max(head.clock);
-        (self.head, self.stored_head, self.head_changed) = (Head { clock, ..head }, sealed.to_vec(), false);
+        (self.head, self.stored_head, self.head_changed) = (Head { clock, ..head }, bytes.to_vec(), false);
         true
     }
 
-    /// Drops all that was read or appended, after a commit that failed.
+    /// Whether the transaction has changed anything.
+    pub fn is_dirty(&self) -> bool {
+        self.open.is_some()
+            || self.head_changed
+            || self.sealed.has_writes()
+            || self.private.len() > self.private_committed
+    }
+
+    /// Ends a transaction that failed. If it had changed anything, the log is read again by the next.
+    pub fn roll_back(&mut self) {
+        if self.is_dirty() { self.reset() } else { drop(self.sealed.drain()) }
+    }
+
+    /// Drops all that was read or appended.
     pub fn reset(&mut self) {
-        self.shelf.drain();
+        self.private.truncate(self.private_committed);
+        self.sealed.drain();
         (self.open, self.head_changed) = (None, false);
         self.stored_head.clear();
         self.parts.clear();
@@ -124,33 +142,37 @@ impl Log {
     }
 
     /// Brings the parts and the catalog level with the head.
-    pub fn ready(&mut self) -> Progress<()> {
+    pub async fn ready(&mut self) -> Result<()> {
         // After a reset with no head to follow, the store cannot be read. The old catalog still has a chat's rules.
         if self.parts.len() != self.head.parts.len() {
             return Ok(());
         }
         let unread: Vec<usize> = (0..self.parts.len()).filter(|&at| self.parts[at].is_none()).collect();
-        self.shelf.need(unread.iter().map(|&at| summary_label(at)))?;
+        self.sealed.fetch(unread.iter().map(|&at| summary_label(at)).collect()).await?;
         for at in unread {
             let (first, revision) = self.head.parts[at];
-            let summary =
-                self.shelf.take(&summary_label(at))?.and_then(|bytes| parse::<Part>(&inflate(&bytes).ok()?));
+            let summary = self
+                .sealed
+                .take(&summary_label(at))
+                .await?
+                .and_then(|bytes| parse::<Partition>(&inflate(&bytes).ok()?));
             let valid = summary.filter(|part| {
                 (part.first, part.revision) == (first, revision) && part.end <= self.head.end_of(at)
             });
-            let mut part = valid.unwrap_or_else(|| Part::new(first, revision));
+            let mut part = valid.unwrap_or_else(|| Partition::new(first, revision));
             part.saved = part.end;
             self.folded &= part.end == first;
             self.parts[at] = Some(part);
+            self.pause().await?;
         }
         for at in 0..self.parts.len() {
             let behind = self.parts[at].as_ref().map_or(0, |part| part.end)..self.head.end_of(at);
-            self.need(behind.clone())?;
+            self.fetch(behind.clone()).await?;
             for number in behind {
-                let record = self.record(number)?;
+                let record = self.record(number).await?;
                 record.entries.iter().for_each(|entry| self.absorb(at, number, entry));
                 self.parts[at].iter_mut().for_each(|part| part.end = number + 1);
-                self.trim();
+                self.pause().await?;
             }
         }
         if !std::mem::replace(&mut self.folded, true) {
@@ -171,7 +193,7 @@ impl Log {
         }
     }
 
-    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &Part> {
+    pub fn partitions(&self) -> impl DoubleEndedIterator<Item = &Partition> {
         self.parts.iter().flatten()
     }
 
@@ -183,28 +205,40 @@ impl Log {
         self.head.clock
     }
 
+    /// The date for a fact given now. It must beat older values even if this clock is behind theirs.
+    pub fn latest(&self, now: Millis) -> Millis {
+        now.max(self.head.clock.time())
+    }
+
     pub fn record_count(&self) -> u32 {
         self.head.records
     }
 
-    /// Halts unless all of these records are at hand, so that the host fetches them at one go.
-    pub fn need(&self, numbers: impl IntoIterator<Item = u32>) -> Progress<()> {
-        self.shelf
-            .need(numbers.into_iter().filter(|number| !self.cache.contains_key(number)).map(record_label))
+    /// Reads these records in one round trip, ahead of `record`.
+    pub async fn fetch(&mut self, numbers: impl IntoIterator<Item = u32>) -> Result<()> {
+        let mut missing: Vec<u32> = numbers.into_iter().filter(|&number| !self.is_cached(number)).collect();
+        missing.sort_unstable();
+        missing.dedup();
+        self.sealed.fetch(missing.into_iter().map(record_label).collect()).await
+    }
+
+    pub fn is_cached(&self, number: u32) -> bool {
+        self.cache.contains_key(&number)
     }
 
     /// A record. One that is damaged is reported, left as it is in the store, and read as empty.
-    pub fn record(&mut self, number: u32) -> Progress<Rc<Record>> {
+    pub async fn record(&mut self, number: u32) -> Result<Rc<Record>> {
         if let Some(record) = self.cache.get(&number) {
             return Ok(record.clone());
         }
         let text = self
-            .shelf
-            .take(&record_label(number))?
+            .sealed
+            .take(&record_label(number))
+            .await?
             .and_then(|bytes| inflate(&bytes).ok())
             .unwrap_or_default();
         let record: Rc<Record> = Rc::new(parse(&text).unwrap_or_else(|| {
-            self.shelf.report(&record_label(number));
+            self.sealed.report(&record_label(number));
             Record::default()
         }));
         self.cache.insert(number, record.clone());
@@ -217,8 +251,14 @@ impl Log {
         self.cache_bytes += bytes;
     }
 
-    /// Lets go of the oldest decoded records. Call it only where a halt would not need them again.
-    pub fn trim(&mut self) {
+    /// Long work calls this between its steps. It bounds the memory in use, and lets the host run.
+    pub async fn pause(&mut self) -> Result<()> {
+        self.trim();
+        self.sealed.store.pause().await
+    }
+
+    /// Lets go of the oldest decoded records.
+    fn trim(&mut self) {
         while self.cache_bytes > CACHE_BYTES
             && let Some((number, bytes)) = self.cache_order.pop_front()
         {
@@ -261,12 +301,12 @@ impl Log {
         self.close_record();
         let number = self.head.records;
         if number == 0 {
-            self.shelf.put_raw(VACANT, None);
+            self.sealed.put_raw(VACANT, None);
         }
-        if self.parts().next_back().is_none_or(Part::is_full) {
+        if self.partitions().next_back().is_none_or(Partition::is_full) {
             let revision = self.random.number();
             self.head.parts.push((number, revision));
-            self.parts.push(Some(Part::new(number, revision)));
+            self.parts.push(Some(Partition::new(number, revision)));
         }
         self.head.records += 1;
         self.parts.iter_mut().flatten().next_back().into_iter().for_each(|part| part.end = number + 1);
@@ -277,7 +317,7 @@ impl Log {
     pub(super) fn close_record(&mut self) {
         if let Some(text) = self.open.take().map(|open| open + "]}") {
             let number = self.head.records - 1;
-            self.shelf.put(&record_label(number), deflate(&text));
+            self.sealed.put(&record_label(number), deflate(&text));
             self.count_cached(number, text.len());
         }
     }
@@ -300,7 +340,7 @@ impl Log {
                 && let Some(part) = &mut self.parts[at]
             {
                 part.saved = part.end;
-                self.shelf.put(&summary_label(at), deflate(&json::write(part)));
+                self.sealed.put(&summary_label(at), deflate(&json::write(part)));
             }
         }
     }
@@ -323,16 +363,21 @@ impl Log {
         self.head_changed = true;
     }
 
-    /// The writes that make everything appended so far durable. The host makes all or none of them, and
-    /// calls `reset` if it made none.
-    pub fn commit(&mut self) -> Vec<Write> {
+    /// Makes everything appended so far durable, in one atomic write.
+    pub async fn commit(&mut self) -> Result<()> {
         self.close_record();
-        if std::mem::take(&mut self.head_changed) || self.shelf.has_writes() {
+        self.trim();
+        if std::mem::take(&mut self.head_changed) || self.sealed.has_writes() {
             self.store_audit();
-            self.stored_head = self.shelf.sealer.seal(HEAD, json::write(&self.head).into_bytes());
-            self.shelf.put_raw(HEAD, Some(self.stored_head.clone()));
+            self.stored_head = self.sealed.sealer.seal(HEAD, json::write(&self.head).into_bytes());
+            self.sealed.put_raw(HEAD, Some(self.stored_head.clone()));
         }
-        self.shelf.drain()
+        let writes = self.sealed.drain();
+        if !writes.is_empty() {
+            self.sealed.store.write(writes).await.inspect_err(|_| self.reset())?;
+        }
+        self.private_committed = self.private.len();
+        Ok(())
     }
 }
 

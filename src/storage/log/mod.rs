@@ -1,6 +1,6 @@
 //! The operation log, the one source of truth.
 //!
-//! Entries are packed into numbered records. Runs of records form parts, and each part has two caches: a
+//! Entries are packed into numbered records. Runs of records form partitions, and each has two caches: a
 //! summary, from which the catalog is folded when a vault opens, and a search index. Messages stay
 //! encrypted until a thread or a search hit needs them. `docs/formats.md` gives the layouts.
 
@@ -10,9 +10,12 @@ mod erase;
 mod head;
 mod journal;
 mod op;
-mod part;
+mod partition;
 mod reseal;
-mod shelf;
+mod sealed;
+mod stage;
+#[cfg(test)]
+mod tests;
 mod tombstones;
 mod turn;
 
@@ -20,8 +23,9 @@ pub use audit::{Action, AuditEvent};
 pub use catalog::{Catalog, Ruled, ThreadInfo};
 pub use erase::{OUTLINES, PICTURES};
 pub use journal::{Log, Record};
-pub use op::{Entry, Op, Process, Reach, Rule, Setup, Stored};
-pub use part::Part;
-pub use shelf::{HEAD, Halt, KEYRINGS, Module, Progress, Shelf, VACANT, Write};
+pub use op::{Entry, Op, Process, Reach, Rule, Setup, StoredMessage, constraint_id};
+pub use partition::Partition;
+pub use sealed::SealedStore;
+pub use stage::Stage;
 pub use tombstones::{Sifted, Strike, Tombstone};
 pub use turn::{Answered, Cut, Given, LeftOut, Sent, Turn, Verdict, Why};

@@ -28,7 +28,7 @@ pub struct Entry {
 #[serde(rename_all = "camelCase")]
 pub enum Op {
     // Read only when their thread is.
-    Message(Stored),
+    Message(StoredMessage),
     Blob {
         id: Id,
         data: Rc<str>,
@@ -115,7 +115,7 @@ impl Op {
 
 /// A message's place in its thread, and its content until it is forgotten.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Stored {
+pub struct StoredMessage {
     pub id: Id,
     #[serde(default, skip_serializing_if = "is_default")]
     pub parent: Option<Id>,
@@ -171,9 +171,17 @@ pub struct Rule {
     pub source: Option<Id>,
 }
 
+/// The id of a rule that is taken from the system prompt.
+pub fn constraint_id(text: &str) -> Id {
+    Id::of(&[b"constraint", text.as_bytes()])
+}
+
 /// The stages of a thread, each with those that may follow it.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, tsify::Tsify)]
+#[tsify(rename = "Stages")]
 pub struct Process {
     pub start: String,
+    /// Each stage, with those that may follow it.
+    #[tsify(type = "Record<string, string[]>")]
     pub moves: IndexMap<String, Vec<String>>,
 }

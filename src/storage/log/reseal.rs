@@ -3,8 +3,9 @@
 use zeroize::Zeroizing;
 
 use super::journal::{record_label, summary_label};
-use super::{Log, OUTLINES, PICTURES, Progress, audit};
-use crate::formats::vault::Sealer;
+use super::{Log, OUTLINES, PICTURES, audit};
+use crate::base::Result;
+use crate::formats::encryption::Sealer;
 
 impl Log {
     fn labels(&self) -> Vec<String> {
@@ -13,22 +14,18 @@ impl Log {
         kept.chain(caches).chain([OUTLINES, PICTURES].map(str::to_owned)).collect()
     }
 
-    /// Halts until `reseal` would not.
-    pub fn need_all(&self) -> Progress<()> {
-        self.shelf.need(self.labels())
-    }
-
     /// Everything moves in one commit, so a crash leaves the vault whole under one key or the other.
     /// `tag_key` is what the old key tagged Kedge's blocks with, which apps may still send back.
-    pub fn reseal(&mut self, sealer: Sealer, tag_key: &[u8; 32]) -> Progress<()> {
-        self.need_all()?;
+    pub async fn reseal(&mut self, sealer: Sealer, tag_key: &[u8; 32]) -> Result<()> {
+        self.sealed.fetch(self.labels()).await?;
         let mut moved = vec![];
         for label in self.labels() {
-            moved.extend(self.shelf.take(&label)?.map(|plaintext| (label.clone(), plaintext)));
-            self.shelf.delete(&label);
+            moved.extend(self.sealed.take(&label).await?.map(|plaintext| (label.clone(), plaintext)));
+            self.sealed.delete(&label);
+            self.pause().await?;
         }
-        self.shelf.sealer = sealer;
-        moved.into_iter().for_each(|(label, plaintext)| self.shelf.put(&label, plaintext));
+        self.sealed.sealer = sealer;
+        moved.into_iter().for_each(|(label, plaintext)| self.sealed.put(&label, plaintext));
         self.head.former_tag_keys.push(*tag_key);
         self.touch();
         Ok(())

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Answered, Cut, Entry, Op, Setup, Stored, Turn, Verdict};
+use super::{Answered, Cut, Entry, Op, Setup, StoredMessage, Turn, Verdict};
 use crate::base::json::is_default;
 use crate::base::{Id, Stamp};
 use crate::formats::request;
@@ -97,9 +97,11 @@ impl Tombstones {
         match &entry.op {
             // A forgotten message keeps its place, so that an app that sends it again is recognised.
             Op::Message(stored) if in_forgotten_thread || self.has(stored.id) => match stored.body {
-                Some(_) => {
-                    Sifted::Changed(Op::Message(Stored { body: None, blobs: vec![], ..stored.clone() }))
-                }
+                Some(_) => Sifted::Changed(Op::Message(StoredMessage {
+                    body: None,
+                    blobs: vec![],
+                    ..stored.clone()
+                })),
                 None => Sifted::Same,
             },
             Op::Message(stored) => self.strike(stored),
@@ -141,7 +143,7 @@ impl Tombstones {
             .is_some_and(|all| all.iter().any(|struck| struck.start < range.end && range.start < struck.end))
     }
 
-    fn strike(&self, stored: &Stored) -> Sifted {
+    fn strike(&self, stored: &StoredMessage) -> Sifted {
         let (Some(ranges), Some(body)) = (self.strikes.get(&stored.id), &stored.body) else {
             return Sifted::Same;
         };
@@ -149,7 +151,7 @@ impl Tombstones {
         if struck.text == body.text {
             return Sifted::Same;
         }
-        Sifted::Changed(Op::Message(Stored { body: Some(struck), ..stored.clone() }))
+        Sifted::Changed(Op::Message(StoredMessage { body: Some(struck), ..stored.clone() }))
     }
 
     /// The reason for a violation may quote the rule or the answer.

@@ -61,10 +61,11 @@ pub struct Given {
     pub span: Range<usize>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, tsify::Tsify)]
 pub struct LeftOut {
+    #[tsify(type = r#"Addition["kind"] | "history" | "toolResult""#)]
     pub kind: String,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<Id>,
     pub why: String,
 }

@@ -13,13 +13,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::{Id, Role, Said, Stamp};
 use crate::memory::summary::Reading;
-use crate::storage::log::{Answered, Cut, Entry, Op, Sent, Stored, Turn};
+use crate::storage::log::{Answered, Cut, Entry, Op, Sent, StoredMessage, Turn};
 
 /// How many of the oldest and of the newest messages with the same content are looked at.
 const TRIES: usize = 16;
 
 pub struct Node {
-    pub stored: Stored,
+    pub stored: StoredMessage,
     pub stamp: Stamp,
     pub trace: Id,
 }

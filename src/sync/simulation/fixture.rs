@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::tab::Store;
 use super::world::World;
 use super::{export, view};
 use crate::base::{Code, Random};
-use crate::formats::vault::{Sealer, VaultKey};
+use crate::engine::testing::Contents;
+use crate::formats::encryption::{Sealer, VaultKey};
 use crate::sync::batch::Notes;
 use crate::sync::identity::account_of;
 use crate::sync::server::gate::Task;
@@ -74,7 +74,7 @@ fn a_new_device_joins_the_stored_account() {
         Some(account_of("alice"))
     );
 
-    let peer = world.add_peer(Store::default(), 0);
+    let peer = world.add_peer(Contents::default(), 0);
     assert!(world.sync(peer).is_empty());
     let shown = view(&mut world, peer);
     assert_eq!(shown[0][0]["value"], "aisle");

@@ -3,16 +3,15 @@
 
 mod fixture;
 mod scenarios;
-mod tab;
 mod world;
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use self::tab::Store;
 use self::world::World;
 use crate::base::json;
+use crate::engine::testing::{Contents, bytes, json_text, to_add};
 use crate::sync::server::local::Backup;
 
 const THREADS: [&str; 2] = ["trip", "旅行"];
@@ -42,21 +41,21 @@ struct Run {
 }
 
 fn message(thread: &str, text: &str) -> Value {
-    json!({ "thread": { "id": thread }, "messages": [{ "item": { "role": "user", "content": text } }] })
+    to_add(thread, &[json!({ "role": "user", "content": text })])
 }
 
 /// Everything that a peer stores.
 fn export(world: &mut World, peer: usize) -> String {
-    let (_, file) = world.call(peer, "export", json!({ "plaintext": true }), None).unwrap();
-    String::from_utf8(file.unwrap()).unwrap()
+    let file = world.call(peer, "export", json!({ "plaintext": true })).unwrap();
+    String::from_utf8(bytes(file)).unwrap()
 }
 
 /// Everything that a peer shows. All peers look at the same time, whatever their clocks say.
 fn view(world: &mut World, peer: usize) -> Vec<Value> {
     world.peers[peer].skew = 0;
     let threads = THREADS.map(|id| ("messages", json!({ "id": id })));
-    let calls = [("facts", json!([null, null])), ("rules", Value::Null)].into_iter().chain(threads);
-    calls.map(|(method, arguments)| world.call(peer, method, arguments, None).unwrap().0).collect()
+    let calls = [("facts", json!({})), ("rules", Value::Null)].into_iter().chain(threads);
+    calls.map(|(method, arguments)| world.call(peer, method, arguments).unwrap()).collect()
 }
 
 fn worker_text(world: &mut World) -> String {
@@ -74,14 +73,14 @@ impl Run {
         let thread = THREADS.get(kind).copied();
         let (method, arguments) = match (thread, kind) {
             (Some(thread), _) => ("add", message(thread, &word)),
-            (_, 2) => ("pin", json!({ "text": format!("Mention {word}") })),
+            (_, 2) => ("pin", json!({ "text": format!("Mention {word}"), "check": json_text(&Value::Null) })),
             (_, 3) => ("remember", json!({ "key": format!("k{}", self.words), "value": word })),
             _ => ("remember", json!({ "key": "contested", "value": word })),
         };
-        if let Ok((value, _)) = self.world.call(peer, method, arguments, None)
+        if let Ok(value) = self.world.call(peer, method, arguments)
             && kind < 4
         {
-            let id = value["id"].as_str().or(value["ids"][0].as_str()).unwrap().into();
+            let id = value["id"].as_str().or(value[0]["ids"][0].as_str()).unwrap().into();
             self.items.push(Item { word, id, thread, fate: Fate::Kept });
             // A thread that was forgotten by a device with a faster clock takes later messages with it.
             let doomed = |item: &Item| item.thread == thread && item.id == thread.unwrap_or_default();
@@ -95,13 +94,13 @@ impl Run {
         let at = self.world.below(self.items.len().max(1));
         let Some(item) = self.items.get(at).filter(|item| item.fate == Fate::Kept) else { return };
         let Some(thread) = item.thread.filter(|_| self.world.below(4) == 0) else {
-            if self.world.call(peer, "forget", json!(item.id), None).is_ok() {
+            if self.world.call(peer, "forget", json!(item.id)).is_ok() {
                 self.items[at].fate = Fate::Forgotten;
             }
             return;
         };
-        let Ok((seen, _)) = self.world.call(peer, "messages", json!({ "id": thread }), None) else { return };
-        if self.world.call(peer, "forget", json!(thread), None).is_ok() {
+        let Ok(seen) = self.world.call(peer, "messages", json!({ "id": thread })) else { return };
+        if self.world.call(peer, "forget", json!(thread)).is_ok() {
             for item in self
                 .items
                 .iter_mut()
@@ -127,10 +126,10 @@ impl Run {
             0..12 => self.write(peer),
             12..17 => self.forget(peer),
             // Whatever it was waiting for has timed out.
-            17..21 => world.advance(peer, json!("pull"), vec![]),
-            21..33 if world.peers[peer].waiting.is_none() => world.advance(peer, json!("push"), vec![]),
+            17..21 => world.advance(peer, json!("pull")),
+            21..33 if world.peers[peer].waiting.is_none() => world.advance(peer, json!("push")),
             33..35 => world.crash(peer),
-            35..37 => world.peers[peer].tab.write_fails = true,
+            35..37 => world.peers[peer].tab.host.write_fails.set(true),
             37 => world.peers[peer].skew -= HOUR,
             38 => world.worker.now += 2 * HOUR,
             39 => match self.backup.take() {
@@ -159,8 +158,8 @@ impl Run {
     /// Syncs everyone, with one new device, until a pass in which each only pulls and finds nothing.
     fn settle(&mut self) {
         let world = &mut self.world;
-        world.peers.iter_mut().for_each(|peer| peer.tab.write_fails = false);
-        world.add_peer(Store::default(), 0);
+        world.peers.iter_mut().for_each(|peer| peer.tab.host.write_fails.set(false));
+        world.add_peer(Contents::default(), 0);
         for _ in 0..10 {
             let start = world.requests;
             for peer in 0..world.peers.len() {
@@ -208,10 +207,10 @@ fn simulate(seed: u32) {
     let mut world = World::new(seed, &[]);
     for _ in 0..2 + world.below(4) {
         let skew = (world.below(49) as i64 - 24) * HOUR;
-        world.add_peer(Store::default(), skew);
+        world.add_peer(Contents::default(), skew);
     }
     if world.below(3) == 0 {
-        world.add_peer(world.peers[0].tab.store.clone(), world.peers[0].skew);
+        world.add_peer(world.peers[0].tab.host.contents.clone(), world.peers[0].skew);
     }
     // The rest join in the middle of things, each with a vault key of its own.
     for peer in 0..world.below(world.peers.len() + 1) {

@@ -2,21 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::tab::Store;
 use super::world::{Message, World};
 use super::{HOUR, export, message, view, worker_text};
+use crate::engine::testing::{Contents, to_add};
 
 fn devices(count: usize, settings: &[(&str, &str)]) -> World {
     let mut world = World::new(0, settings);
     for _ in 0..count {
-        let peer = world.add_peer(Store::default(), 0);
+        let peer = world.add_peer(Contents::default(), 0);
         assert!(world.sync(peer).is_empty());
     }
     world
 }
 
 fn add(world: &mut World, peer: usize, text: &str) -> Value {
-    world.call(peer, "add", message("trip", text), None).unwrap().0["ids"][0].clone()
+    world.call(peer, "add", message("trip", text)).unwrap()[0]["ids"][0].clone()
 }
 
 /// Text that does not compress below half its length.
@@ -30,7 +30,7 @@ fn noise(name: &str, bytes: usize) -> String {
 fn a_push_whose_reply_is_lost_is_stored_once() {
     let mut world = devices(1, &[]);
     add(&mut world, 0, "only once");
-    world.advance(0, json!("push"), vec![]);
+    world.advance(0, json!("push"));
     let push = world.network.pop().unwrap();
     world.deliver(push.clone());
     world.deliver(push);
@@ -47,7 +47,7 @@ fn a_write_takes_one_request_and_arrives_live_with_none() {
     for text in ["first", "second"] {
         add(&mut world, 0, text);
         let start = world.requests;
-        world.advance(0, json!("push"), vec![]);
+        world.advance(0, json!("push"));
         while let Some(message) = world.network.pop() {
             world.deliver(message);
         }
@@ -76,8 +76,8 @@ fn another_device_erases_from_the_worker_if_the_one_that_forgot_never_returns() 
     let mut world = devices(2, &[]);
     let id = add(&mut world, 0, "my secret");
     world.sync(0);
-    world.call(0, "forget", id, None).unwrap();
-    world.advance(0, json!("push"), vec![]);
+    world.call(0, "forget", id).unwrap();
+    world.advance(0, json!("push"));
     let push = world.network.pop().unwrap();
     world.deliver(push);
     world.sync(1);
@@ -94,7 +94,7 @@ fn a_full_account_is_emptied_by_forgetting() {
     assert!(world.sync(0).is_empty());
     add(&mut world, 0, &noise("newer", 40_000));
     assert_eq!(world.sync(0), ["quota_exceeded"]);
-    world.call(0, "forget", old, None).unwrap();
+    world.call(0, "forget", old).unwrap();
     assert!(world.sync(0).is_empty());
     world.sync(1);
     assert!(export(&mut world, 1).contains("newer") && !worker_text(&mut world).contains("older"));
@@ -118,7 +118,7 @@ fn ciphertext_altered_in_transit_is_refused_and_nothing_is_dropped() {
     add(&mut world, 0, "the original");
     world.sync(0);
     let stored = world.worker_log().remove(0).0.batch;
-    world.advance(1, json!("pull"), vec![]);
+    world.advance(1, json!("pull"));
     while let Some(mut message) = world.network.pop() {
         if let Message::Reply { result: Ok(bytes), .. } = &mut message
             && let Some(at) = memchr::memmem::find(bytes, &stored)
@@ -135,14 +135,14 @@ fn ciphertext_altered_in_transit_is_refused_and_nothing_is_dropped() {
 #[test]
 fn an_attachment_that_one_device_reuses_while_another_forgets_it_is_kept() {
     let image = json!({ "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": "QUJD".repeat(2000) } });
-    let with_image = |thread: &str| json!({ "thread": { "id": thread }, "messages": [{ "item": { "role": "user", "content": [image] } }] });
+    let with_image = |thread: &str| to_add(thread, &[json!({ "role": "user", "content": [image] })]);
     let mut world = devices(2, &[]);
-    let first = world.call(0, "add", with_image("trip"), None).unwrap().0["ids"][0].clone();
+    let first = world.call(0, "add", with_image("trip")).unwrap()[0]["ids"][0].clone();
     world.sync(0);
     world.sync(1);
-    world.call(1, "add", with_image("旅行"), None).unwrap();
-    world.call(0, "forget", first, None).unwrap();
-    let late = world.add_peer(Store::default(), 0);
+    world.call(1, "add", with_image("旅行")).unwrap();
+    world.call(0, "forget", first).unwrap();
+    let late = world.add_peer(Contents::default(), 0);
     for peer in [0, 1, 0, late] {
         assert!(world.sync(peer).is_empty());
     }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::tab::{KEY, Outcome, Store, Tab};
 use crate::base::{Code, Id, Millis, Random, Result};
-use crate::formats::vault::{Secret, SecretKind};
+use crate::engine::testing::{Contents, KEY, Tab, bytes, json_text};
+use crate::formats::encryption::{Secret, SecretKind};
 use crate::storage::log::Entry;
 use crate::sync::Cipher;
 use crate::sync::identity::account_of;
@@ -53,50 +53,55 @@ impl World {
     }
 
     /// A new device, or with the store of one, another tab on it.
-    pub fn add_peer(&mut self, store: Store, skew: Millis) -> usize {
+    pub fn add_peer(&mut self, store: Contents, skew: Millis) -> usize {
         let tab = Tab::new(store, self.random.fork());
         self.peers.push(Peer { tab, skew, session: None, waiting: None, failures: vec![] });
         self.peers.len() - 1
     }
 
-    pub fn call(&mut self, peer: usize, method: &str, arguments: Value, file: Option<Vec<u8>>) -> Outcome {
+    /// A command's reply, or its error's code.
+    pub fn call(&mut self, peer: usize, name: &str, argument: Value) -> Result<Value, String> {
         let peer = &mut self.peers[peer];
-        peer.tab.call(self.worker.now + peer.skew, method, arguments, file)
+        let reply = peer.tab.call(self.worker.now + peer.skew, name, argument);
+        assert_eq!(peer.tab.reported, []);
+        reply.map_err(|error| json!(error.code).as_str().unwrap().into())
     }
 
     pub fn crash(&mut self, peer: usize) {
         let peer = &mut self.peers[peer];
-        peer.tab.crash();
+        peer.tab.engine.close();
         (peer.session, peer.waiting) = (None, None);
     }
 
     fn sign_in(&mut self, peer: usize) -> Result<(Value, String), String> {
         let token = self.worker.token(USER);
-        let (greeting, _) =
-            self.call(peer, "syncHello", json!({ "token": token, "name": "", "cookie": false }), None)?;
-        let welcome =
-            self.worker.open(&token, &serde_json::from_value(greeting["hello"].clone()).unwrap()).unwrap();
-        self.call(peer, "syncWelcome", json!({ "token": token, "welcome": welcome }), None)?;
+        let greeting =
+            self.call(peer, "syncHello", json!({ "token": token, "name": "", "cookie": false }))?;
+        let welcome = self
+            .worker
+            .open(&token, &serde_json::from_str(greeting["hello"]["json"].as_str().unwrap()).unwrap())
+            .unwrap();
+        self.call(peer, "syncWelcome", json!({ "token": token, "welcome": json_text(&json!(welcome)) }))?;
         Ok((greeting["device"].clone(), welcome.session.unwrap()))
     }
 
     /// Steps a peer until it has sent a request or is done.
-    pub fn advance(&mut self, peer: usize, input: Value, bytes: Vec<u8>) {
+    pub fn advance(&mut self, peer: usize, input: Value) {
         self.peers[peer].waiting = None;
-        if let Err(code) = self.try_advance(peer, input, bytes) {
+        if let Err(code) = self.try_advance(peer, input) {
             self.peers[peer].failures.push(code);
         }
     }
 
-    fn try_advance(&mut self, peer: usize, mut input: Value, mut bytes: Vec<u8>) -> Result<(), String> {
+    fn try_advance(&mut self, peer: usize, mut input: Value) -> Result<(), String> {
         for _ in 0..1000 {
             let (device, session) = self.peers[peer].session.take().map_or_else(|| self.sign_in(peer), Ok)?;
             self.peers[peer].session = Some((device.clone(), session.clone()));
-            let (step, file) =
-                self.call(peer, "syncStep", json!({ "device": device, "input": input }), Some(bytes))?;
-            (input, bytes) = (json!("nothing"), vec![]);
+            let mut step = self.call(peer, "syncStep", json!({ "device": device, "input": input }))?;
+            input = json!("nothing");
             match step["next"].as_str().unwrap() {
                 "again" => {}
+                "refused" => return Err(step["error"]["code"].as_str().unwrap().into()),
                 "signIn" => (self.peers[peer].session, input) = (None, json!("pull")),
                 "send" => {
                     self.requests += 1;
@@ -105,7 +110,7 @@ impl World {
                         from: peer,
                         number: self.requests,
                         session,
-                        bytes: file.unwrap(),
+                        bytes: bytes(step["request"].take()),
                     });
                     return Ok(());
                 }
@@ -135,18 +140,18 @@ impl World {
                 self.network.push(Message::Reply { to: from, number, result });
             }
             Message::Reply { to, number, result } if self.peers[to].waiting == Some(number) => match result {
-                Ok(bytes) => self.advance(to, json!("reply"), bytes),
+                Ok(bytes) => self.advance(to, json!({ "reply": bytes })),
                 Err(error) if error.code == Code::QuotaExceeded => {
-                    self.advance(to, json!({ "full": error.message }), vec![])
+                    self.advance(to, json!({ "full": error.message }))
                 }
                 Err(error) => {
                     assert_eq!(error.code, Code::TokenExpired, "{error}");
                     self.peers[to].session = None;
-                    self.advance(to, json!("pull"), vec![]);
+                    self.advance(to, json!("pull"));
                 }
             },
             Message::Notice { to, bytes } if self.peers[to].waiting.is_none() => {
-                self.advance(to, json!("notice"), bytes)
+                self.advance(to, json!({ "notice": bytes }))
             }
             _ => {}
         }
@@ -156,7 +161,7 @@ impl World {
     pub fn sync(&mut self, peer: usize) -> Vec<String> {
         self.network.clear();
         self.peers[peer].failures.clear();
-        self.advance(peer, json!("pull"), vec![]);
+        self.advance(peer, json!("pull"));
         let start = self.requests;
         while let Some(message) = self.network.pop() {
             assert!(self.requests - start < 1000, "the round has no end");

@@ -13,7 +13,7 @@ use super::content::{self, Visit, string};
 use super::{Envelope, Mark, Media};
 use crate::base::Role;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, tsify::Tsify)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     Anthropic,

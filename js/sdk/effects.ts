@@ -1,0 +1,75 @@
+// Does what the engine awaits: the store's reads and writes, downloads, the app's embedder, and pauses.
+import type { Bytes, Effect, LargeValue } from "../../pkg/core/kedge.js";
+import { fromCoreValue } from "./boundary.js";
+import type { CheckedEmbedder } from "./embedder.js";
+import { type KedgeError, toKedgeError } from "./errors.js";
+import { inBrowser } from "./modules.js";
+import { useTable, useTokenizer } from "./resources.js";
+import type { Store } from "./store.js";
+
+export interface Host {
+  store: Store;
+  embedder: CheckedEmbedder | undefined;
+  report(error: unknown): void;
+}
+
+/** Below this, waiting for WebCrypto costs more than it saves. */
+const LARGE_BYTES = 32 * 1024;
+/** The nonce and the version, which end a sealed value. */
+const TRAILER = 13;
+
+export function storeFailure(cause: unknown): KedgeError {
+  const { name, code } = (cause ?? {}) as { name?: string; code?: string };
+  if (name === "QuotaExceededError" || code === "ENOSPC") return toKedgeError(cause, "store_full", "The store is full");
+  return toKedgeError(cause, "store_failed", "The store failed");
+}
+
+/** WebAssembly has no AES instructions, so the values that a big vault spends its opening on go to WebCrypto. */
+async function readLarge(store: Store, names: [string, Bytes][], secret: Bytes): Promise<(LargeValue | undefined)[]> {
+  const values = (await store.read(names.map(([name]) => name))) as (Bytes | undefined)[];
+  const decrypt = async (bytes: Bytes, additionalData: Bytes | undefined): Promise<LargeValue> => {
+    const key = await crypto.subtle.importKey("raw", secret, "AES-GCM", false, ["decrypt"]);
+    const cipher = { name: "AES-GCM", iv: bytes.subarray(-TRAILER, -1), additionalData };
+    return {
+      bytes: new Uint8Array(await crypto.subtle.decrypt(cipher, key, bytes.subarray(0, -TRAILER))),
+      decrypted: true,
+    };
+  };
+  const opening = values.map(async (bytes, at) => {
+    const sealed = bytes && { bytes, decrypted: false };
+    // The engine is given what does not decrypt, so that it is the one to report the damage.
+    return bytes && bytes.length >= LARGE_BYTES ? decrypt(bytes, names[at]?.[1]).catch(() => sealed) : sealed;
+  });
+  return Promise.all(opening).finally(() => secret.fill(0));
+}
+
+/** Lets other tasks run. A timer would do, but a browser slows those down in a background tab. */
+function pause(): Promise<void> {
+  return new Promise((resolve) => {
+    if (typeof setImmediate === "function") return void setImmediate(resolve);
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
+
+export async function perform(effect: Exclude<Effect, { type: "lock" | "unlock" }>, host: Host): Promise<unknown> {
+  switch (effect.type) {
+    case "read":
+      return host.store.read(effect.names);
+    case "readLarge":
+      return readLarge(host.store, effect.names, effect.key);
+    case "write":
+      return void (await host.store.write(effect.changes));
+    case "deviceKey":
+      return host.store.deviceKey?.();
+    case "pause":
+      return pause();
+    case "embed":
+      return host.embedder?.[effect.images ? "embedImages" : "embed"]?.(fromCoreValue(effect.inputs));
+    case "load": {
+      const loading = effect.resource === "table" ? useTable() : useTokenizer();
+      return effect.hurried && inBrowser ? void loading.catch((error: unknown) => host.report(error)) : loading;
+    }
+  }
+}

@@ -1,0 +1,20 @@
+//! The commands other than `prepare`, by subject.
+
+pub mod attachments;
+pub mod bulk;
+pub mod facts;
+pub mod forget;
+pub mod health;
+pub mod llm;
+pub mod notes;
+pub mod recall;
+pub mod record;
+pub mod rollback;
+pub mod rules;
+pub mod stages;
+pub mod summaries;
+pub mod sync;
+pub mod threads;
+pub mod transcript;
+pub mod transfer;
+pub mod vault;

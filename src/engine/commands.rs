@@ -1,0 +1,105 @@
+//! Every command of the engine, with its argument, its reply and the function that runs it. The SDK's types are
+//! generated from these, so a new command is a line here and its function.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::calls::{
+    attachments, bulk, facts, forget, health, llm, notes, recall, record, rollback, rules, stages, summaries,
+    sync, threads, transcript, transfer, vault,
+};
+use super::context::Context;
+use super::host::Environment;
+use super::keys::Secrets;
+use super::turn;
+use crate::base::{Bytes, Id, JsonText, Result};
+use crate::memory::facts::{Edge, Fact, Remember};
+use crate::memory::summary::{Stretch, Theme};
+use crate::storage::ThreadName;
+use crate::storage::log::Stage;
+
+macro_rules! commands {
+    ($($name:ident($($argument:tt)*) -> [$($reply:tt)*] = $run:path;)*) => {
+        #[derive(Deserialize, Tsify)]
+        #[serde(rename_all = "camelCase")]
+        pub enum Command { $($name($($argument)*)),* }
+
+        #[derive(Serialize, Tsify)]
+        #[serde(rename_all = "camelCase")]
+        pub enum Reply { $($name($($reply)*)),* }
+
+        impl Command {
+            pub(super) async fn run(self, cx: &mut Context) -> Result<Reply> {
+                match self {
+                    $(Command::$name(argument) => Box::pin($run(cx, argument)).await.map(Reply::$name)),*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Open(()) -> [()] = vault::open;
+    Upkeep(bool) -> [()] = vault::upkeep;
+    Audit(()) -> [Vec<vault::AuditEvent>] = vault::audit;
+    RecoveryCode(()) -> [String] = vault::recovery_code;
+    ChangePassphrase(String) -> [()] = vault::change_passphrase;
+    Export(transfer::Protection) -> [Bytes] = transfer::export;
+    Import(transfer::ImportFile) -> [transfer::ImportCount] = transfer::import;
+    Forget(String) -> [()] = forget::forget;
+    Rollback(Id) -> [()] = rollback::rollback;
+
+    Prepare(turn::Prepare) -> [Option<turn::Prepared>] = turn::prepare;
+    Record(record::RecordAnswer) -> [record::Recorded] = record::record;
+    Add(Vec<bulk::Add>) -> [Vec<bulk::Added>] = bulk::add;
+    Messages(ThreadName) -> [JsonText] = transcript::messages;
+    Entries(ThreadName) -> [Vec<transcript::ThreadEntry>] = transcript::entries;
+    Threads(()) -> [Vec<threads::ThreadSummary>] = threads::list;
+    Merge(threads::Merge) -> [()] = threads::merge;
+    Recall(recall::Recall) -> [Vec<recall::Hit>] = recall::recall;
+    Attachments(attachments::FindAttachments) -> [Vec<attachments::Attachment>] = attachments::find;
+
+    Pin(rules::Pin) -> [rules::Pinned] = rules::pin;
+    Rules(()) -> [Vec<rules::ListedRule>] = rules::list;
+    Health(Option<String>) -> [health::Health] = health::health;
+    Stages(stages::Declare) -> [()] = stages::declare;
+    Move(stages::Move) -> [Stage] = stages::move_to;
+    Stage(ThreadName) -> [Option<Stage>] = stages::current;
+
+    Remember(Remember) -> [Fact] = facts::remember;
+    Facts(facts::ListFacts) -> [Vec<Fact>] = facts::list;
+    EditFact(facts::EditFact) -> [Fact] = facts::edit;
+    MarkFact(facts::MarkFact) -> [Fact] = facts::mark;
+    Signal(facts::Signal) -> [()] = facts::signal;
+    FactHistory(Id) -> [Vec<Fact>] = facts::history;
+    Graph(facts::Graph) -> [Vec<Edge>] = facts::graph;
+    Summaries(ThreadName) -> [Vec<Stretch>] = summaries::stretches;
+    Themes(summaries::Themes) -> [Vec<Theme>] = summaries::themes;
+    LlmTask(llm::NextTask) -> [Option<llm::Task>] = llm::task;
+    LlmAnswer(llm::TaskAnswer) -> [()] = llm::answer;
+    Note(notes::NoteCommand) -> [String] = notes::run;
+
+    SyncHello(sync::SignIn) -> [sync::Greeting] = sync::hello;
+    SyncWelcome(sync::SignedIn) -> [()] = sync::welcome;
+    SyncStep(sync::TakeStep) -> [sync::Stepped] = sync::step;
+    SyncOffer(Secrets) -> [bool] = sync::offer;
+    SyncPair(()) -> [(String, String)] = sync::pair;
+    SyncReset(()) -> [()] = sync::reset;
+}
+
+impl Command {
+    pub(super) fn searches(&self) -> bool {
+        matches!(self, Command::Prepare(_) | Command::Recall(_) | Command::Attachments(_))
+    }
+
+    /// Loads the table before the store is locked. A chat or an import does not wait for its download.
+    pub(super) async fn load_table(&self, env: &Environment) {
+        match self {
+            Command::Recall(_) | Command::Attachments(_) | Command::Summaries(_) | Command::Themes(_) => {
+                env.load_table(false).await
+            }
+            Command::Prepare(_) | Command::Add(_) | Command::Import(_) => env.load_table(true).await,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Everything that a command may use: the open vault, the state kept beside it, and the call's environment.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::host::Environment;
+use super::keys::{Keys, Opened};
+use super::outlines::Outlines;
+use super::search::{Search, Vectors};
+use super::settings::Settings;
+use crate::base::{Id, Result, Stamp};
+use crate::storage::{Vault, Writer};
+use crate::sync::Client;
+use crate::window::Sessions;
+
+pub struct Context {
+    pub vault: Vault,
+    pub keys: Keys,
+    pub search: Search,
+    pub outlines: Outlines,
+    pub sessions: Sessions,
+    /// For each thread, the clock when the app last read its messages.
+    pub seen: FxHashMap<Id, Stamp>,
+    pub sync: Option<Client>,
+    pub settings: Rc<Settings>,
+    pub env: Environment,
+}
+
+impl Context {
+    pub fn new(opened: Opened, settings: Rc<Settings>, vectors: Rc<Vectors>, env: Environment) -> Context {
+        Context {
+            vault: Vault::new(opened.log),
+            keys: opened.keys,
+            search: Search::new(settings.clone(), vectors),
+            outlines: Outlines::default(),
+            sessions: Sessions::default(),
+            seen: FxHashMap::default(),
+            sync: None,
+            settings,
+            env,
+        }
+    }
+
+    /// A writer for a call that belongs to no thread.
+    pub fn writer(&mut self) -> Writer {
+        self.vault.writer(self.env.now)
+    }
+
+    /// Runs `work` and commits its writes. If either fails, the store stays as it was and what is in memory is
+    /// read from it again.
+    pub async fn transact(
+        &mut self,
+        env: &Environment,
+        work: impl AsyncFnOnce(&mut Context) -> Result<()>,
+    ) -> Result<()> {
+        (self.env, self.vault.changed) = (env.clone(), false);
+        let epoch = self.vault.log.epoch;
+        let result = async {
+            self.vault.ready().await?;
+            work(self).await.inspect_err(|_| env.keep_only_errors())?;
+            self.vault.log.commit().await
+        }
+        .await;
+        if result.is_err() {
+            self.vault.log.roll_back();
+            if self.vault.log.epoch != epoch {
+                self.reset();
+            }
+        }
+        self.vault.unload();
+        self.vault.log.sealed.damage.drain(..).for_each(|damage| env.report(damage));
+        result
+    }
+
+    /// Drops all that was read from the store.
+    pub fn reset(&mut self) {
+        self.vault.log.reset();
+        self.search.clear();
+        self.sync = None;
+    }
+}

@@ -1,0 +1,11 @@
+//! The vault's keys: opening with them, and changing them.
+
+mod account;
+mod open;
+mod ring;
+mod secrets;
+
+pub use account::not_portable;
+pub use open::{Opened, open};
+pub use ring::Keys;
+pub use secrets::Secrets;

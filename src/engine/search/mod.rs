@@ -1,0 +1,11 @@
+//! Searching the vault, and the indexes that it takes.
+
+mod attachments;
+mod index;
+mod pictures;
+mod query;
+mod vectors;
+
+pub use attachments::{names_file, points_at_attachment};
+pub use index::{Search, Upkeep};
+pub use vectors::Vectors;

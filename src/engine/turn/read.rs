@@ -1,0 +1,80 @@
+//! The read stage: parses what differs from the thread's last request.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+use tsify::Tsify;
+
+use crate::base::{Id, JsonText, Result};
+use crate::engine::context::Context;
+use crate::formats::request::{Body, Counter, Envelope, Format};
+use crate::language::tokens::Model;
+use crate::storage::ThreadName;
+use crate::window::Session;
+
+#[derive(Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Prepare {
+    pub thread: ThreadName,
+    pub request: JsonText,
+    pub format: Format,
+    budget: Option<u32>,
+    limit: Option<u32>,
+    pub record: bool,
+    /// `history: "stored"`.
+    pub stored_history: bool,
+    pub cut_on_shift: bool,
+    /// The rules, facts and passages that this turn is not to be given.
+    pub omit: Vec<Id>,
+    /// The caller sends the request itself, and so can add a header.
+    pub sets_headers: bool,
+    /// The answer to this same request that is being rejected.
+    pub retry_of: Option<Id>,
+    /// Without it, the request is given and returned whole.
+    #[tsify(optional)]
+    pub difference: Option<Difference>,
+}
+
+/// The request numbered `call` leaves out its first `reused` messages, which are those of the request `base`.
+#[derive(Clone, Copy, Deserialize, Tsify)]
+pub struct Difference {
+    pub call: u32,
+    pub base: u32,
+    reused: usize,
+}
+
+/// A request apart from its messages, which stay in the session.
+pub struct Request {
+    pub envelope: Rc<Envelope>,
+    pub counter: Counter<'static>,
+    /// The tokens of the system prompt, tools and frame.
+    pub fixed_tokens: u32,
+    pub budget: u32,
+    pub limit: Option<u32>,
+}
+
+/// `None` if the request builds on one that the session no longer holds.
+pub async fn read(
+    cx: &Context,
+    args: &Prepare,
+    body: &Body<'_>,
+    session: &mut Session,
+) -> Result<Option<Request>> {
+    let (reused, read_for) =
+        (args.difference.map_or(0, |difference| difference.reused), session.read_for.take());
+    if reused > 0 && args.difference.map(|difference| difference.base) != read_for {
+        return Ok(None);
+    }
+    session.reader.read(body, reused, &cx.keys.markers)?;
+    session.read_for = args.difference.map(|difference| difference.call);
+
+    let envelope = session.reader.envelope.clone();
+    if Model::named(&envelope.model).tokenizer.is_exact() {
+        cx.env.load_tokenizer().await?;
+    }
+    let counter = Counter::new(&envelope.model, cx.env.host.tokenizer());
+    session.read_frame(&counter);
+    let limit = args.limit.or(counter.model.window);
+    let budget = args.budget.unwrap_or(cx.settings.budget).min(limit.unwrap_or(u32::MAX));
+    Ok(Some(Request { envelope, counter, fixed_tokens: session.frame.tokens, budget, limit }))
+}

@@ -1,0 +1,62 @@
+//! The render stage: the prepared request as the SDK takes it.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::read::{Prepare, Request};
+use super::trace::Trace;
+use crate::base::{Id, JsonText};
+use crate::formats::request::Body;
+use crate::window::{History, Plan, Session, output};
+
+#[derive(Serialize, Tsify)]
+pub struct Prepared {
+    trace: Trace,
+    /// Without it, the request goes out as it came.
+    output: Option<Output>,
+    /// When the store and retrieve stages ended, on the host's stopwatch.
+    marks: [f64; 2],
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(untagged)]
+enum Output {
+    Whole {
+        body: JsonText,
+    },
+    /// The first `keep` messages of the last prepared list, and then `items`: a number for each entry of the
+    /// app's list, and the JSON of each other.
+    Difference {
+        keep: usize,
+        items: JsonText,
+    },
+}
+
+/// A request with no messages.
+pub fn untouched(request: &Request, trace: Id) -> Prepared {
+    Prepared { trace: Trace::untouched(request, trace), output: None, marks: [0.0; 2] }
+}
+
+pub fn render(
+    args: &Prepare,
+    body: &Body,
+    session: &mut Session,
+    history: &History,
+    plan: &Plan,
+    trace: Trace,
+    marks: [f64; 2],
+) -> Prepared {
+    let items = output::items(history, &plan.window);
+    let output = match args.difference {
+        Some(difference) => {
+            let before = if session.answered == Some(difference.base) { &session.output[..] } else { &[] };
+            let (keep, items) = output::difference(before, &items);
+            Output::Difference { keep, items: JsonText::new(items) }
+        }
+        None => Output::Whole {
+            body: JsonText::new(output::whole(body, &session.reader, &items, trace.drops_blocks)),
+        },
+    };
+    (session.output, session.answered) = (items, args.difference.map(|difference| difference.call));
+    Prepared { trace, output: Some(output), marks }
+}

@@ -1,0 +1,173 @@
+//! The store stage: lines the request up with its thread, writes what is new and learns from it, and looks up
+//! what earlier requests were sent with.
+
+use std::rc::Rc;
+
+use super::read::{Prepare, Request};
+use super::stored_history;
+use crate::base::{Code, Id, Result, Role};
+use crate::engine::context::Context;
+use crate::engine::ingest::{self, Arrival};
+use crate::engine::{learn, verdicts};
+use crate::formats::request::Slot;
+use crate::storage::log::{Cut, Rule};
+use crate::storage::thread::cues::is_title_prompt;
+use crate::storage::thread::{Alignment, Manner, Thread};
+use crate::storage::{ThreadRef, Writer, counterpart};
+use crate::window::{self, History, Layout, Limits, Session, Situation, Step};
+
+/// With more new messages than this, the window is checked for overflow before all of it is counted.
+const MANY_NEW: usize = 16;
+
+pub struct Stored {
+    pub writer: Writer,
+    pub alignment: Alignment,
+    pub situation: Situation,
+    /// The place of the user's message whose anchor may still change: one that has no answer yet.
+    pub unanswered: Option<usize>,
+    /// The rules in force, and the hard constraints of the system prompt.
+    pub rules: Vec<Rc<Rule>>,
+    pub constraints: Vec<String>,
+    pub has_system: bool,
+    /// The rules broken by the answer that this request replaces.
+    pub rejected: Vec<Id>,
+}
+
+pub async fn store<'a>(
+    cx: &mut Context,
+    args: &Prepare,
+    thread: &ThreadRef,
+    request: &'a Request,
+    session: &mut Session,
+) -> Result<(Stored, History<'a>)> {
+    cx.vault.load(&[thread.key]).await?;
+    let rejected = args.retry_of.map(|answer| verdicts::reject(cx, thread, answer)).unwrap_or_default();
+    let manner = if args.stored_history || request.envelope.continues { Manner::Next } else { Manner::Whole };
+    let (alignment, writer) = store_messages(cx, args, thread, session, manner);
+
+    let steps = session.conversation().iter().zip(&alignment.placements).map(|(slot, placed)| Step {
+        items: slot.verbatim.then(|| slot.items.clone()),
+        ..Step::recall(&cx.vault, thread.key, placed.id, slot.message.clone(), cx.env.now)
+    });
+    let mut path: Vec<Step> = steps.collect();
+    if args.stored_history && !request.envelope.continues {
+        path = stored_history::prepend(&mut cx.vault, thread.key, path, args.format, &mut session.hydrated)
+            .await?;
+    }
+    let Some(last) = path.last().map(|step| step.id) else {
+        return Err(Code::InvalidRequest
+            .because("with `history: \"stored\"`, the history needs a message of the user's"));
+    };
+    let known = cx.vault.thread(thread.key);
+    let mut history = session.history(path, args.format, &request.envelope, &request.counter);
+    if request.envelope.continues {
+        history.held_by_provider = held_by_provider(known);
+    }
+    let (cut, layout) = standing_cut(known, &mut history, session).unzip();
+    let layout = layout.unwrap_or_default();
+    history.document =
+        window::in_hand(&history.path, history.counter, request.budget, &|at| layout.holds(at));
+
+    // A request that was sent before keeps its correction, so that a retry gives the same bytes.
+    let sent =
+        known.sent.get(last).filter(|sent| sent.model == request.envelope.model).map(|sent| sent.ratio);
+    let learned = cx.vault.catalog().ratios.get(&request.envelope.model).map(|(_, ratio)| *ratio);
+    let ratio = if request.counter.is_exact() {
+        1.0
+    } else {
+        sent.or(learned).unwrap_or(request.counter.model.margin())
+    };
+
+    // A turn is composed once. Until it is answered, its anchor still follows the rules.
+    let open = history.turn().filter(|&at| history.frozen().is_none_or(|round| round < at));
+    let fresh = open.filter(|&at| history.path[at].turn.as_ref().is_none_or(|turn| turn.erased));
+    let is_erased = |step: &Step| step.turn.as_ref().is_some_and(|turn| turn.erased);
+    let is_unanswered =
+        |&at: &usize| history.path[at + 1..].iter().all(|step| step.message.role == Role::System);
+    let said = fresh.and_then(|at| history.path[at].said()).filter(|_| !alignment.aside);
+    let stored = Stored {
+        writer,
+        situation: Situation {
+            limits: Limits { budget: request.budget, limit: request.limit, ratio },
+            resumed: cut.is_none() && alignment.placements[0].restart && !alignment.aside,
+            erased: cut.as_ref().is_some_and(|cut| cut.erased)
+                || history.path[layout.settled..].iter().any(is_erased),
+            many_new: alignment.placements.iter().filter(|placed| placed.is_new).count() > MANY_NEW,
+            cut_on_shift: args.cut_on_shift,
+            cut,
+            layout,
+            fresh,
+        },
+        unanswered: fresh.or(open.filter(is_unanswered)),
+        rules: learn::rules(cx, thread, writer, said.as_ref()),
+        constraints: session.frame.constraints.clone(),
+        has_system: !session.frame.system.is_empty(),
+        alignment,
+        rejected,
+    };
+    Ok((stored, history))
+}
+
+fn store_messages(
+    cx: &mut Context,
+    args: &Prepare,
+    thread: &ThreadRef,
+    session: &Session,
+    manner: Manner,
+) -> (Alignment, Writer) {
+    let (slots, frame, known) = (session.conversation(), &session.frame, cx.vault.thread(thread.key));
+    // An app may ask for a title in the system prompt, and send the chat's first message alone.
+    let titles = manner == Manner::Whole && slots.len() == 1 && is_title_prompt(&frame.system);
+    let arrive = |slot: &Slot| {
+        let named = slot.message.reference.as_deref().and_then(|item| known.answer_with_item(item));
+        let digest = named.map_or_else(|| slot.message.digest(), |node| node.stored.digest);
+        Arrival { message: slot.message.clone(), digest, at: cx.env.now }
+    };
+    let arrivals: Vec<Arrival> = slots.iter().map(arrive).collect();
+    let alignment = ingest::align(cx, thread.key, &arrivals, if titles { Manner::Aside } else { manner });
+    let last = alignment.placements.last().map(|last| last.id).unwrap_or_default();
+    let writer = thread.writer(cx.env.now, counterpart(last));
+    cx.vault.set_up(thread, writer, |setup| {
+        if !frame.system.is_empty() && !alignment.aside {
+            (setup.role, setup.constraints) = (frame.role.clone(), frame.constraints.clone());
+        }
+    });
+    ingest::store(cx, thread, writer, &arrivals, &alignment, Some(args.format));
+    // An app need not call `record`: an answer that first shows in its history is taken as one.
+    for (pair, arrival) in alignment.placements.windows(2).zip(&arrivals[1..]) {
+        let known = cx.vault.thread(thread.key);
+        let unbound =
+            arrival.message.signature.is_some_and(|signature| known.bindings.get(signature).is_none());
+        if arrival.message.role == Role::Assistant
+            && (pair[1].is_new || unbound)
+            && let Some(sent) = known.sent.get(pair[0].id).cloned()
+        {
+            let writer = Writer { trace: counterpart(sent.last), ..writer };
+            verdicts::judge(cx, thread, writer, &sent, pair[1].id, &arrival.message);
+        }
+    }
+    (alignment, writer)
+}
+
+/// A provider that keeps the history has seen all of the thread, and all that its turns were given.
+fn held_by_provider(thread: &Thread) -> Vec<Id> {
+    let messages = thread.nodes().iter().map(|node| node.stored.id);
+    let given = messages.clone().filter_map(|id| thread.turns.get(id)).flat_map(|turn| &turn.given);
+    messages.chain(given.map(|given| given.id)).collect()
+}
+
+/// The latest cut on the history, with its layout. In a tool round with signed thinking, what was sent last
+/// time stands in for whatever the vault no longer has.
+fn standing_cut(thread: &Thread, history: &mut History, session: &Session) -> Option<(Rc<Cut>, Layout)> {
+    let frozen = history.frozen().is_some();
+    for step in
+        history.path.iter_mut().filter(|step| frozen && step.turn.as_ref().is_none_or(|turn| turn.erased))
+    {
+        step.turn = session.held_turns.get(&step.id).cloned().or(step.turn.take());
+    }
+    let held = session.held_cut.as_ref().filter(|_| frozen);
+    history.path.iter().enumerate().rev().find_map(|(at, step)| {
+        let cut = held.filter(|cut| cut.at == step.id).or(thread.cuts.get(step.id))?;
+        Some((cut.clone(), Layout::of(cut, at, &history.path)))
+    })
+}

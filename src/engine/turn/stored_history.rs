@@ -1,0 +1,51 @@
+//! `history: "stored"`: the app sends the newest messages, and the vault supplies the rest.
+
+use std::rc::Rc;
+
+use crate::base::{Id, Result, Role};
+use crate::formats::request::{Format, Message};
+use crate::storage::Vault;
+use crate::storage::log::StoredMessage;
+use crate::window::{self, Hydrated, Step};
+
+/// Puts the stored messages before the app's. Those of another format go as text, without their tools.
+pub async fn prepend(
+    vault: &mut Vault,
+    key: Id,
+    newest: Vec<Step>,
+    format: Format,
+    hydrated: &mut Hydrated,
+) -> Result<Vec<Step>> {
+    let fits = |stored: &StoredMessage, body: &Message| {
+        stored.format.map_or_else(|| body.suits(format), |known| known == format)
+    };
+    let is_stale = |(stored, body): &(&StoredMessage, &Rc<Message>)| {
+        !stored.blobs.is_empty()
+            && fits(stored, body)
+            && hydrated.get(&stored.id).is_none_or(|(source, _)| !Rc::ptr_eq(source, body))
+    };
+    let stale: Vec<StoredMessage> =
+        earlier(vault, key, newest[0].id).filter(is_stale).map(|(stored, _)| stored.clone()).collect();
+    let whole = vault.with_blobs(&stale).await?;
+    hydrated.extend(
+        stale.into_iter().zip(whole).filter_map(|(stored, whole)| Some((stored.id, (stored.body?, whole)))),
+    );
+
+    let steps = earlier(vault, key, newest[0].id).filter_map(|(stored, body)| {
+        let has_words = !body.text.trim().is_empty();
+        let message = match hydrated.get(&stored.id) {
+            _ if !fits(stored, body) => (has_words && matches!(body.role, Role::User | Role::Assistant))
+                .then(|| Rc::new(Message::plain(body.role, &body.text)))?,
+            Some((_, whole)) => whole.clone(),
+            None if !has_words && body.is_blank() => return None,
+            None => body.clone(),
+        };
+        Some(Step::recall(vault, key, stored.id, message, stored.at))
+    });
+    Ok(window::repair(steps.chain(newest).collect()))
+}
+
+fn earlier(vault: &Vault, key: Id, than: Id) -> impl Iterator<Item = (&StoredMessage, &Rc<Message>)> {
+    let shown = vault.shown(key).map(|node| &node.stored).take_while(move |stored| stored.id != than);
+    shown.filter_map(|stored| Some((stored, stored.body.as_ref()?)))
+}

@@ -1,0 +1,129 @@
+//! The account of a request that the app is given: what was sent, added and left out, and why.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::read::{Prepare, Request};
+use super::store::Stored;
+use crate::base::Id;
+use crate::engine::sources::Reference;
+use crate::storage::counterpart;
+use crate::storage::log::{Catalog, Given, LeftOut, Turn};
+use crate::storage::thread::Thread;
+use crate::window::{History, Plan};
+
+#[derive(Serialize, Tsify)]
+pub struct Addition {
+    #[tsify(type = r#""rule" | "fact" | "passage" | "snapshot" | "stage" | "withdrawal" | "attachment""#)]
+    kind: &'static str,
+    id: Id,
+    text: String,
+    why: &'static str,
+}
+
+fn additions(turn: &Turn) -> Vec<Addition> {
+    let describe = |given: &Given| {
+        let (kind, why) = given.why.describe();
+        Addition { kind, id: given.id, text: turn.text_of(given).to_owned(), why }
+    };
+    turn.given.iter().map(describe).collect()
+}
+
+#[derive(Default, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Trace {
+    id: Id,
+    /// Whether `record` can take an answer to this request.
+    recorded: bool,
+    /// The whole request: system, tools, media and additions.
+    tokens: u32,
+    exact: bool,
+    /// The share of `tokens` that is the document in hand, and so outside the budget.
+    document_tokens: u32,
+    budget: u32,
+    limit: Option<u32>,
+    cut: bool,
+    over_budget: bool,
+    topic_shift: bool,
+    /// How many messages of the history went out, and how many did not.
+    kept: usize,
+    dropped: usize,
+    /// The snapshot and summary that open the window.
+    opening: Option<String>,
+    added: Vec<Addition>,
+    left_out: Vec<LeftOut>,
+    references: Vec<Reference>,
+    /// `thread.fetch` asked Anthropic to drop thinking whose prefix could not be reproduced.
+    pub drops_blocks: bool,
+}
+
+impl Trace {
+    pub fn untouched(request: &Request, id: Id) -> Trace {
+        let Request { budget, limit, fixed_tokens: tokens, .. } = *request;
+        Trace { id, tokens, exact: request.counter.is_exact(), budget, limit, ..Trace::default() }
+    }
+
+    pub fn of(
+        args: &Prepare,
+        request: &Request,
+        stored: &Stored,
+        history: &History,
+        plan: &Plan,
+        references: Vec<Reference>,
+    ) -> Trace {
+        let (Plan { layout, window, .. }, limits, turn) =
+            (plan, &stored.situation.limits, history.newest_turn());
+        let mut left_out: Vec<LeftOut> = turn.iter().flat_map(|turn| turn.left_out.clone()).collect();
+        if layout.start > 0 {
+            let why = format!("the first {} messages were cut; they can still be recalled", layout.start);
+            left_out.push(LeftOut { kind: "history".into(), id: None, why });
+        }
+        left_out.extend(layout.shortened.iter().map(|&id| LeftOut {
+            kind: "toolResult".into(),
+            id: Some(id),
+            why: "it was shortened to meet the limit".into(),
+        }));
+        Trace {
+            recorded: args.record,
+            tokens: limits.corrected(window.tokens),
+            document_tokens: limits.corrected(window.document_tokens),
+            cut: plan.cuts_here(history),
+            over_budget: limits.over_budget(window),
+            topic_shift: history.last().opens_topic(),
+            kept: window.messages.len(),
+            dropped: history.path.len() - window.messages.len(),
+            opening: layout.opening.as_deref().map(str::to_owned),
+            added: turn.map(|turn| additions(turn)).unwrap_or_default(),
+            left_out,
+            references,
+            drops_blocks: window.doubtful && args.sets_headers,
+            ..Trace::untouched(request, stored.writer.trace)
+        }
+    }
+}
+
+/// What is kept of a trace.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct KeptTrace {
+    trace: Id,
+    cut: bool,
+    topic_shift: bool,
+    rolled_back: bool,
+    added: Vec<Addition>,
+    left_out: Vec<LeftOut>,
+}
+
+impl KeptTrace {
+    pub fn of(thread: &Thread, message: Id, catalog: &Catalog) -> Option<KeptTrace> {
+        let (turn, trace) = (thread.turns.get(message)?, counterpart(message));
+        Some(KeptTrace {
+            trace,
+            cut: thread.cuts.get(message).is_some(),
+            topic_shift: turn.shift,
+            rolled_back: !catalog.standing.stands(trace),
+            added: additions(turn),
+            left_out: turn.left_out.clone(),
+        })
+    }
+}

@@ -1,0 +1,246 @@
+//! Planning: whether and where a request's window is cut, and what its newest turn is given. It reads no store
+//! and changes nothing but the history that it is handed.
+
+use std::rc::Rc;
+
+use super::additions::{Allowance, Offer, Visible};
+use super::cut::Limits;
+use super::path::Step;
+use super::render::{History, Layout, Window};
+use crate::base::{Id, Result};
+use crate::formats::request::{Format, Markers};
+use crate::storage::log::{Cut, Turn};
+
+/// Anthropic caches nothing shorter, so a shorter request without an anchor goes out unmarked.
+const CACHEABLE_TOKENS: u32 = 512;
+/// The most that the block of facts and passages takes, and what it may take of a small or spent budget.
+const MEMORY_TOKENS: u32 = 1800;
+const SMALL_MEMORY_TOKENS: u32 = 300;
+const LEAST_MEMORY_TOKENS: u32 = 150;
+/// The most that the opening of a window takes.
+const OPENING_TOKENS: u32 = 500;
+
+/// What is known of a request before anything is retrieved for it.
+pub struct Situation {
+    pub limits: Limits,
+    /// The latest cut on the history, and the layout that it gives.
+    pub cut: Option<Rc<Cut>>,
+    pub layout: Layout,
+    /// The place of the user's message whose turn has yet to be composed.
+    pub fresh: Option<usize>,
+    /// The app's history is a fresh start in a thread that holds more.
+    pub resumed: bool,
+    /// Something that the window was given has been forgotten.
+    pub erased: bool,
+    /// So many messages are new that it pays to look for overflow before counting them all.
+    pub many_new: bool,
+    pub cut_on_shift: bool,
+}
+
+/// The block that opens a window, and every id whose forgetting must erase it.
+#[derive(Default)]
+pub struct Opening {
+    pub block: Option<Rc<str>>,
+    pub sources: Vec<Id>,
+}
+
+pub struct Planner<'a> {
+    pub situation: &'a Situation,
+    pub offer: Offer<'a>,
+    /// Writes the opening of a window that starts at a step, in about so many tokens.
+    pub opening: &'a dyn Fn(&History, usize, u32) -> Opening,
+    pub markers: &'a Markers,
+}
+
+pub struct Plan {
+    pub layout: Layout,
+    pub window: Window,
+    /// The cut that holds for the request.
+    pub cut: Option<Rc<Cut>>,
+    pub is_new_cut: bool,
+}
+
+impl Plan {
+    /// Whether the request is the one at which its window was cut. An opening that drops nothing is no cut.
+    pub fn cuts_here(&self, history: &History) -> bool {
+        let is_resumed = self.layout.start == 0 && self.layout.opening.is_some();
+        self.cut.as_ref().is_some_and(|cut| cut.at == history.last().id) && !is_resumed
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reason {
+    Budget,
+    /// The window must be written anew, though it may keep all its messages.
+    Forced,
+    /// A new topic starts a clean window.
+    Topic,
+}
+
+/// A layout, and the sources of its opening if it is a new cut.
+struct Draft {
+    layout: Layout,
+    new_cut: Option<Vec<Id>>,
+}
+
+impl Situation {
+    /// Why the window must be cut whatever the turn is given, if it must.
+    fn reason(&self, history: &History) -> Option<Reason> {
+        if !history.may_cut() {
+            None
+        } else if self.cut_on_shift && self.fresh.is_some_and(|at| history.path[at].opens_topic()) {
+            Some(Reason::Topic)
+        } else if self.erased || self.resumed || history.document.is_some_and(|at| !self.layout.holds(at)) {
+            Some(Reason::Forced)
+        } else {
+            (self.many_new && history.overflows(self.layout.start, history.room(&self.limits)))
+                .then_some(Reason::Budget)
+        }
+    }
+
+    /// Where a cut would start the window, given `added` tokens of blocks.
+    fn start(&self, history: &History, reason: Reason, added: u32) -> usize {
+        let (old, room) = (self.layout.start, history.room(&self.limits));
+        match reason {
+            Reason::Topic => history.turn().unwrap_or(self.layout.settled),
+            Reason::Forced if !history.overflows(old, room.saturating_sub(added) / 4 * 3) => old,
+            Reason::Forced | Reason::Budget => history.deep_start(old, room, added),
+        }
+    }
+
+    /// The least that will go out, if the request may end in a cut. Retrieval looks at all the rest.
+    pub fn after_a_cut(&self, history: &History) -> Option<Layout> {
+        let room = history.room(&self.limits);
+        let most_added = (room / 2).min(MEMORY_TOKENS);
+        let reason = self.reason(history).or_else(|| {
+            let mut window = history.render(&self.layout);
+            window.tokens = window.tokens.saturating_add(most_added);
+            (history.may_cut() && self.limits.is_exceeded(&window)).then_some(Reason::Budget)
+        })?;
+        let start = self.start(history, reason, most_added + (room / 8).min(OPENING_TOKENS));
+        let document = history.document.filter(|_| reason != Reason::Topic);
+        Some(Layout { start, settled: history.turn()?, document, ..Layout::default() })
+    }
+}
+
+impl Planner<'_> {
+    pub fn plan(&self, history: &mut History) -> Result<Plan> {
+        let Situation { limits, fresh, .. } = self.situation;
+        let bare = fresh.and_then(|at| Some((at, history.path[at].turn.clone()?)));
+        let strip = |history: &mut History| {
+            bare.iter().for_each(|(at, bare)| history.path[*at].turn = Some(bare.clone()))
+        };
+
+        let mut draft = Draft { layout: self.situation.layout.clone(), new_cut: None };
+        if let Some(reason) = self.situation.reason(history) {
+            self.cut(history, &mut draft, reason);
+        }
+        let mut window = self.give(history, &draft);
+        if limits.is_exceeded(&window) && history.may_cut() && draft.new_cut.is_none() {
+            strip(history);
+            self.cut(history, &mut draft, Reason::Budget);
+            window = self.give(history, &draft);
+        }
+        if draft.new_cut.is_some() && limits.over_budget(&window) {
+            let unopened = Layout { opening: None, ..draft.layout.clone() };
+            let smaller = history.render(&unopened);
+            if !limits.over_budget(&smaller) {
+                (draft.layout, window) = (unopened, smaller);
+            }
+        }
+        if limits.over_limit(&window) && history.may_cut() {
+            strip(history);
+            draft.layout.settled = history.turn().unwrap_or(draft.layout.settled);
+            draft.new_cut.get_or_insert_with(|| {
+                self.situation.cut.iter().flat_map(|cut| cut.sources.clone()).collect()
+            });
+            window = history.squeeze(&mut draft.layout, limits);
+        }
+        if limits.over_limit(&window) {
+            return Err(limits.refusal(&window));
+        }
+        if let Some(at) =
+            fresh.filter(|_| history.format == Format::Anthropic && window.tokens >= CACHEABLE_TOKENS)
+            && let Some(turn) = history.path[at].turn.as_mut().filter(|turn| !turn.blocks)
+        {
+            Rc::make_mut(turn).blocks = true;
+            window = history.render(&draft.layout);
+        }
+
+        let Draft { layout, new_cut } = draft;
+        let is_new_cut = new_cut.is_some();
+        let cut =
+            new_cut.map(|sources| Rc::new(layout.cut(&history.path, sources))).or(self.situation.cut.clone());
+        Ok(Plan { layout, window, cut, is_new_cut })
+    }
+
+    /// Gives the fresh turn, which has only its anchor, its memory block, and renders the window.
+    fn give(&self, history: &mut History, draft: &Draft) -> Window {
+        if let Some(at) = self.situation.fresh.filter(|_| !self.offer.candidates.is_empty())
+            && let Some(mut turn) = history.path[at].turn.as_deref().cloned()
+        {
+            let (visible, allowance) =
+                (Visible::of(history, &draft.layout, at), self.allowance(history, draft, at, &turn));
+            self.offer.fill(&mut turn, &visible, allowance, history.counter, self.markers);
+            turn.blocks |= turn.memory.is_some() && history.format == Format::Anthropic;
+            history.path[at].turn = Some(Rc::new(turn));
+        }
+        history.render(&draft.layout)
+    }
+
+    /// What the budget leaves for the memory block of the turn that starts `at`.
+    fn allowance(
+        &self,
+        history: &History,
+        Draft { layout, new_cut }: &Draft,
+        at: usize,
+        bare: &Turn,
+    ) -> Allowance {
+        let room = history.room(&self.situation.limits);
+        let blocks =
+            [&bare.anchor, &layout.opening].into_iter().flatten().map(|block| history.counter.text(block));
+        // Before a cut, only the two turns that any cut would keep are certain to go out.
+        let certain = if new_cut.is_some() { layout.start } else { history.latest_start(layout.start) };
+        let needed = history.cost_from(certain).saturating_add(blocks.sum());
+        // Once a window's additions have taken a quarter of it, more of them would only hasten the next cut.
+        let earlier = history.path[layout.settled.min(at)..at]
+            .iter()
+            .filter_map(|step| step.turn.as_ref()?.memory.as_ref());
+        let spent = earlier.map(|block| block.len() as u32 / 3).sum();
+        let quota = (room / 4).max((room / 2).min(SMALL_MEMORY_TOKENS));
+        let share = quota.saturating_sub(spent).max((room / 16).max(LEAST_MEMORY_TOKENS)).min(MEMORY_TOKENS);
+        Allowance {
+            text: room.checked_sub(needed).map_or(SMALL_MEMORY_TOKENS, |free| free.min(share)),
+            // A cut frees half of the room, so that is the most that attachments and the block may take together.
+            total: room.saturating_sub(needed).min(room / 2),
+        }
+    }
+
+    /// Cuts, unless only the budget asks for it and nothing can be dropped.
+    fn cut(&self, history: &History, draft: &mut Draft, reason: Reason) {
+        let old = &draft.layout;
+        let settled = history.turn().unwrap_or(old.settled);
+        let reserved = (history.room(&self.situation.limits) / 8).min(OPENING_TOKENS);
+        let blocks =
+            history.path[settled].turn.iter().flat_map(|turn| [&turn.memory, &turn.anchor]).flatten();
+        let added = reserved + blocks.map(|block| history.counter.text(block)).sum::<u32>();
+        let start = self.situation.start(history, reason, added);
+        let document = history.document.filter(|&at| at < start && reason != Reason::Topic);
+        let sheds = |step: &Step| {
+            step.message.signature.is_some() || step.turn.as_ref().is_some_and(|turn| turn.memory.is_some())
+        };
+        let sheds = history.path[old.settled.min(settled)..settled].iter().any(sheds);
+        if reason == Reason::Budget && start == old.start && document == old.document && !sheds {
+            return;
+        }
+        let opening = if reason == Reason::Topic {
+            Opening::default()
+        } else {
+            (self.opening)(history, start, reserved)
+        };
+        let kept = history.path[start..].iter().map(|step| step.id);
+        let shortened = kept.filter(|id| old.shortened.contains(id)).collect();
+        let layout = Layout { start, settled, opening: opening.block, document, shortened };
+        *draft = Draft { layout, new_cut: Some(opening.sources) };
+    }
+}
