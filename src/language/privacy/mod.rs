@@ -3,15 +3,20 @@
 //! The default level runs on every message that is indexed. It must be fast on clean text, and it leaves
 //! alone what only looks random (hashes, order numbers), because masked text cannot be recalled.
 
+mod commands;
 mod contacts;
 mod han;
 mod keys;
+mod known;
+mod labels;
 mod lexicon;
 mod numbers;
 mod people;
 mod personal;
 mod secrets;
+mod seeds;
 mod streets;
+mod values;
 
 #[cfg(test)]
 mod tests;
@@ -19,6 +24,7 @@ mod tests;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use known::{KnownSecrets, Secret};
 pub use personal::{PERSONAL_KINDS, Personal};
 use serde::{Deserialize, Serialize};
 
@@ -82,6 +88,26 @@ impl Redactor {
     /// `text` with each span replaced by its kind in brackets, such as `[card]`.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         masked(text, &self.spans(text))
+    }
+
+    /// The keys, passwords and numbers that `text` gives away. Names and the app's patterns need no label, so
+    /// their repeats are found anyway.
+    pub fn secrets(&self, text: &str) -> Vec<Secret> {
+        let spans = if self.level == Level::Off { Vec::new() } else { secrets::find(text) };
+        spans
+            .iter()
+            .map(|span| Secret { kind: span.kind, value: text[span.start..span.end].to_owned() })
+            .collect()
+    }
+
+    /// As [`Redactor::mask`], and also where `text` repeats one of `known`.
+    pub fn mask_with<'a>(&self, text: &'a str, known: &KnownSecrets) -> Cow<'a, str> {
+        masked(text, &self.spans_with(text, known))
+    }
+
+    /// As [`Redactor::spans`], and also where `text` repeats one of `known`.
+    pub fn spans_with(&self, text: &str, known: &KnownSecrets) -> Vec<Span> {
+        merge(self.spans(text), known.find(text))
     }
 
     /// What to mask, in order and without overlaps.

@@ -3,26 +3,14 @@
 use std::ops::Range;
 
 use super::{Span, label, run_end};
+use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{last_word, lead};
 
-static CARD: Phrases = Phrases::new("card|cc|visa|mastercard|amex|maestro|银行卡|信用卡|借记卡|储蓄卡|卡号");
-static BANK: Phrases = Phrases::new(
-    "bank account|checking account|savings account|account number|account no|acct|routing|sort code|iban|\
-     银行账号|银行账户|收款账号|对公账户",
-);
-static IDENTITY: Phrases = Phrases::new(
-    "ssn|social security|passport|driver's license|driver's licence|drivers license|driver license|\
-     driving licence|national id|national insurance|social insurance|tax id|id card|identity card|nhs|\
-     aadhaar|身份证|护照|驾驶证|驾照|社保|通行证",
-);
-/// Labels of numbers that are no secret, even when they pass a checksum by chance.
-static ORDINARY: Phrases = Phrases::new(
-    "order|invoice|tracking|ticket|serial|imei|isbn|sku|transaction|reference|ref|shipment|parcel|\
-     timestamp|part|id|订单|单号|流水|快递|发票|编号|工单",
-);
-/// What may stand between a label and its number.
-static LINKS: Phrases =
-    Phrases::new("number|no|num|is|was|it's|my|#|:|.|,|=|_|-|\"|'|*|(|号码|号|是|为|：|，|码");
+lists!("secrets.txt" as Phrases: CARD, BANK, IDENTITY, ORDINARY, LINKS);
+
+/// What people type between the groups of a number.
+const SEPARATORS: [char; 7] = [' ', '-', '.', '/', '_', ',', '\n'];
 
 /// Whether `before` ends with one of `labels`, but for linking words.
 fn labelled(mut before: &str, labels: &Phrases) -> bool {
@@ -40,15 +28,42 @@ pub fn is_ordinary(before: &str) -> bool {
     labelled(before, &ORDINARY) && !IDENTITY.within(before)
 }
 
-/// The number that starts with `token`, a run of letters, digits and dashes, and may go on in spaced groups.
-pub fn at(text: &str, token: Range<usize>) -> Option<Span> {
-    let first =
-        text[token.clone()].bytes().position(|byte| byte.is_ascii_digit()).filter(|&first| first <= 5)?;
-    let decimal = text[..token.start].strip_suffix(['.', ',']).is_some_and(|whole| {
-        whole.ends_with(|c: char| c.is_ascii_digit())
-            && !whole.is_empty()
-            && text[..token.start].ends_with('.')
+/// Whether `before` names a number of one of `labels`, and comes to it after a few other words.
+fn labelled_earlier(before: &str, labels: &Phrases) -> bool {
+    labels.find_all(before).last().is_some_and(|label| {
+        let rest = &before[label.end..];
+        let names_number = phrases!("number|no|号").opens(rest) || before[label].ends_with(['r', 'n', '号']);
+        names_number
+            && phrases!("is|:|it's|是|：").closes(rest)
+            && !phrases!("phone|balance|amount|fee|total|电话|余额").within(rest)
+    })
+}
+
+/// The number that starts with `token`, a run of letters, digits and dashes, and may go on in groups. A card's
+/// security code follows it, if that was typed after the expiry date.
+pub fn at(text: &str, token: Range<usize>) -> Vec<Span> {
+    let Some(number) = number(text, token) else { return Vec::new() };
+    let after = lead(&text[number.end..], 24);
+    let mut fields =
+        after.split([' ', ',', '|']).filter(|field| !field.is_empty() && !field.starts_with("exp"));
+    let is_dated = fields.next().is_some_and(|date| date.len() <= 7 && date.contains('/'));
+    let code = fields.next().map(|code| code.trim_end_matches('.')).filter(|code| {
+        number.kind == "card"
+            && is_dated
+            && matches!(code.len(), 3 | 4)
+            && code.bytes().all(|byte| byte.is_ascii_digit())
     });
+    let code = code
+        .and_then(|code| Some(number.end + after.rfind(code)?..number.end + after.rfind(code)? + code.len()));
+    [number].into_iter().chain(code.map(|code| Span::new("card", code))).collect()
+}
+
+fn number(text: &str, token: Range<usize>) -> Option<Span> {
+    let first =
+        text[token.clone()].bytes().position(|byte| byte.is_ascii_digit()).filter(|&first| first <= 6)?;
+    let decimal = text[..token.start]
+        .strip_suffix('.')
+        .is_some_and(|whole| whole.ends_with(|c: char| c.is_ascii_digit()));
     if decimal || token.len() > 42 {
         return None;
     }
@@ -56,18 +71,19 @@ pub fn at(text: &str, token: Range<usize>) -> Option<Span> {
         return Some(Span::new("bank", token.start..end));
     }
     // Each end at which the number could stop, longest first: a card may be followed by its expiry date.
-    let mut ends = [token.end; 6];
+    let mut ends = [token.end; 19];
     let mut groups = 1;
-    while groups < ends.len() && text[ends[groups - 1]..].starts_with(' ') {
-        let start = ends[groups - 1] + 1;
+    while groups < ends.len() {
+        let ahead = lead(&text[ends[groups - 1]..], 3);
+        let start = ends[groups - 1] + ahead.len() - ahead.trim_start_matches(SEPARATORS).len();
         let end = run_end(text, start, |byte| byte.is_ascii_digit());
-        if !(2..=8).contains(&(end - start)) {
+        if start == ends[groups - 1] || !(1..=8).contains(&(end - start)) {
             break;
         }
-        (ends[groups], groups) = (end, groups + 1);
+        (ends[groups], groups) = (end + usize::from(text[end..].starts_with('X')), groups + 1);
     }
     if ends[groups - 1] - token.start < 6 {
-        return security_code(text, token);
+        return None;
     }
     let before = label(text, token.start);
     let ordinary = is_ordinary(&before);
@@ -77,22 +93,33 @@ pub fn at(text: &str, token: Range<usize>) -> Option<Span> {
         .filter(|_| !ordinary)
         .find_map(|&end| Some(Span::new(shape(&text[token.start..end], &before)?, token.start..end)));
     by_shape.or_else(|| {
-        let range = token.start..ends[groups - 1];
-        let digits = text[range.clone()].bytes().filter(u8::is_ascii_digit).count();
+        // A comma, a slash or a new line ends a number that has no checksum to vouch for it.
+        let whole = &text[token.start..ends[groups - 1]];
+        let stop = [", ", ". ", "\n", "/"].iter().filter_map(|stop| whole.find(stop)).min();
+        let end = ends[..groups].iter().rfind(|&&end| stop.is_none_or(|stop| end <= token.start + stop))?;
+        let digits = text[token.start..*end].bytes().filter(u8::is_ascii_digit).count();
+        // The letters in "QQ 12 34 56 C" are part of the number.
+        let (rest, letters) = last_word(&text[..token.start]);
+        let has_letters = letters.len() <= 2
+            && letters.bytes().all(|byte| byte.is_ascii_uppercase())
+            && !letters.is_empty()
+            && !matches!(letters, "ID" | "NO" | "CC");
+        let (start, before) =
+            if has_letters { (rest.len(), label(text, rest.len())) } else { (token.start, before) };
+        let is_account = digits >= 8
+            && phrases!("sort|routing|bsb|bank").within(&before)
+            && labelled(&before, phrases!("account|acc"));
         let gift = phrases!("gift|library|loyalty|sim|graphics|会员").within(&before);
         let kinds = [("id", &IDENTITY, 6), ("bank", &BANK, 6), ("card", &CARD, 12)];
-        let (kind, ..) = kinds
-            .into_iter()
-            .find(|(_, labels, fewest)| digits >= *fewest && !gift && labelled(&before, labels))?;
-        Some(Span::new(kind, range))
+        let (kind, ..) = kinds.into_iter().find(|(kind, labels, fewest)| {
+            digits >= *fewest
+                && !gift
+                && (labelled(&before, labels)
+                    || is_account && *kind == "bank"
+                    || !ordinary && labelled_earlier(&before, labels))
+        })?;
+        Some(Span::new(kind, start..*end))
     })
-}
-
-fn security_code(text: &str, token: Range<usize>) -> Option<Span> {
-    let near = &text.as_bytes()[token.start.saturating_sub(14)..token.start];
-    let named = matches!(token.len(), 3 | 4) && near.windows(2).any(|pair| pair.eq_ignore_ascii_case(b"cv"));
-    (named && labelled(&label(text, token.start), phrases!("cvv|cvc|cvv2|cvv code")))
-        .then_some(Span::new("card", token))
 }
 
 /// The kind of `number` by its shape and checksum.
@@ -107,13 +134,16 @@ fn shape(number: &str, before: &str) -> Option<&'static str> {
     };
     let social_security = fits("999-99-9999") && !number.starts_with("000") && !number.contains("-00-");
     let national_insurance = fits("AA999999A") && number.ends_with(['A', 'B', 'C', 'D']);
-    if social_security || national_insurance || is_chinese_id(number) {
+    let joined = number.replace(SEPARATORS, "");
+    if social_security || national_insurance || is_chinese_id(&joined) && number.len() <= 21 {
         return Some("id");
     }
-    let grouped = number.split([' ', '-']).next()?.len() == 4
-        && number.split([' ', '-']).rev().skip(1).all(|group| matches!(group.len(), 4 | 6));
-    let digits: Vec<u8> =
-        number.bytes().filter(|byte| !b" -".contains(byte)).map(|byte| byte.wrapping_sub(b'0')).collect();
+    let groups: Vec<usize> = number.split(SEPARATORS).map(str::len).filter(|length| *length > 0).collect();
+    // A list of years has groups of four as well, so commas and new lines need a label.
+    let is_usual =
+        groups.first() == Some(&4) && groups.iter().rev().skip(1).all(|length| matches!(length, 4 | 6));
+    let grouped = is_usual && !number.contains([',', '\n']) || CARD.within(before);
+    let digits: Vec<u8> = joined.bytes().map(|byte| byte.wrapping_sub(b'0')).collect();
     if !(12..=19).contains(&digits.len())
         || digits.iter().any(|&digit| digit > 9)
         || !grouped && digits.len() != number.len()

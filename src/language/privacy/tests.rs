@@ -94,6 +94,69 @@ fn what_only_looks_like_a_secret_is_kept() {
 }
 
 #[test]
+fn secrets_are_masked_as_people_type_them() {
+    check(
+        &redactor(Level::Secrets, &[]).unwrap(),
+        r#"user: ana pass: lantern => user: ana pass: [password]
+        creds are ana / Gull77x => creds are ana / [password]
+        ana@example.com:Gull77x => ana@example.com:[password]
+        Gull77x is my password => [password] is my password
+        I tried gull7788 but it says wrong password => I tried [password] but it says wrong password
+        I forgot my password. I think it was gull7788 => I forgot my password. I think it was [password]
+        reset the password from gull7788 to Tern!9900 => reset the password from [password] to [password]
+        my password is lantern but nobody knows => my password is [password] but nobody knows
+        our wifi password is Winter 1999! => our wifi password is [password]
+        <password>lantern</password> => <password>[password]</password>
+        define('DB_PASSWORD', 'lantern'); => define('DB_PASSWORD', '[password]');
+        CREATE USER ana IDENTIFIED BY 'lantern'; => CREATE USER ana IDENTIFIED BY '[password]';
+        Server=db;Pwd=a&b77xyz;Database=shop => Server=db;Pwd=[password];Database=shop
+        curl -u ana:lantern https://example.com => curl -u ana:[password] https://example.com
+        mysql -u root -plantern shop => mysql -u root -p[password] shop
+        echo 'lantern' | sudo -S ls => echo '[password]' | sudo -S ls
+        Authorization: Basic YW5hOmxhbnRlcm4= => Authorization: Basic [key]
+        Mein Passwort lautet Möwe1999 => Mein Passwort lautet [password]
+        le mot de passe du wifi c'est goeland => le mot de passe du wifi c'est [password]
+        密码昨天换成了gull7788，记一下 => 密码昨天换成了[password]，记一下
+        gull7788是我的密碼 => [password]是我的密碼
+        验证码５５０２１３ => 验证码[password]
+        the code for the side gate is 55-02-13 => the code for the side gate is [password]
+        my PIN is five five oh two => my PIN is [password]
+        backup codes: 4f2a-91bc, 77de-0a13 thanks => backup codes: [password], [password] thanks
+        5555 5555 5555 4444 03/30 737 => [card] 03/30 [card]
+        5555/5555/5555/4444 => [card]
+        my NI number is QQ 12 34 56 => my NI number is [id]
+        the token I got yesterday was 0b7e51c9a4d2f6830b7e51c9 => the token I got yesterday was [key]
+        seed: 1. gull 2. lamp 3. river 4. oak 5. salt 6. wolf 7. rain 8. milk 9. fox 10. gold 11. ice 12. egg => seed: [key]
+        lamp river oak salt wolf rain milk fox gold ice egg zoo => [key]
+        my password is stored in 1Password and hashed with argon2id
+        the password must be 12-20 characters on Windows11
+        my boarding pass is ready, and the rail pass: 7-day
+        the zip code is 90210 and error code 4031 shows on my phone
+        mysql -u root -p shop
+        docker run -p 8080:80 nginx
+        Mein Passwort ist abgelaufen.
+        username: gull7788"#,
+    );
+}
+
+#[test]
+fn a_known_secret_is_masked_where_it_is_repeated() {
+    let redactor = redactor(Level::Secrets, &[]).unwrap();
+    let known =
+        KnownSecrets::new(redactor.secrets("password: gull7788\nPIN 55 02\nThe old password is lantern."));
+    for (text, masked) in [
+        (
+            "Gull7788 is short. 5502 too, unlike 155020.",
+            "[password] is short. [password] too, unlike 155020.",
+        ),
+        ("Lantern is easy to guess.", "[password] is easy to guess."),
+        ("Hang a lantern by the door.", "Hang a lantern by the door."),
+    ] {
+        assert_eq!(redactor.mask_with(text, &known), masked);
+    }
+}
+
+#[test]
 fn strict_adds_people_and_how_to_reach_them() {
     check(
         &STRICT,
@@ -131,7 +194,7 @@ proptest! {
 
     #[test]
     fn spans_are_ordered_and_on_character_boundaries(
-        text in "(password|key|my |is |pin|sk-|://|密码|密|PRIVATE KEY-----|-----BEGIN |Mr\\. |Ana|İ|Street|王|明|路|号|[0-9]{1,5}|[ :=\"“@.+(’é\n-]){0,14}",
+        text in "(password|key|curl -u |mysql -p|seed |login |pass|code|door |codes|５|\u{A0}|'|/|二|my |is |pin|sk-|://|密码|密|PRIVATE KEY-----|-----BEGIN |Mr\\. |Ana|İ|Street|王|明|路|号|[0-9]{1,5}|[ :=\"“@.+(’é\n-]){0,14}",
     ) {
         let mut end = 0;
         for span in STRICT.spans(&text) {

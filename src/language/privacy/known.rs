@@ -1,0 +1,87 @@
+//! Secrets that were found in one message, so that they can be masked where another repeats them with no label.
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+use super::Span;
+use super::values::looks_random;
+use crate::language::lists::lists;
+use crate::language::phrases::Phrases;
+use crate::language::text::{fold, is_spaced, lead, tail};
+
+lists!("secrets.txt" as Phrases: SECRET_TALK);
+
+/// A masked value. It has no `Debug`, so that it stays out of logs.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Secret {
+    pub kind: &'static str,
+    pub value: String,
+}
+
+/// A set of secrets, ready to be searched for in one pass. Build it once for many texts.
+#[derive(Clone, Default)]
+pub struct KnownSecrets {
+    secrets: Vec<Secret>,
+    automaton: Option<AhoCorasick>,
+}
+
+impl KnownSecrets {
+    pub fn new(secrets: impl IntoIterator<Item = Secret>) -> KnownSecrets {
+        let mut secrets: Vec<Secret> = secrets.into_iter().filter(|secret| secret.value.len() >= 3).collect();
+        // A number that was typed in groups may come back in one piece.
+        let grouped = secrets
+            .iter()
+            .filter(|secret| secret.value.starts_with(char::is_numeric) && secret.value.contains([' ', '-']));
+        let joined: Vec<Secret> =
+            grouped.map(|secret| Secret { value: secret.value.replace([' ', '-'], ""), ..*secret }).collect();
+        secrets.extend(joined);
+        secrets.sort();
+        secrets.dedup();
+        let mut builder = AhoCorasick::builder();
+        // A DFA would take a megabyte for one private key.
+        builder
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .match_kind(MatchKind::LeftmostLongest)
+            .ascii_case_insensitive(true);
+        let values = secrets.iter().map(|secret| &secret.value);
+        KnownSecrets {
+            automaton: (!secrets.is_empty()).then(|| builder.build(values).ok()).flatten(),
+            secrets,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
+    pub(super) fn find(&self, text: &str) -> Vec<Span> {
+        let Some(automaton) = &self.automaton else {
+            return if self.is_empty() { Vec::new() } else { super::everything(text) };
+        };
+        let repeats = automaton.find_iter(text).filter_map(|found| {
+            let Secret { kind, value } = &self.secrets[found.pattern()];
+            let (before, after) = (tail(&text[..found.start()], 80), lead(&text[found.end()..], 80));
+            let is_whole = !before.ends_with(is_spaced) && !after.starts_with(is_spaced);
+            let is_repeat = if is_common(value) {
+                let is_mentioned = before.ends_with(['"', '\'', '`', '*', '“', '‘', '「'])
+                    || before.is_empty() && after.len() <= 1;
+                is_whole
+                    && (is_mentioned || SECRET_TALK.within(&fold(before)) || SECRET_TALK.within(&fold(after)))
+            } else {
+                is_whole || value.len() >= 8
+            };
+            is_repeat.then(|| Span::new(kind, found.range()))
+        });
+        repeats.collect()
+    }
+}
+
+/// Whether `value` may also be an ordinary word, a year or a small number.
+fn is_common(value: &str) -> bool {
+    let is_word = value.len() <= 9 && value.chars().all(char::is_alphabetic) && !looks_random(value);
+    is_word
+        || value.len() == 3
+        || value.len() == 4
+            && value
+                .parse()
+                .is_ok_and(|number: u32| (1900..2100).contains(&number) || number.is_multiple_of(100))
+}
