@@ -100,8 +100,10 @@ pub fn by_shape(text: &str, token: Range<usize>) -> Option<Span> {
     let is_shaped = (8..=32).contains(&value.len())
         && !is_formula
         && (has_inner_symbol || value.len() == text.trim().len());
-    (is_shaped && value.chars().filter(|c| c.is_lowercase()).count() >= 2 && strength(value) == 3)
-        .then(|| Span::new("password", range))
+    (is_shaped
+        && value.chars().filter(|c| c.is_lowercase()).count() >= 2
+        && (strength(value) == 3 || strength(value) == 2 && inner.contains('!')))
+    .then(|| Span::new("password", range))
 }
 
 /// The rest of a webhook's address, which is all that it takes to post to it.

@@ -5,17 +5,14 @@
 
 use std::ops::Range;
 
-use super::values::{
-    GRAMMAR, candidates, in_value, is_key, is_placeholder, is_remark, is_variable, looks_random, strength,
-    trimmed,
-};
+use super::secrets::in_token;
+use super::values::{candidates, is_key, is_placeholder, is_remark, strength};
 use super::{Span, label, run_end};
 use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
-use crate::language::text::{first_word, fold, is_han, is_spaced, lead, tail};
+use crate::language::text::{fold, is_han, is_spaced, lead, tail};
 
-lists!("secrets.txt" as Phrases: LOCKS, PUBLIC_KEYS, TIES, LOOSE_TIES, NOT_SECRET_BEFORE,
-    AFTER_VALUE, ASIDES, BACK_TIES);
+lists!("secrets.txt" as Phrases: LOCKS, PUBLIC_KEYS, pub TIES, LOOSE_TIES, NOT_SECRET_BEFORE, BACK_TIES);
 
 /// How many bytes after a label are searched.
 const REACH: usize = 200;
@@ -25,6 +22,7 @@ const REACH: usize = 200;
 pub enum Label {
     Password,
     Short,
+    Answer,
     Login,
     Pin,
     Code,
@@ -49,10 +47,25 @@ pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
             || LOCKS.within(sentence(lead(&near.after, 40)))
             || text[at.clone()].starts_with(is_han)
     };
+    let tied = |allows_words| Vec::from_iter(near.tied(allows_words));
     match kind {
+        Label::Answer
+            if phrases!("security question|secret question|recovery question|密保|安全问题")
+                .within(&near.before)
+                || !phrases!("answer|答案").opens(&near.name()) =>
+        {
+            named("password", Vec::from_iter(near.answer()))
+        }
+        Label::Answer => Vec::new(),
         Label::Password => named(
             "password",
-            [near.tied(true), near.digits(4, 20), near.strong(1), near.earlier(true)].concat(),
+            [
+                tied(true),
+                near.digits(if near.name().starts_with(is_han) { 3 } else { 4 }, 20),
+                near.strong(1),
+                near.earlier(true),
+            ]
+            .concat(),
         ),
         Label::Short => {
             let is_secret = text[at].eq_ignore_ascii_case("secret");
@@ -63,12 +76,18 @@ pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
                     && (phrases!("user|username|login|email|usuario|wifi|@").within(&near.before)
                         || phrases!("my|mi").closes(&near.before)
                         || phrases!("wifi|wi-fi|router").within(lead(&near.after, 20)));
-            if keys.is_empty() { named("password", near.tied(is_login)) } else { named("key", keys) }
+            if keys.is_empty() { named("password", tied(is_login)) } else { named("key", keys) }
         }
         Label::Login => named("password", [near.login(), near.earlier(false)].concat()),
         Label::Code if !has_lock() || NOT_SECRET_BEFORE.closes(&near.before) => Vec::new(),
+        // In India a PIN code is a postcode.
+        Label::Pin if near.name() == "pin code" && phrases!("for|of").opens(&near.after) && !has_lock() => {
+            Vec::new()
+        }
         Label::Pin | Label::Code => {
-            let listed = if kind == Label::Pin && fold(&text[at]).ends_with("codes") {
+            let listed = if kind == Label::Pin
+                && phrases!("codes|backup code|recovery code|恢复码|备用码").closes(&near.name())
+            {
                 near.listed()
             } else {
                 Vec::new()
@@ -76,7 +95,14 @@ pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
             let fewest = if near.before.contains("card") || text[near.at.clone()].len() > 12 { 3 } else { 4 };
             named(
                 "password",
-                [near.digits(fewest, 12), near.tied(false), near.earlier(false), listed].concat(),
+                [
+                    near.digits(fewest, 12),
+                    near.strong(if near.name() == "pin" { 3 } else { 2 }),
+                    tied(false),
+                    near.earlier(false),
+                    listed,
+                ]
+                .concat(),
             )
         }
         Label::CardCode => named("card", near.digits(3, 4)),
@@ -88,7 +114,8 @@ pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
 /// Where the label ends, if it is a whole word or the end of a name in code, such as `dbPassword` or `PASSWORD_2`.
 fn label_end(text: &str, at: &Range<usize>, kind: Label) -> Option<usize> {
     let (before, word, after) = (&text[..at.start], &text[at.clone()], &text[at.end..]);
-    let is_hump = word.starts_with(char::is_uppercase) && before.ends_with(char::is_lowercase);
+    let is_hump =
+        kind != Label::Login && word.starts_with(char::is_uppercase) && before.ends_with(char::is_lowercase);
     let may_be_compound =
         word.len() >= 6 && matches!(kind, Label::Password | Label::Key) && !before.ends_with('1');
     if word.starts_with(is_spaced) && before.ends_with(is_spaced) && !is_hump && !may_be_compound {
@@ -108,17 +135,17 @@ fn label_end(text: &str, at: &Range<usize>, kind: Label) -> Option<usize> {
 }
 
 /// `text` up to the end of its first sentence.
-fn sentence(text: &str) -> &str {
+pub fn sentence(text: &str) -> &str {
     let stops = [". ", "? ", "! ", "\n", "。", "？", "！"];
     &text[..stops.iter().filter_map(|stop| text.find(stop)).min().unwrap_or(text.len())]
 }
 
 /// A label, with the folded text on each side of it.
-struct Near<'a> {
-    text: &'a str,
-    at: Range<usize>,
-    before: String,
-    after: String,
+pub struct Near<'a> {
+    pub text: &'a str,
+    pub at: Range<usize>,
+    pub before: String,
+    pub after: String,
 }
 
 impl Near<'_> {
@@ -126,133 +153,9 @@ impl Near<'_> {
         !self.after.trim_start_matches([' ', '"', '\'', '*']).starts_with([':', '=', '：'])
     }
 
-    /// Where a value that is tied to the label would start, and the folded words that tie it.
-    fn tie(&self) -> (usize, &str) {
-        let rest = self.after.trim_start_matches(['"', '\'', '*', '`', ']', ')']);
-        // A list of variables gives each a name and then a value.
-        let rest = phrases!("value|\"value\"").strip(rest.trim_start_matches(',')).unwrap_or(rest);
-        // "The password for the office wifi is …", "… password, which I changed today, is …", 密码我改成了…
-        let is_aside = ASIDES.opens(rest) || rest.starts_with(is_han);
-        let clause = sentence(lead(rest, if rest.starts_with(is_han) { 24 } else { 64 }));
-        let aside = TIES
-            .find_all(clause)
-            .find(|tie| is_aside && !matches!(&clause[tie.clone()], "'s" | "its" | "er" | "je"));
-        let from = aside.filter(|_| !TIES.opens(rest)).map_or(rest, |tie| &rest[tie.start..]);
-        let marks = |c: char| " \t\r\n:：*".contains(c);
-        let value = match TIES
-            .strip(from.trim_start_matches([',', '，']).trim_start())
-            .filter(|_| !from.starts_with(", is"))
-        {
-            Some(value) => value.trim_start_matches(marks),
-            // `<password>x`, `| password | x`, `setPassword("x")`, `define('PASSWORD', 'x')`
-            None if self.after.starts_with(['\'', '"']) => from.trim_start_matches([',', ' ']),
-            None => from.trim_start_matches([' ', '\t', '>', '|', '(']),
-        };
-        let start = self.after.len() - value.len();
-        (self.at.end + start, self.after[self.after.len() - from.len()..start].trim_matches(' '))
-    }
-
-    /// The value that follows the label directly. It may be ordinary words only with `allows_words`.
-    fn tied(&self, allows_words: bool) -> Vec<Range<usize>> {
-        let (text, (start, tie)) = (self.text, self.tie());
-        let source = lead(&text[start..], 256);
-        let is_markup = tie == ">" && source.contains("</") && self.before.ends_with('<')
-            || tie == "|" && self.before.trim_end().ends_with('|');
-        let is_setting = self.before.ends_with("--")
-            || phrases!("requirepass|storepass|convertto-securestring").has(&fold(&text[self.at.clone()]));
-        // "I changed the password to X", "user ana password X", "password - X"
-        let is_changed = phrases!("changed|change|set|reset|updated").within(tail(&self.before, 32));
-        let is_listed = self.before.is_empty()
-            || self.before.ends_with('\n')
-            || phrases!("login|user|username").within(tail(&self.before, 20));
-        let joint = if is_changed && tie.is_empty() {
-            phrases!("to").strip(source)
-        } else {
-            source.strip_prefix("- ")
-        };
-        let (start, source) = joint.map_or((start, source), |rest| (start + source.len() - rest.len(), rest));
-        let is_bare = joint.is_some() || is_listed && tie.is_empty() && start > self.at.end;
-        let is_firm = TIES.within(tie) && !tie.contains("\n\n") || is_markup || is_setting;
-        let is_word = tie.contains(char::is_alphabetic) || tie.contains('是');
-        let pairs = [
-            ('"', '"'),
-            ('\'', '\''),
-            ('`', '`'),
-            ('“', '”'),
-            ('‘', '’'),
-            ('「', '」'),
-            ('«', '»'),
-            ('„', '“'),
-        ];
-        let quoted = pairs
-            .iter()
-            .find_map(|(open, close)| Some((open, source.strip_prefix(*open)?.split_once(*close)?.0)));
-        if let Some((open, inner)) =
-            quoted.filter(|(_, inner)| !inner.contains('\n') && !inner.starts_with([' ', ',']))
-        {
-            let is_one_word =
-                !inner.contains(' ') && !is_remark(inner) && !self.before.ends_with(['"', '\'']);
-            let fits = allows_words && (is_firm || is_one_word || joint.is_some()) || strength(inner) > 0;
-            let is_label = inner.eq_ignore_ascii_case(&text[self.at.clone()]) && !is_word;
-            let start = start + open.len_utf8();
-            return Vec::from_iter(
-                (fits && !is_label && !is_placeholder(inner) && !is_variable(inner))
-                    .then_some(start..start + inner.len()),
-            );
-        }
-        let mut whole = source.split(|c| !in_value(c) || c == '<' && is_markup).next().unwrap_or("");
-        // In a query or connection string, the next parameter ends the value.
-        if let Some((at, _)) = whole.match_indices(['&', ';']).find(|(at, _)| {
-            tie == "="
-                && whole[at + 1..]
-                    .trim_start_matches(|c: char| c.is_alphanumeric() || c == '_')
-                    .starts_with('=')
-        }) {
-            whole = &whole[..at];
-        }
-        let range = trimmed(text, start..start + whole.len());
-        let (value, after) = (&text[range.clone()], lead(&text[range.end..], 64).trim_start_matches(' '));
-        if allows_words
-            && is_firm
-            && let Some(length) = passphrase(source)
-        {
-            return Vec::from_iter(Some(start..start + length));
-        }
-        let is_wordlike = value.trim_end_matches('!').chars().all(|c| c.is_alphabetic() || "-'/".contains(c))
-            && !looks_random(value);
-        let number = after.split(|c| !in_value(c)).next().unwrap_or("").trim_end_matches(['.', ',', '?']);
-        // "Summer 2024!"
-        let goes_on = number.len() >= 2
-            && number.trim_end_matches(['!', '#', '$', '*']).bytes().all(|byte| byte.is_ascii_digit());
-        let is_last = |after: &str| {
-            first_word(after).0.is_empty() && !after.starts_with(is_han) && !after.starts_with('?')
-                || AFTER_VALUE.opens(&fold(after))
-        };
-        let fits = if value.len() < 4 || is_placeholder(value) || is_variable(value) && !is_word {
-            false
-        } else if is_wordlike {
-            let is_label = value.eq_ignore_ascii_case(&text[self.at.clone()]) && !is_word;
-            let ends = is_last(after)
-                || goes_on && is_last(&after[number.len()..])
-                || tie == "="
-                || is_setting
-                || tie.contains(is_han);
-            allows_words
-                && (is_firm || is_bare && !value.contains(char::is_uppercase))
-                && ends
-                && !is_remark(value)
-                && !is_label
-                && !(tie.contains('\n') && after.starts_with(':'))
-        } else {
-            strength(value) > 0 && (is_firm || allows_words || start > self.at.end && is_last(after))
-                || allows_words
-                    && is_firm
-                    && (is_last(after) || is_word && looks_random(value) && !value.contains("-char"))
-        };
-        let end = if is_wordlike && goes_on { range.end + 1 + number.len() } else { range.end };
-        let end =
-            if whole.len() + 4 < 256 { end } else { run_end(text, end, |byte| byte.is_ascii_graphic()) };
-        Vec::from_iter(fits.then_some(range.start..text.ceil_char_boundary(end)))
+    /// The label itself, folded.
+    pub fn name(&self) -> String {
+        fold(&self.text[self.at.clone()])
     }
 
     /// The folded text between the label and `value`, unless it says that the value is something else.
@@ -308,7 +211,12 @@ impl Near<'_> {
                 .is_some_and(|rest| rest.len() <= 24 && !rest.contains([',', '.', '，']));
             let was_typed =
                 phrases!("i use|try|tried|typed|typing|entered|entering|put in|输入|输了|试了|用")
-                    .closes(before);
+                    .closes(before)
+                    || phrases!("set|changed").within(before)
+                        && phrases!("to").closes(before)
+                        && !is_year(word)
+                        && sentence(gap) == gap
+                    || phrases!("is").has(before) && gap.is_empty();
             let opens_clause =
                 !before.ends_with(is_spaced) || phrases!("think|btw|fyi|and|so|ok").closes(before);
             let is_number = (4..=12).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_digit());
@@ -333,10 +241,14 @@ impl Near<'_> {
             from = start + length;
             let range = self.at.end + start..self.at.end + from;
             let Some(gap) = self.gap(&range).map(|gap| gap.trim_end_matches(['#', '*'])) else { continue };
+            // A long number needs no tie of its own in a sentence that has one: "it is my birthday 14031979".
             let is_tied = !gap.contains(char::is_alphanumeric)
                 || TIES.closes(gap)
-                || phrases!("to|from|auf|a|en|para").closes(gap)
-                    && !self.after[start..from].contains(['-', '.']);
+                || gap.len() <= 18 && gap.ends_with(is_han) && !phrases!("第|共|了|于|在|到").closes(gap)
+                || phrases!("to|from|with|,|auf|a|en|para").closes(gap)
+                    && !self.after[start..from].contains(['-', '.'])
+                    && !is_year(&self.after[start..from])
+                || count >= 6 && TIES.within(gap) && !phrases!("like|such as").within(gap) && length == count;
             let is_near = sentence(gap).len() == gap.len() || gap.len() < 24;
             let is_amount =
                 phrases!("times|characters|digits|dollars|euros|years|bits|bit|iterations|%|年|次|元|位")
@@ -351,7 +263,11 @@ impl Near<'_> {
     /// Each of a list of recovery codes.
     fn listed(&self) -> Vec<Range<usize>> {
         let is_code = |value: &Range<usize>| {
-            value.len() >= 4 && self.text[value.clone()].contains(|c: char| c.is_ascii_digit())
+            let code = &self.text[value.clone()];
+            code.len() >= 5
+                && code.contains(|c: char| c.is_ascii_digit())
+                && !code.contains("digit")
+                && !code.contains("char")
         };
         let all = candidates(self.text, self.at.end..lead(self.text, self.at.end + 2 * REACH).len());
         let mut rest =
@@ -363,11 +279,11 @@ impl Near<'_> {
     fn login(&self) -> Vec<Range<usize>> {
         let is_account =
             phrases!("user|username|user name|ssid|benutzer|usuario|utente|identifiant|账号|帐号|用户名")
-                .has(&fold(&self.text[self.at.clone()]));
+                .has(&self.name());
         let clause = sentence(lead(&self.after, 80));
         let pair = clause.match_indices(['/', ':', '|']).find_map(|(at, mark)| {
             let (left, right) = (clause[..at].trim_end(), clause[at + 1..].trim_start());
-            let is_bare = left.is_empty() && phrases!("admin|root").has(&fold(&self.text[self.at.clone()]));
+            let is_bare = left.is_empty() && phrases!("admin|root").has(&self.name());
             let is_spaced_colon = mark == ":" && right.len() + at + 1 < clause.len();
             let is_path = left.contains('/')
                 || self.before.ends_with(['/', '.', '-', '_'])
@@ -394,8 +310,7 @@ impl Near<'_> {
         // What comes straight after "username" is the name.
         let is_name = |value: &Range<usize>| is_account && value.start <= self.tie().0 + 1;
         let in_clause = |value: &Range<usize>| value.start < self.at.end + clause.len();
-        let is_role = self.before.ends_with(is_spaced)
-            || phrases!("admin|root|auth|login|logon").has(&fold(&self.text[self.at.clone()]));
+        let is_role = phrases!("admin|root|auth|login|logon").has(&self.name());
         let mut found = self.strong(if is_account || is_role { 2 } else { 1 });
         found.retain(|value| {
             !is_name(value)
@@ -417,11 +332,7 @@ impl Near<'_> {
             let named = text[value.clone()].trim_end_matches('=').find('=').filter(|at| *at < 24);
             let value = named.map_or(value.start, |at| value.start + at + 1)..value.end;
             let end = text[value.clone()].find(['&', ';', '<']).map_or(value.end, |at| value.start + at);
-            value.start..if value.len() < 4000 {
-                end
-            } else {
-                run_end(text, value.end, |byte| byte.is_ascii_graphic())
-            }
+            value.start..end
         });
         let is_secret = |value: &Range<usize>| {
             !text[value.clone()].starts_with('-')
@@ -469,29 +380,16 @@ impl Near<'_> {
             is_secret(value) && (TIES.within(tie) || tie.is_empty() && value.start <= start + 1)
         }));
         found.extend(earlier.chain(later).filter(|value| is_secret(value) && is_long(value)));
+        // Only the start of a very long key has been read.
+        for value in found.iter_mut().filter(|value| value.len() > 400) {
+            value.end = run_end(text, value.end, |byte| in_token(byte) || b"+/=.".contains(&byte));
+        }
         found
     }
 }
 
-/// The length of the few words that open `text` if they make no sentence, as in "purple otter staple moon".
-fn passphrase(text: &str) -> Option<usize> {
-    let clause = text.split(|c: char| !c.is_alphanumeric() && c != ' ' || is_han(c)).next()?;
-    let clause = phrases!("and|but|so|if|because")
-        .find(clause)
-        .map_or(clause, |word| &clause[..word.start])
-        .trim_end();
-    let words: Vec<&str> = clause.split(' ').collect();
-    let remarks = words.iter().filter(|word| is_remark(word)).count();
-    let same_case =
-        words.iter().all(|word| word.starts_with(char::is_uppercase)) || !clause.contains(char::is_uppercase);
-    let is_phrase = (3..=8).contains(&words.len())
-        && 4 * remarks <= words.len()
-        && same_case
-        && !GRAMMAR.within(&fold(clause));
-    (is_phrase
-        && !clause.starts_with(char::is_numeric)
-        && !text[clause.len()..].starts_with(['\'', '’', '-', '(', '_', ':']))
-    .then_some(clause.len())
+fn is_year(digits: &str) -> bool {
+    digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"))
 }
 
 /// The length and the count of the digits that open folded `text`: "4821", "48-21", "four eight two one", 四八二一.

@@ -16,6 +16,7 @@ mod personal;
 mod secrets;
 mod seeds;
 mod streets;
+mod tied;
 mod values;
 
 #[cfg(test)]

@@ -86,13 +86,20 @@ fn number(text: &str, token: Range<usize>) -> Option<Span> {
         return None;
     }
     let before = label(text, token.start);
-    let ordinary = is_ordinary(&before);
+    // In a table of figures nothing is labelled, and only a number in a usual form can be a secret.
+    let has_words = before.contains(char::is_alphabetic);
+    if !has_words && token.len() < 4 {
+        return None;
+    }
+    let ordinary = has_words && is_ordinary(&before);
+    let is_card = has_words && CARD.within(&before);
     let by_shape = ends[..groups]
         .iter()
         .rev()
         .filter(|_| !ordinary)
-        .find_map(|&end| Some(Span::new(shape(&text[token.start..end], &before)?, token.start..end)));
+        .find_map(|&end| Some(Span::new(shape(&text[token.start..end], is_card)?, token.start..end)));
     by_shape.or_else(|| {
+        has_words.then_some(())?;
         // A comma, a slash or a new line ends a number that has no checksum to vouch for it.
         let whole = &text[token.start..ends[groups - 1]];
         let stop = [", ", ". ", "\n", "/"].iter().filter_map(|stop| whole.find(stop)).min();
@@ -123,7 +130,8 @@ fn number(text: &str, token: Range<usize>) -> Option<Span> {
 }
 
 /// The kind of `number` by its shape and checksum.
-fn shape(number: &str, before: &str) -> Option<&'static str> {
+fn shape(number: &str, is_labelled_card: bool) -> Option<&'static str> {
+    (9..=40).contains(&number.len()).then_some(())?;
     let fits = |form: &str| {
         number.len() == form.len()
             && number.bytes().zip(form.bytes()).all(|(byte, slot)| match slot {
@@ -142,7 +150,7 @@ fn shape(number: &str, before: &str) -> Option<&'static str> {
     // A list of years has groups of four as well, so commas and new lines need a label.
     let is_usual =
         groups.first() == Some(&4) && groups.iter().rev().skip(1).all(|length| matches!(length, 4 | 6));
-    let grouped = is_usual && !number.contains([',', '\n']) || CARD.within(before);
+    let grouped = is_usual && !number.contains([',', '\n']) || is_labelled_card;
     let digits: Vec<u8> = joined.bytes().map(|byte| byte.wrapping_sub(b'0')).collect();
     if !(12..=19).contains(&digits.len())
         || digits.iter().any(|&digit| digit > 9)
@@ -158,7 +166,7 @@ fn shape(number: &str, before: &str) -> Option<&'static str> {
             | ([3, 0 | 6 | 8, ..], 14)
             | ([6, 2, ..], 17..=19)
     );
-    (issued || CARD.within(before)).then_some("card")
+    (issued || is_labelled_card).then_some("card")
 }
 
 fn passes_luhn(digits: &[u8]) -> bool {

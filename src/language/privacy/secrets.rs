@@ -28,6 +28,7 @@ static CUES: LazyLock<Option<(AhoCorasick, Vec<Cue>)>> = LazyLock::new(|| {
     let groups = [
         (Cue::Label(Label::Password), list("PASSWORD_LABELS")),
         (Cue::Label(Label::Short), list("SHORT_LABELS")),
+        (Cue::Label(Label::Answer), list("ANSWER_LABELS")),
         (Cue::Label(Label::Login), list("LOGIN_LABELS")),
         (Cue::Label(Label::Pin), list("PIN_LABELS")),
         (Cue::Label(Label::Code), list("CODE_LABELS")),

@@ -128,6 +128,12 @@ fn secrets_are_masked_as_people_type_them() {
         the token I got yesterday was 0b7e51c9a4d2f6830b7e51c9 => the token I got yesterday was [key]
         seed: 1. gull 2. lamp 3. river 4. oak 5. salt 6. wolf 7. rain 8. milk 9. fox 10. gold 11. ice 12. egg => seed: [key]
         lamp river oak salt wolf rain milk fox gold ice egg zoo => [key]
+        my password is lantern should i change it => my password is [password] should i change it
+        my passphrase is oak lamp river salt is that enough => my passphrase is [password] is that enough
+        the padlock opens with 5502 => the padlock opens with [password]
+        security question: first school, answer: Oak Hill, thanks => security question: first school, answer: [password], thanks
+        开机密码我用的550213行吗 => 开机密码我用的[password]行吗
+        my password is getting old and the answer is simple
         my password is stored in 1Password and hashed with argon2id
         the password must be 12-20 characters on Windows11
         my boarding pass is ready, and the rail pass: 7-day

@@ -33,7 +33,7 @@ pub fn candidates(text: &str, range: Range<usize>) -> impl Iterator<Item = Range
     std::iter::from_fn(move || {
         let start = from + text.get(from..range.end)?.find(belongs)?;
         // One that starts in the range is read to its end, within reason.
-        let rest = crate::language::text::lead(&text[start..], 4096);
+        let rest = crate::language::text::lead(&text[start..], 512);
         from = start + rest.find(|c| !belongs(c)).unwrap_or(rest.len());
         Some(trimmed(text, start..from))
     })
@@ -93,7 +93,8 @@ pub fn is_key(value: &str) -> bool {
         && value.is_ascii()
         && !value.contains(' ')
         && !value.starts_with(['/', '~', '.'])
-        && looks_random(value)
+        && (looks_random(value)
+            || value.len() >= 24 && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'))
         && !is_name
 }
 

@@ -11,6 +11,8 @@ use crate::language::lists::lists;
 const TYPED_BYTES: usize = 2400;
 /// The longest paragraph that counts as typed beside a paste.
 pub const PARAGRAPH_BYTES: usize = 900;
+/// A message with more tags than this is markup, and long enough to count as a paste anyway.
+const MOST_TAGS: usize = 4096;
 const LABEL_BYTES: usize = 40;
 
 lists!("phrases.txt" as Labels: USER_TAGS, REQUEST_TAGS, QUESTION_LABELS, RETRIEVED_LABELS, CONTEXT_LABELS,
@@ -96,12 +98,16 @@ fn is_code(text: &str, line: &Line) -> bool {
 /// `prose` without what tags enclose, unless the tags are an app's wrapper around what the user typed.
 fn outside_elements(text: &str, prose: Vec<Range<usize>>) -> Vec<Range<usize>> {
     let mut elements: Vec<(&str, Range<usize>, Range<usize>)> = Vec::new();
+    let mut tries = 0;
     for at in
         prose.iter().flat_map(|part| text[part.clone()].match_indices('<').map(|(at, _)| part.start + at))
     {
         // A wrapper may hold documents of its own, so the search goes on inside it.
         let is_wrapper = |name| USER_TAGS.has(name) || REQUEST_TAGS.has(name);
-        if elements.last().is_none_or(|(name, whole, _)| whole.end <= at || is_wrapper(name)) {
+        if tries < MOST_TAGS
+            && elements.last().is_none_or(|(name, whole, _)| whole.end <= at || is_wrapper(name))
+        {
+            tries += 1;
             elements.extend(element(text, at));
         }
     }
