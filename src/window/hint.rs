@@ -3,8 +3,8 @@
 //! The English wording was chosen on a real model with `npm run eval`. Saying how the answer starts or ends is
 //! what works; reproaching the model makes it repeat the slip.
 
-use crate::language::phrases::is_han;
 use crate::language::rules::{Check, Format};
+use crate::language::text::is_han;
 
 /// Up to this limit a model is asked for the bare answer, since a small one cannot count its words.
 const TERSE_WORDS: u32 = 20;

@@ -3,8 +3,8 @@
 use super::index::Search;
 use crate::base::{Id, Result, Role};
 use crate::engine::host::Environment;
-use crate::language::phrases::{Phrases, fold, phrases, tail};
-use crate::language::text;
+use crate::language::phrases::{Phrases, phrases};
+use crate::language::text::{self, fold, tail};
 use crate::storage::log::Catalog;
 use crate::storage::{Located, Vault};
 

@@ -13,8 +13,6 @@ use std::ops::Range;
 pub use numbers::{Number, number};
 pub use pattern::Pattern;
 
-pub use super::text::{fold, is_han, tail};
-
 /// A list of phrases, written in folded form and separated by `|`. Where several match at one place the
 /// first listed wins. A phrase that starts or ends with an ASCII letter or digit matches whole words only.
 pub struct Phrases {

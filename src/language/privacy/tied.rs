@@ -144,7 +144,7 @@ impl Near<'_> {
                     && !value.contains(char::is_uppercase)
             }
             Bond::Tie => ends_value(after) && !(tie.contains('\n') && after.starts_with(':')),
-            Bond::Certain => !value.contains('\'') && !(value.ends_with("ly") && !ends_value(after)),
+            Bond::Certain => !value.contains('\'') && (!value.ends_with("ly") || ends_value(after)),
         };
         (allows_words && ends && !is_remark(value)).then_some(range.start..range.end + number)
     }

@@ -6,7 +6,7 @@ use super::{Found, Kind, spoken};
 use crate::base::{Role, Said};
 use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
-use crate::language::text::{BlockKind, blocks, first_word, fold, is_han, last_word, lead};
+use crate::language::text::{BlockKind, blocks, first_word, fold, holds_word, last_word, lead};
 
 /// How many messages back a block that is named is looked for, and one that a question only hints at.
 const NAMED_REACH: usize = 400;
@@ -126,7 +126,7 @@ fn shares_name(folded: &str, block: &str, kind: Kind, fresh: bool) -> bool {
             cell.len() >= 3 && cell.contains(char::is_alphabetic)
                 || cell.len() == 2 && cell.starts_with(char::is_uppercase)
         });
-        return fresh && cells.any(|cell| has_word(folded, &fold(cell)));
+        return fresh && cells.any(|cell| holds_word(folded, &fold(cell)));
     }
     // Comments and the fence's own line are prose.
     let code = block.lines().skip(1).filter_map(|line| line.split(['#', '"']).next()?.split("//").next());
@@ -145,14 +145,7 @@ fn shares_name(folded: &str, block: &str, kind: Kind, fresh: bool) -> bool {
         let verb = || {
             ["i ", "to ", "we "].iter().any(|subject| folded.contains(&format!("{subject}{}", fold(name))))
         };
-        name.len() >= 3 && (identifier || fresh && !common() && !verb()) && has_word(folded, &fold(name))
-    })
-}
-
-fn has_word(folded: &str, word: &str) -> bool {
-    let letter = |c: char| c.is_alphanumeric() && !is_han(c);
-    folded.match_indices(word).any(|(at, _)| {
-        !word.is_ascii() || !folded[..at].ends_with(letter) && !folded[at + word.len()..].starts_with(letter)
+        name.len() >= 3 && (identifier || fresh && !common() && !verb()) && holds_word(folded, &fold(name))
     })
 }
 

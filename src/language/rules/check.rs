@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::words::{list_item, numbered_item};
 use crate::base::{Code, Regex, Result};
-use crate::language::text::is_spaced;
+use crate::language::text::{holds_word, is_spaced};
 
 /// An answer passes when it meets every field that is set.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -171,14 +171,6 @@ fn is_json(answer: &str) -> bool {
 
 fn comparable(text: &str) -> String {
     text.to_lowercase().replace('’', "'")
-}
-
-fn holds_word(text: &str, word: &str) -> bool {
-    text.match_indices(word).any(|(at, _)| {
-        let joined_before = word.starts_with(is_spaced) && text[..at].ends_with(is_spaced);
-        let joined_after = word.ends_with(is_spaced) && text[at + word.len()..].starts_with(is_spaced);
-        !joined_before && !joined_after
-    })
 }
 
 /// Runs of letters and digits. Each Chinese or Japanese character counts as one, as 字 does.

@@ -88,7 +88,7 @@ pub fn constraints(system: &str) -> Vec<String> {
         let Some(text) = in_context(&sentences, at, &qualifiers) else { continue };
         let is_limited = sentence.condition.is_some() || text != sentence.text;
         // The check that a limited rule implies would be run on answers that the rule is not about.
-        if is_limited && evident_check(&text).is_some() || vagueness(sentence.text).is_some() && is_limited {
+        if is_limited && (evident_check(&text).is_some() || vagueness(sentence.text).is_some()) {
             continue;
         }
         found.pop_if(|(_, earlier)| is_limited && text.starts_with(earlier.as_str()) && text != *earlier);

@@ -26,6 +26,15 @@ pub fn last_word(text: &str) -> (&str, &str) {
     text.split_at(text.trim_end_matches(is_spaced).len())
 }
 
+/// Whether `word` is in `text` other than as part of a longer word. Chinese matches anywhere.
+pub fn holds_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(at, _)| {
+        let joined_before = word.starts_with(is_spaced) && text[..at].ends_with(is_spaced);
+        let joined_after = word.ends_with(is_spaced) && text[at + word.len()..].starts_with(is_spaced);
+        !joined_before && !joined_after
+    })
+}
+
 /// `text` on one line and in at most `max_chars` characters, the ellipsis included. It is cut between
 /// words unless that would lose over half of it.
 pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {

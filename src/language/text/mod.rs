@@ -19,7 +19,7 @@ mod words;
 
 pub use authorship::{PARAGRAPH_BYTES, own_prose};
 pub use blocks::{Block, BlockKind, between, blocks, code_blocks, unfenced};
-pub use excerpt::{clip, ends, first_word, last_word, lead, question_of, request_parts, tail};
+pub use excerpt::{clip, ends, first_word, holds_word, last_word, lead, question_of, request_parts, tail};
 pub use keys::{Term, each_key};
 use script::simplify;
 pub use script::{fold, is_han, is_spaced, is_unspaced};
