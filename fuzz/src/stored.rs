@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use kedge::engine::testing::{KEY, bytes};
-use kedge::formats::import::Reader;
+use kedge::formats::import::ExportParser;
 use kedge::sync::wire::{self, Notice, Reply, Request};
 use kedge::sync::{Cipher, Token};
 use kedge::formats::encryption::{Keyring, Sealer, Secret, SecretKind, VaultKey, deflate, inflate};
@@ -45,7 +45,7 @@ fn patched(mut bytes: Vec<u8>, edit: &[u8]) -> Vec<u8> {
 /// A ChatGPT or Claude export, bare or zipped, fed in pieces whose size is the first byte.
 pub fn import(input: &[u8]) {
     let Some((size, file)) = input.split_first() else { return };
-    let mut reader = Reader::default();
+    let mut reader = ExportParser::default();
     for piece in file.chunks(usize::from(*size) + 1) {
         reader.feed(piece);
         while !reader.is_done() && reader.step() {

@@ -1,17 +1,15 @@
 // `thread.fetch`: prepare, send and record, behind the signature of `fetch`.
 import { KedgeError } from "./errors.js";
+import { ENDPOINTS, FORMATS } from "./formats.js";
 import { type Answer, retried } from "./retry.js";
-import { isRefusal, listKey, type Turns } from "./turns.js";
-import type { Format, Trace } from "../../pkg/core/kedge.js";
+import { isRefusal, type Turns } from "./turns.js";
+import type { Format } from "../../pkg/core/kedge.js";
 
 const DROP_BLOCK_BETA = "thinking-binding-controls-2026-08-01";
-const PATHS: readonly (readonly [RegExp, Format])[] = [
-  [/\/chat\/completions\/?$/, "openai-chat"],
-  [/\/responses\/?$/, "openai-responses"],
-  [/\/messages\/?$/, "anthropic"],
-];
-/** Provider endpoints that take `messages` or `input` and are no chat. */
-const NOT_CHAT = /\/(count_tokens|input_tokens|compact|batches|embeddings|moderations|speech|threads)\/?$/;
+/** Provider endpoints that take a list of messages and are no chat. */
+const NOT_CHAT =
+  /[/:](count_tokens|count-tokens(:rawPredict)?|countTokens|computeTokens|cachedContents|input_tokens|compact|batches|batchGenerateContent|embeddings|moderations|speech|threads)\/?$/;
+const MAX_PENDING = 256;
 
 function isRequest(input: RequestInfo | URL): input is Request {
   return typeof input === "object" && "method" in input;
@@ -36,8 +34,7 @@ function hasField(body: string, key: string): boolean {
 
 /** The official clients retry a thrown error and report it as a network fault, so a refusal is a response. */
 function refusal({ code, message }: KedgeError, format: Format): Response {
-  const error = { type: "invalid_request_error", code, message: `Kedge refused the request (${code}): ${message}` };
-  const body = format === "anthropic" ? { type: "error", error } : { error: { ...error, param: null } };
+  const body = ENDPOINTS[format].error(code, `Kedge refused the request (${code}): ${message}`);
   return Response.json(body, { status: 400, headers: { "x-should-retry": "false" } });
 }
 
@@ -77,13 +74,23 @@ function tap(
   });
 }
 
-async function recording(turns: Turns, response: Response, trace: Trace): Promise<Answer> {
+/** The trace of each background response that has no answer yet, by memory and then by the response's id. */
+const pending = new WeakMap<object, Map<string, string>>();
+
+/** With `background`, an unfinished response is no fault: it is remembered, and a later poll brings the answer. */
+async function recording(turns: Turns, response: Response, trace: string, background: boolean): Promise<Answer> {
   const answer: Answer = { response };
   const record = async (text: string, whole: boolean): Promise<void> => {
+    const id = background ? /"id":\s*"(resp_[^"]+)"/.exec(text)?.[1] : undefined;
+    const waiting = pending.get(turns.driver) ?? new Map<string, string>();
     try {
-      answer.stored = { ...(await turns.record(text, trace.id)), text, trace: trace.id };
+      answer.stored = { ...(await turns.record(text, trace)), text, trace };
+      if (id) waiting.delete(id);
     } catch (error) {
-      if (whole || !(error instanceof KedgeError && error.code === "invalid_response")) turns.driver.report(error);
+      const unfinished = error instanceof KedgeError && error.code === "invalid_response";
+      if (unfinished && id) pending.set(turns.driver, waiting.set(id, trace));
+      else if (!unfinished || (whole && !background)) turns.driver.report(error);
+      if (waiting.size > MAX_PENDING) waiting.delete(waiting.keys().next().value as string);
     }
   };
   if (!response.ok || !response.body) return answer;
@@ -103,12 +110,11 @@ async function recording(turns: Turns, response: Response, trace: Trace): Promis
 /** The threads that have warned of a call that passed through, by memory. */
 const warned = new WeakMap<object, Set<string>>();
 
-function warnOnce(turns: Turns, path: string): void {
+function warnOnce(turns: Turns, code: string, message: string): void {
   const threads = warned.get(turns.driver) ?? new Set();
   if (threads.has(turns.thread.id)) return;
   warned.set(turns.driver, threads.add(turns.thread.id));
-  const message = `A call to ${path} looks like a chat but went out without memory. Give the thread a \`format\`.`;
-  turns.driver.events.emit("warning", { code: "unknown_endpoint", message });
+  turns.driver.events.emit("warning", { code, message });
 }
 
 export function threadFetch(turns: Turns): typeof fetch {
@@ -116,13 +122,23 @@ export function threadFetch(turns: Turns): typeof fetch {
   return async (input, given) => {
     const method = given?.method ?? (isRequest(input) ? input.method : "GET");
     const path = (isRequest(input) ? input.url : String(input)).replace(/[?#].*/s, "");
+    const polled = pending.get(turns.driver)?.get(/\/responses\/([^/]+)$/.exec(path)?.[1] ?? "");
+    if (polled && method.toUpperCase() === "GET")
+      return (await recording(turns, await send(input, given), polled, true)).response;
     if (method.toUpperCase() !== "POST" || NOT_CHAT.test(path)) return send(input, given);
     const [body, init] = await readBody(input, given ?? {});
-    const byPath = PATHS.find(([pattern]) => pattern.test(path))?.[1];
-    const format = turns.options.format ?? byPath;
-    if (body === undefined || !format || !hasField(body, listKey(format))) {
-      if (body !== undefined && hasField(body, "role") && (hasField(body, "messages") || hasField(body, "input")))
-        warnOnce(turns, path);
+    const format = turns.options.format ?? FORMATS.find((format) => ENDPOINTS[format].path.test(path));
+    if (body === undefined || !format || !hasField(body, ENDPOINTS[format].list)) {
+      if (body && hasField(body, "role") && FORMATS.some((format) => hasField(body, ENDPOINTS[format].list))) {
+        const message = `A call to ${path} looks like a chat but went out without memory. Give the thread a \`format\`.`;
+        warnOnce(turns, "unknown_endpoint", message);
+      }
+      return send(input, given && init);
+    }
+    const appHeaders = init.headers ?? (isRequest(input) ? input.headers : undefined);
+    if (new Headers(appHeaders).get("authorization")?.startsWith("AWS4-")) {
+      const message = `A call to ${path} went out without memory, because AWS's signature covers its body. Use a Bedrock API key, or sign in the thread's own \`fetch\` option.`;
+      warnOnce(turns, "signed_request", message);
       return send(input, given && init);
     }
 
@@ -131,12 +147,12 @@ export function threadFetch(turns: Turns): typeof fetch {
       signal?.throwIfAborted();
       let prepared: Awaited<ReturnType<Turns["prepareToSend"]>>;
       try {
-        prepared = await turns.prepareToSend(body, format, rejected);
+        prepared = await turns.prepareToSend(body, format, path, rejected);
       } catch (error) {
         if (isRefusal(error)) return { response: refusal(error, format) };
         throw error;
       }
-      const headers = new Headers(init.headers ?? (isRequest(input) ? input.headers : undefined));
+      const headers = new Headers(appHeaders);
       headers.delete("content-length");
       // A retry is a new request, and must not be answered with the first one's reply.
       if (rejected) headers.delete("idempotency-key");
@@ -144,7 +160,7 @@ export function threadFetch(turns: Turns): typeof fetch {
       if (trace?.dropsBlocks && !headers.get("anthropic-beta")?.includes(DROP_BLOCK_BETA))
         headers.append("anthropic-beta", DROP_BLOCK_BETA);
       const response = await send(input, { ...init, headers, body: request });
-      return trace?.recorded ? recording(turns, response, trace) : { response };
+      return trace?.recorded ? recording(turns, response, trace.id, /"background":\s*true/.test(body)) : { response };
     };
     return retried(turns, await ask(), ask);
   };

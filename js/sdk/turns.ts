@@ -5,21 +5,17 @@ import type { ArgumentOf } from "./boundary.js";
 import { Exchange, type Exchanges, type OutItem } from "./difference.js";
 import type { Driver } from "./driver.js";
 import { KedgeError } from "./errors.js";
+import { ENDPOINTS, FORMATS } from "./formats.js";
 import { sized, sizedMessages } from "./limits.js";
 import { isOwnCall, type LlmQueue } from "./llm.js";
 import type { PrepareOptions, ThreadOptions } from "./types.js";
 
-const FORMATS: readonly Format[] = ["anthropic", "openai-chat", "openai-responses"];
 const MAX_MESSAGES = 100_000;
 /** What is wrong with the request itself, and so would be wrong without memory too. */
 const REFUSALS: readonly string[] = ["invalid_argument", "invalid_request", "too_large"];
 
 function bodyOf(reply: Prepared | null): string | undefined {
   return reply?.output && "body" in reply.output ? reply.output.body.json : undefined;
-}
-
-export function listKey(format: Format): string {
-  return format === "openai-responses" ? "input" : "messages";
 }
 
 export function isRefusal(error: unknown): error is KedgeError {
@@ -44,7 +40,7 @@ export class Turns {
     this.thread = { id, scope: options.scope, private: Boolean(options.private) };
   }
 
-  #args(format: Format, options: PrepareOptions, setsHeaders: boolean): Omit<ArgumentOf<"prepare">, "request"> {
+  #args(format: Format, options: PrepareOptions): Omit<ArgumentOf<"prepare">, "request"> {
     return {
       thread: this.thread,
       format,
@@ -54,7 +50,6 @@ export class Turns {
       storedHistory: this.options.history === "stored",
       cutOnShift: this.options.onTopicShift === "cut",
       omit: options.omit ?? [],
-      setsHeaders,
       retryOf: options.retryOf,
     };
   }
@@ -66,7 +61,7 @@ export class Turns {
     }
     const format = oneOf(options.format, "format", FORMATS) ?? this.options.format;
     if (!format) throw invalid(`prepare needs a format, here or in the thread's options: ${FORMATS.join(", ")}`);
-    const [args, key, fields] = [this.#args(format, options, false), listKey(format), { ...request }];
+    const [args, key, fields] = [this.#args(format, options), ENDPOINTS[format].list, { ...request }];
     const given = (fields as Record<string, unknown>)[key];
     if (!Array.isArray(given)) {
       const request = { json: sized(json(fields, "invalid_request")) };
@@ -101,10 +96,15 @@ export class Turns {
   }
 
   /** Prepares a body that is about to be sent. It rejects only for a fault in the request, never in memory. */
-  async prepareToSend(body: string, format: Format, retryOf?: string): Promise<{ request: string; trace?: Trace }> {
+  async prepareToSend(
+    body: string,
+    format: Format,
+    url: string,
+    retryOf?: string,
+  ): Promise<{ request: string; trace?: Trace }> {
     if (isOwnCall(body)) return { request: body };
     const start = performance.now();
-    const args = { ...this.#args(format, { retryOf }, true), request: { json: sized(body) } };
+    const args = { ...this.#args(format, { retryOf }), url, request: { json: sized(body) } };
     for (const tolerance of ["writes", "store"] as const) {
       try {
         let record = tolerance === "writes";

@@ -190,6 +190,11 @@ pub fn write<T: Serialize + ?Sized>(value: &T) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
+/// A provider's JSON as text to be counted or searched.
+pub fn text_of(value: &Value) -> String {
+    release(write(value))
+}
+
 /// For `skip_serializing_if`.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

@@ -141,7 +141,7 @@ pub fn to_add(thread: &str, messages: &[Value]) -> Value {
 pub fn to_prepare(thread: &str, format: &str, budget: u32, body: &str) -> Value {
     json!({
         "thread": { "id": thread }, "request": { "json": body }, "format": format, "budget": budget, "record": true,
-        "storedHistory": false, "cutOnShift": false, "omit": [], "setsHeaders": true,
+        "storedHistory": false, "cutOnShift": false, "omit": [],
     })
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::render::{History, Window};
 use crate::base::json;
-use crate::formats::request::{Body, Message, Reader};
+use crate::formats::request::{Body, Message, RequestReader};
 
 /// An entry of the prepared list.
 pub enum OutItem {
@@ -59,7 +59,7 @@ pub fn difference(before: &[OutItem], items: &[OutItem]) -> (usize, String) {
 }
 
 /// The whole request as text. An `input` that was one string stays one if it can.
-pub fn whole(body: &Body, reader: &Reader, items: &[OutItem], drop_blocks: bool) -> String {
+pub fn whole(body: &Body, reader: &RequestReader, items: &[OutItem], drop_blocks: bool) -> String {
     let list = match (body.lone_text(), items) {
         (Some(text), [OutItem::Given(_)]) => text.to_owned(),
         (Some(_), [OutItem::Made(only, _)]) if only.items[0]["content"].is_string() => {
@@ -67,5 +67,5 @@ pub fn whole(body: &Body, reader: &Reader, items: &[OutItem], drop_blocks: bool)
         }
         _ => list(items, &|at, out| out.push_str(&reader.items[at])),
     };
-    body.write(Some(&list), drop_blocks)
+    body.write(Some(&list), reader.envelope.lenient_thinking.as_ref().filter(|_| drop_blocks))
 }

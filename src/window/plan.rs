@@ -8,7 +8,7 @@ use super::cut::Limits;
 use super::path::Step;
 use super::render::{History, Layout, Window};
 use crate::base::{Id, Result};
-use crate::formats::request::{Format, Markers};
+use crate::formats::request::{Caching, Markers};
 use crate::storage::log::{Cut, Turn};
 
 /// Anthropic caches nothing shorter, so a shorter request without an anchor goes out unmarked.
@@ -159,8 +159,8 @@ impl Planner<'_> {
         if limits.over_limit(&window) {
             return Err(limits.refusal(&window));
         }
-        if let Some(at) =
-            fresh.filter(|_| history.format == Format::Anthropic && window.tokens >= CACHEABLE_TOKENS)
+        if let Some(at) = fresh
+            .filter(|_| history.envelope.caching == Caching::LastMessage && window.tokens >= CACHEABLE_TOKENS)
             && let Some(turn) = history.path[at].turn.as_mut().filter(|turn| !turn.blocks)
         {
             Rc::make_mut(turn).blocks = true;
@@ -182,7 +182,7 @@ impl Planner<'_> {
             let (visible, allowance) =
                 (Visible::of(history, &draft.layout, at), self.allowance(history, draft, at, &turn));
             self.offer.fill(&mut turn, &visible, allowance, history.counter, self.markers);
-            turn.blocks |= turn.memory.is_some() && history.format == Format::Anthropic;
+            turn.blocks |= turn.memory.is_some() && history.envelope.caching == Caching::LastMessage;
             history.path[at].turn = Some(Rc::new(turn));
         }
         history.render(&draft.layout)

@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
 use super::path::{Step, rest_of_turn, signed_round, turn_of};
 use super::resent::Resent;
 use crate::base::{Id, Role};
-use crate::formats::request::{Counter, Edit, Envelope, Format, Mark, Message};
+use crate::formats::request::{Caching, Counter, Edit, Envelope, Format, Mark, Message, restate_settings};
 use crate::storage::log::{Cut, Turn};
 
 /// The most cache marks that either provider writes for one request.
@@ -140,7 +141,7 @@ impl History<'_> {
         self.path[from..].iter().filter_map(|step| step.turn.as_ref()?.resends()).collect()
     }
 
-    pub fn resent(&self, message: Id) -> Option<Rc<Vec<serde_json::Value>>> {
+    pub fn resent(&self, message: Id) -> Option<Rc<Vec<Value>>> {
         let found = self.resent.iter().find(|known| known.message == message && known.format == self.format);
         found.map(|known| known.blocks.clone())
     }
@@ -179,8 +180,9 @@ impl History<'_> {
     }
 
     /// The steps from before the window's start that still go out: the provider's latest compaction, the
-    /// operator's latest mid-chat instruction, and the document in hand with its first answer.
-    fn order(&self, layout: &Layout) -> Vec<usize> {
+    /// operator's latest mid-chat instruction, and the document in hand with its first answer. Changes of tools
+    /// or configuration from before the start are restated at one place in the order.
+    fn order(&self, layout: &Layout) -> (Vec<usize>, Option<(usize, Vec<Value>)>) {
         let (before, window) = self.path.split_at(layout.start);
         let compacted = window.iter().any(|step| step.message.has_compaction);
         let mut order: Vec<usize> = before
@@ -191,10 +193,16 @@ impl History<'_> {
             .collect();
         let lasting = |step: &Step| {
             step.message.role == Role::System
+                && !step.message.text.is_empty()
                 && step.message.items.iter().all(|item| item["clear_at"].is_null())
         };
-        let instruction = before.iter().rposition(lasting);
-        order.extend(instruction.filter(|_| self.format != Format::Anthropic));
+        // A compaction stands for the settings before it.
+        let since = self.path.iter().rposition(|step| step.message.has_compaction).map_or(0, |at| at + 1);
+        let mut settings: Vec<usize> =
+            (since..layout.start).filter(|&at| before[at].message.has_settings).collect();
+        let mut system = before.iter().rposition(lasting);
+        let mut carrier = system.or(settings.last().copied());
+        let mut place = order.len();
         if let Some(document) = layout.document.filter(|&at| at < layout.start) {
             let answer = &self.path[document + 1].message;
             let stands_alone =
@@ -203,13 +211,24 @@ impl History<'_> {
         }
         let first = order.len();
         order.extend(layout.start..self.path.len());
-        // Anthropic takes a system message only between a user's turn and its answer.
-        if let Some(instruction) = instruction.filter(|_| self.format == Format::Anthropic)
-            && window.get(1).is_none_or(|next| next.message.role == Role::Assistant)
-        {
-            order.insert(first + 1, instruction);
+        if self.format.syntax().system_follows_user {
+            let asked = window.iter().skip(1).take_while(|step| step.starts_turn()).count() + 1;
+            place = first + asked;
+            // Two system messages may not follow each other, so one that is there already takes the settings.
+            if let Some(next) = window.get(asked).filter(|next| next.message.role != Role::Assistant) {
+                system = (next.message.role == Role::System && !settings.is_empty())
+                    .then_some(layout.start + asked);
+                let Some(own) = system else { return (order, None) };
+                settings.push(order.remove(place));
+                carrier = Some(own);
+            }
         }
-        order
+        order.splice(place..place, carrier);
+        let message = |at: usize| &*self.path[at].message;
+        let settings: Vec<&Message> = settings.into_iter().map(message).collect();
+        let restated =
+            (!settings.is_empty()).then(|| restate_settings(&settings, system.map(message), self.format));
+        (order, restated.map(|items| (place, items)))
     }
 
     /// The steps that get a cache mark, and its lifetime.
@@ -218,13 +237,13 @@ impl History<'_> {
         let own: usize = self.lead.iter().chain(messages()).map(|message| message.marks.0).sum();
         let automatic = self.envelope.automatic_mark.as_ref();
         let turn = self.turn().and_then(|at| self.path[at].turn.as_ref());
-        if self.format != Format::Anthropic {
+        if self.envelope.caching != Caching::LastMessage {
             // OpenAI reads only at a breakpoint, so the last turn's stays. Its implicit one takes a place.
             let room = (MAX_MARKS - 1).saturating_sub(own + self.envelope.marks).min(2);
             let turns = order.iter().rev().filter(|&&at| self.path[at].starts_turn()).take(room);
             let marked = turns.filter(|&&at| self.path[at].turn.as_ref().is_some_and(|turn| turn.blocks));
             return (
-                marked.filter(|_| self.counter.model.explicit_breakpoints).copied().collect(),
+                marked.filter(|_| self.envelope.caching == Caching::Breakpoints).copied().collect(),
                 Mark::FiveMinutes,
             );
         }
@@ -247,11 +266,12 @@ impl History<'_> {
     }
 
     pub fn render(&self, layout: &Layout) -> Window {
-        let order = self.order(layout);
+        let (order, mut restated) = self.order(layout);
         let (marked, mark) = self.marks(&order);
         let (newest, frozen) = (self.turn(), self.frozen());
         let mut opening = layout.opening.clone();
         let mut prefix = Prefix::default().then(self.envelope.fingerprint);
+        prefix = self.lead.iter().fold(prefix, |prefix, message| prefix.then(message.fingerprint()));
         let mut window = Window {
             messages: vec![],
             tokens: 0,
@@ -260,9 +280,10 @@ impl History<'_> {
             doubtful: false,
         };
 
-        for at in order {
+        for (place, at) in order.into_iter().enumerate() {
             let step = &self.path[at];
             let mut edit = Edit { mark: marked.contains(&at).then_some(mark), ..Edit::default() };
+            edit.replacement = restated.take_if(|(wanted, _)| *wanted == place).map(|(_, items)| items);
             edit.shorten = step.message.role == Role::Tool && layout.shortened.contains(&step.id);
             edit.compaction_only = at < layout.start && step.message.has_compaction;
             if step.starts_turn() && at >= layout.start {
@@ -294,9 +315,7 @@ impl History<'_> {
             if self.document == Some(at) {
                 window.document_tokens = self.counter.message(&step.message);
             }
-            if self.format == Format::Anthropic {
-                prefix = prefix.then(message.fingerprint());
-            }
+            prefix = prefix.then(message.fingerprint());
             window.messages.push(Out { step: at, edited });
         }
         Window { tokens: window.tokens.saturating_add(self.fixed), prefix: prefix.id(), ..window }

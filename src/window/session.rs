@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::render::{Edits, History};
 use super::resent::Resent;
 use crate::base::{Id, Role};
-use crate::formats::request::{Counter, Envelope, Format, Message, Reader, Slot};
+use crate::formats::request::{Counter, Envelope, Format, Message, RequestMessage, RequestReader};
 use crate::language::rules;
 use crate::storage::log::{Cut, Turn};
 
@@ -36,7 +36,7 @@ pub type Hydrated = FxHashMap<Id, (Rc<Message>, Rc<Message>)>;
 
 #[derive(Default)]
 pub struct Session {
-    pub reader: Reader,
+    pub reader: RequestReader,
     /// The number of the request that `reader` last read, and of the one that `output` was prepared from.
     pub read_for: Option<u32>,
     pub answered: Option<u32>,
@@ -58,9 +58,9 @@ impl Session {
         let (frame, envelope) = (&mut self.frame, &self.reader.envelope);
         let lead = self
             .reader
-            .slots
+            .messages
             .iter()
-            .map(|slot| &slot.message)
+            .map(|given| &given.message)
             .take_while(|message| message.role == Role::System);
         let same_lead = frame.lead.iter().map(Rc::as_ptr).eq(lead.clone().map(Rc::as_ptr));
         if same_lead && Rc::ptr_eq(&frame.envelope, envelope) && frame.counter == counter.key {
@@ -79,8 +79,8 @@ impl Session {
     }
 
     /// The request's messages after the system prompt.
-    pub fn conversation(&self) -> &[Slot] {
-        &self.reader.slots[self.frame.lead.len()..]
+    pub fn conversation(&self) -> &[RequestMessage] {
+        &self.reader.messages[self.frame.lead.len()..]
     }
 
     pub fn history<'a>(

@@ -37,7 +37,8 @@ fn passage(of: usize, text: &str) -> Candidate {
 
 /// The plan for a new turn, and the turn as it then stands.
 fn plan(path: Vec<Step>, budget: u32, limit: Option<u32>, offer: Offer) -> Result<(Plan, Rc<Turn>)> {
-    let (envelope, counter) = (Envelope::default(), Counter::new("claude-sonnet-5-6", None));
+    let (envelope, counter) =
+        (Envelope::parse("{}", Format::Anthropic, None)?, Counter::new("claude-sonnet-5-6", None));
     let mut history = Session::default().history(path, Format::Anthropic, &envelope, &counter);
     let situation = Situation {
         limits: Limits { budget, limit, ratio: 1.0 },

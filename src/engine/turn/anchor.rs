@@ -3,7 +3,7 @@
 use super::store::Stored;
 use crate::base::{Id, Role, Said};
 use crate::engine::context::Context;
-use crate::formats::request::{BlockKind, Format};
+use crate::formats::request::{BlockKind, Caching};
 use crate::language::rules::Check;
 use crate::language::topics;
 use crate::storage::log::{Catalog, LeftOut, Turn, Why, constraint_id};
@@ -49,8 +49,7 @@ pub fn anchored(cx: &Context, stored: &Stored, history: &History, at: usize, omi
         turn.given.extend(block.given);
         turn.left_out.extend(left_out);
         turn.left_out.extend(omitted.iter().map(|(id, _, why)| LeftOut::new(*why, *id, OMITTED)));
-        turn.blocks |= anchor.is_some()
-            && (history.format == Format::Anthropic || history.counter.model.explicit_breakpoints);
+        turn.blocks |= anchor.is_some() && history.envelope.caching != Caching::Automatic;
         turn.anchor = anchor;
     }
     turn
@@ -68,7 +67,7 @@ fn blank_turn(cx: &Context, stored: &Stored, history: &History, at: usize) -> Tu
     let shift = !context.is_empty()
         && topics::is_shift(&context, &step.message.said(step.id, step.at), cx.env.table());
     // A long chat is cached, so saying so now spares writing the window twice.
-    let blocks = history.format == Format::Anthropic
+    let blocks = history.envelope.caching == Caching::LastMessage
         && earlier.iter().rev().find_map(|step| step.turn.as_ref()).is_some_and(|last| last.blocks);
     Turn { message: step.id, shift: shift && !stored.alignment.aside, blocks, ..Turn::default() }
 }

@@ -48,7 +48,7 @@ async fn run(
     session: &mut Session,
 ) -> Result<Option<Prepared>> {
     let text = args.request.text();
-    let body = Body::parse(&text, args.format)?;
+    let body = Body::parse(&text, args.format, args.url.as_deref())?;
     let Some(request) = read::read(cx, args, &body, session).await? else { return Ok(None) };
     if session.conversation().is_empty() {
         return Ok(Some(render::untouched(&request, cx.vault.new_id())));

@@ -26,8 +26,9 @@ pub struct Prepare {
     pub cut_on_shift: bool,
     /// The rules, facts and passages that this turn is not to be given.
     pub omit: Vec<Id>,
-    /// The caller sends the request itself, and so can add a header.
-    pub sets_headers: bool,
+    /// Where the request is going. A caller that gives this sends it itself, and so can add a header.
+    #[tsify(optional)]
+    pub url: Option<String>,
     /// The answer to this same request that is being rejected.
     pub retry_of: Option<Id>,
     /// Without it, the request is given and returned whole.

@@ -9,7 +9,7 @@ use crate::base::{Code, Id, Result, Role};
 use crate::engine::context::Context;
 use crate::engine::ingest::{self, Arrival};
 use crate::engine::{learn, verdicts};
-use crate::formats::request::Slot;
+use crate::formats::request::RequestMessage;
 use crate::storage::log::{Cut, Rule};
 use crate::storage::thread::cues::is_title_prompt;
 use crate::storage::thread::{Alignment, Manner, Thread};
@@ -118,7 +118,7 @@ fn store_messages(
     let (slots, frame, known) = (session.conversation(), &session.frame, cx.vault.thread(thread.key));
     // An app may ask for a title in the system prompt, and send the chat's first message alone.
     let titles = manner == Manner::Whole && slots.len() == 1 && is_title_prompt(&frame.system);
-    let arrive = |slot: &Slot| {
+    let arrive = |slot: &RequestMessage| {
         let named = slot.message.reference.as_deref().and_then(|item| known.answer_with_item(item));
         let digest = named.map_or_else(|| slot.message.digest(), |node| node.stored.digest);
         Arrival { message: slot.message.clone(), digest, at: cx.env.now }

@@ -96,7 +96,9 @@ impl Trace {
             added: turn.map(|turn| additions(turn)).unwrap_or_default(),
             left_out,
             references,
-            drops_blocks: window.doubtful && args.sets_headers,
+            drops_blocks: window.doubtful
+                && args.url.is_some()
+                && request.envelope.lenient_thinking.is_some(),
             ..Trace::untouched(request, stored.writer.trace)
         }
     }

@@ -15,4 +15,3 @@ mod zip;
 
 pub use conversation::{Conversation, Item, Message, Skip};
 pub use parser::ExportParser;
-pub use parser::ExportParser as Reader;

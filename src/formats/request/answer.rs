@@ -1,5 +1,6 @@
 //! The answer inside a provider's response body, or inside a finished stream of server-sent events.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::content::string;
@@ -7,6 +8,9 @@ use super::{Format, Message};
 use crate::base::{Code, Result, json};
 
 pub(super) type Object = Map<String, Value>;
+
+/// Among a stream's events, the `[DONE]` that ends it.
+pub(super) const DONE: &str = "[DONE]";
 
 pub struct Answer {
     /// The answer as the app would put it in its history.
@@ -49,14 +53,29 @@ impl Answer {
     }
 }
 
+/// Reads server-sent events, the JSON array that Gemini streams without `alt=sse`, or Bedrock's frames.
 fn events(text: &str) -> Result<Vec<Value>> {
+    let parse = |event: &str| json::parse_verbatim(event, Code::InvalidResponse, "an event is not JSON");
+    // A frame of Bedrock's opens with its length in four bytes, and holds `{"bytes":"<an event in base64>"}`.
+    if text.starts_with('\0') {
+        let frames = text
+            .split(r#""bytes":""#)
+            .skip(1)
+            .filter_map(|rest| BASE64_STANDARD.decode(rest.split('"').next()?).ok());
+        return frames.map(|event| parse(&json::admit(&String::from_utf8_lossy(&event)))).collect();
+    }
+    if text.trim_start().starts_with('[') {
+        return json::parse_verbatim(text, Code::InvalidResponse, "the response is not JSON");
+    }
     let (mut events, mut data) = (vec![], String::new());
     for line in text.lines().chain([""]) {
         if let Some(more) = line.strip_prefix("data:") {
             data.extend([more, "\n"]);
         } else if line.is_empty() {
             if data.trim_start().starts_with('{') {
-                events.push(json::parse_verbatim(&data, Code::InvalidResponse, "an event is not JSON")?);
+                events.push(parse(&data)?);
+            } else if data.trim() == DONE {
+                events.push(DONE.into());
             }
             data.clear();
         }
@@ -67,7 +86,7 @@ fn events(text: &str) -> Result<Vec<Value>> {
 /// Adds a delta to what has arrived: strings are appended, objects merged, and the rest replaced.
 pub(super) fn merge(whole: &mut Object, delta: &Value) {
     for (key, more) in delta.as_object().into_iter().flatten() {
-        let repeated = matches!(key.as_str(), "role" | "id" | "type" | "name");
+        let repeated = matches!(key.as_str(), "role" | "id" | "type" | "name" | "format");
         match (whole.get_mut(key), more) {
             _ if matches!(key.as_str(), "index" | "tool_calls") => {}
             (Some(Value::String(text)), Value::String(more)) if !repeated || text.is_empty() => {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Format;
 use super::content::{self, Content};
+use super::{Format, url};
 use crate::base::{Code, Error, Id, Result, json};
 
 pub const MAX_BYTES: usize = 32 << 20;
@@ -47,14 +47,17 @@ impl<'a> Visitor<'a> for Items<'a> {
 /// The top-level fields of a request, still as text, so that they go out as they came in.
 pub struct Body<'a> {
     pub format: Format,
+    /// Where it is going, if Kedge is the one to send it.
+    pub url: Option<&'a str>,
     fields: IndexMap<String, &'a RawValue>,
 }
 
 impl<'a> Body<'a> {
-    pub fn parse(text: &'a str, format: Format) -> Result<Body<'a>> {
+    pub fn parse(text: &'a str, format: Format, url: Option<&'a str>) -> Result<Body<'a>> {
         json::check_depth(text, json::MAX_DEPTH)?;
         Ok(Body {
             format,
+            url,
             fields: json::parse(text, Code::InvalidRequest, "the request is not a JSON object")?,
         })
     }
@@ -65,7 +68,7 @@ impl<'a> Body<'a> {
 
     /// The Responses format lets `input` be one string. This is that string's JSON.
     pub fn lone_text(&self) -> Option<&'a str> {
-        self.list().filter(|list| self.format.syntax().loose_items && list.starts_with('"'))
+        self.list().filter(|list| self.format.syntax().lone_text && list.starts_with('"'))
     }
 
     pub fn items(&self) -> Result<Vec<&'a str>> {
@@ -78,6 +81,7 @@ impl<'a> Body<'a> {
         }
         match self.list() {
             None | Some("null") => Ok(vec![]),
+            Some(item) if self.format.syntax().lone_item && item.starts_with('{') => Ok(vec![item]),
             Some(list) => match json::parse(list, Code::InvalidRequest, &format!("`{key}` is not a list")) {
                 Ok(Items(items)) => Ok(items),
                 // It is known to be JSON, so only its length can be wrong.
@@ -87,10 +91,10 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// The body with `list` for its messages, or with no messages if `list` is `None`. With `drop_blocks`,
-    /// it asks Anthropic to drop thinking whose prefix has changed instead of refusing the request.
-    pub fn write(&self, list: Option<&str>, drop_blocks: bool) -> String {
-        let mut thinking = drop_blocks.then(|| self.thinking_that_drops()).flatten();
+    /// The body with `list` for its messages, or with no messages if `list` is `None`, and with `thinking`
+    /// in place of the app's.
+    pub fn write(&self, list: Option<&str>, thinking: Option<&Value>) -> String {
+        let mut thinking = thinking.map(json::write);
         let mut out = String::from("{");
         for (key, raw) in &self.fields {
             let replaced = if key == "thinking" { thinking.take() } else { None };
@@ -107,19 +111,6 @@ impl<'a> Body<'a> {
             out.extend([",\"thinking\":", &thinking]);
         }
         out + "}"
-    }
-
-    fn thinking_that_drops(&self) -> Option<String> {
-        // The models that bind thinking to its prefix think adaptively when the field is absent.
-        let text = self.fields.get("thinking").map_or(r#"{"type":"adaptive"}"#, |raw| raw.get());
-        let mut thinking: Value = json::parse_verbatim(text, Code::InvalidRequest, "thinking").ok()?;
-        let fields = thinking
-            .as_object_mut()
-            .filter(|fields| fields.get("type").is_some_and(|kind| kind != "disabled"))?;
-        fields
-            .entry("block_binding")
-            .or_insert(serde_json::json!({ "prefix_mismatch_behavior": "drop_block" }));
-        Some(json::write(&thinking))
     }
 }
 
@@ -151,12 +142,15 @@ pub struct Envelope {
     pub marks: usize,
     /// The top-level `cache_control`, which asks Anthropic to mark the last block.
     pub automatic_mark: Option<Value>,
+    /// A `thinking` field that asks the provider to drop thinking whose prefix has changed, instead of
+    /// refusing the request. `None` where that field would itself be refused.
+    pub lenient_thinking: Option<Value>,
     /// A hash of the system prompt and tools, which signed thinking covers.
     pub fingerprint: Id,
 }
 
 impl Envelope {
-    pub fn parse(text: &str, format: Format) -> Result<Envelope> {
+    pub fn parse(text: &str, format: Format, url: Option<&str>) -> Result<Envelope> {
         let mut fields: Value = json::parse_verbatim(text, Code::InvalidRequest, "the request")?;
         let system = &fields[format.syntax().system_key];
         let (mut texts, mut marks, mut hasher) = (vec![], vec![], blake3::Hasher::new());
@@ -171,14 +165,18 @@ impl Envelope {
         }
         let schema = fields.pointer(format.syntax().schema_at);
         let mut envelope = Envelope {
-            model: content::string(&fields, "model").to_owned(),
+            model: fields["model"]
+                .as_str()
+                .map(str::to_owned)
+                .or_else(|| url::model(url?))
+                .unwrap_or_default(),
             system: texts.join("\n"),
             schema: schema.filter(|schema| schema["type"] == "json_schema").cloned(),
             marks: marks.len(),
             fingerprint: hasher.finalize().into(),
             ..Envelope::default()
         };
-        format.api().read_fields(&fields, &mut envelope);
+        format.api().read_fields(&fields, url, &mut envelope);
         if let Some(Value::Array(tools)) = fields.get_mut("tools") {
             envelope.tools.append(tools);
         }
@@ -194,7 +192,7 @@ mod tests {
     fn a_list_is_collected_only_until_it_is_too_long() {
         for (given, wanted) in [(MAX_MESSAGES, Ok(MAX_MESSAGES)), (MAX_MESSAGES + 1, Err(Code::TooLarge))] {
             let text = format!(r#"{{"messages": [{}]}}"#, vec!["{}"; given].join(","));
-            let items = Body::parse(&text, Format::Anthropic).unwrap().items();
+            let items = Body::parse(&text, Format::Anthropic, None).unwrap().items();
             assert_eq!(items.map(|items| items.len()).map_err(|error| error.code), wanted);
         }
     }

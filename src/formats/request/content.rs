@@ -45,6 +45,15 @@ pub enum Content<'a> {
         opaque: &'a str,
         bound: bool,
     },
+    /// A tool result that is JSON and not text.
+    Data(&'a Value),
+    /// An image or PDF that one of the provider's own tools made or fetched.
+    Hosted {
+        base64: &'a str,
+        is_image: bool,
+    },
+    /// A change of tools or configuration that holds for the rest of the chat.
+    Setting(&'a Value),
     Compaction(&'a Value),
     /// The id of an item that the provider holds.
     Reference(&'a str),
@@ -102,22 +111,30 @@ pub fn walk_content<'a>(content: &'a Value, visit: Visit<'_, 'a>) {
 
 /// Visits the strings that `walk` reports as `Content::Text`, in the same order.
 pub fn each_text(item: &mut Value, visit: &mut dyn FnMut(&mut String)) {
-    fn within(content: Option<&mut Value>, visit: &mut dyn FnMut(&mut String)) {
-        match content {
-            Some(Value::String(text)) => visit(text),
-            Some(Value::Array(blocks)) => {
-                for block in blocks {
-                    if is_text(block) {
-                        within(block.get_mut("text"), visit);
-                    } else if block["type"] == "tool_result" {
-                        within(block.get_mut("content"), visit);
-                    }
+    Format::of_item(item).api().each_text(item, visit);
+}
+
+pub fn each_text_in(content: Option<&mut Value>, visit: &mut dyn FnMut(&mut String)) {
+    match content {
+        Some(Value::String(text)) => visit(text),
+        Some(Value::Array(blocks)) => {
+            for block in blocks {
+                if is_text(block) {
+                    each_text_in(block.get_mut("text"), visit);
+                } else if block["type"] == "tool_result" {
+                    each_text_in(block.get_mut("content"), visit);
                 }
             }
-            _ => {}
         }
+        _ => {}
     }
-    within(content_mut(item), visit);
+}
+
+/// Keeps the blocks that pass, and says whether the item still has content.
+pub fn retain_blocks(item: &mut Value, keep: &dyn Fn(&Value) -> bool) -> bool {
+    let Some(Value::Array(blocks)) = item.get_mut("content") else { return true };
+    blocks.retain(keep);
+    !blocks.is_empty()
 }
 
 /// Feeds `value` to `hasher` as a provider sees it: key order and cache marks do not matter, and a string

@@ -37,7 +37,7 @@ impl<'a> Counter<'a> {
     }
 
     fn value(&self, value: &Value) -> u32 {
-        value.as_str().map_or_else(|| self.text(&json::release(json::write(value))), |text| self.text(text))
+        value.as_str().map_or_else(|| self.text(&json::text_of(value)), |text| self.text(text))
     }
 
     /// The system prompt, tools and frame.
@@ -104,7 +104,12 @@ impl<'a> Counter<'a> {
             Content::Thinking { text, opaque, .. } => {
                 self.text(text).max((opaque.len() / OPAQUE_BYTES) as u32)
             }
-            Content::Compaction(block) | Content::Other(block) => self.value(block),
+            Content::Hosted { base64, is_image: true } => self.model.image(Some(base64), None),
+            Content::Hosted { base64, .. } => self.model.pdf(Some(base64)),
+            Content::Data(block)
+            | Content::Setting(block)
+            | Content::Compaction(block)
+            | Content::Other(block) => self.value(block),
         }
     }
 }

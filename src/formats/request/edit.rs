@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::content::{self, Content, content_mut, string};
+use super::content::{self, Content, content_mut, retain_blocks};
 use super::markers::escape;
-use super::message::JOIN;
+use super::message::{JOIN, separator};
 use super::{Format, Message};
 use crate::base::Role;
 
@@ -38,6 +38,8 @@ pub struct Edit {
     pub shorten: bool,
     /// Keep nothing but its compaction block or item.
     pub compaction_only: bool,
+    /// Goes out in place of the message. See `restate_settings`.
+    pub replacement: Option<Vec<Value>>,
 }
 
 impl Edit {
@@ -45,10 +47,12 @@ impl Edit {
     pub fn apply(&self, message: &Message, format: Format) -> Option<Message> {
         let untrusted = matches!(message.role, Role::User | Role::Tool);
         let imitates = untrusted && message.items.iter().any(holds_imitation);
-        if *self == Edit::default() && !imitates {
+        let converted = message.items.first().and_then(|item| format.api().convert_plain(item));
+        if *self == Edit::default() && !imitates && converted.is_none() {
             return None;
         }
-        let mut items = message.items.clone();
+        let items = self.replacement.clone().or(converted.map(|item| vec![item]));
+        let mut items = items.unwrap_or_else(|| message.items.clone());
         if imitates {
             items.iter_mut().for_each(escape_strings);
         }
@@ -56,11 +60,7 @@ impl Edit {
             items.iter_mut().flat_map(|item| Format::of_item(item).api().results(item)).for_each(shorten);
         }
         if self.drop_thinking {
-            items.retain_mut(|item| {
-                retain_blocks(item, &|block| {
-                    !matches!(string(block, "type"), "thinking" | "redacted_thinking")
-                })
-            });
+            items.retain_mut(|item| format.api().drop_thinking(item));
         }
         if self.compaction_only {
             let compaction = |value: &Value| value["type"] == "compaction";
@@ -90,6 +90,9 @@ impl Edit {
             }
             *content = Value::Array((!text.trim().is_empty()).then(|| block(text)).into_iter().collect());
         }
+        if content.is_object() {
+            *content = Value::Array(vec![content.take()]);
+        }
         let Value::Array(blocks) = content else { return };
         blocks.splice(0..0, added[0].map(block));
         blocks.extend(added[1].map(block));
@@ -104,11 +107,17 @@ impl Edit {
     }
 }
 
-/// Keeps the blocks that pass, and says whether the item still has content.
-fn retain_blocks(item: &mut Value, keep: &dyn Fn(&Value) -> bool) -> bool {
-    let Some(Value::Array(blocks)) = item.get_mut("content") else { return true };
-    blocks.retain(keep);
-    !blocks.is_empty()
+/// The items that repeat the settings in `messages`, such as a withdrawn tool, together with `system`.
+pub fn restate_settings(messages: &[&Message], system: Option<&Message>, format: Format) -> Vec<Value> {
+    let mut settings = vec![];
+    for message in messages {
+        content::walk(&message.items, &mut |content| {
+            if let Content::Setting(setting) = content {
+                settings.push(setting.clone());
+            }
+        });
+    }
+    format.api().restate(settings, system.and_then(|system| system.items.first()))
 }
 
 /// Any string of a message may reach the model: text, documents, search results and unknown blocks.
@@ -152,11 +161,13 @@ fn shorten(content: &mut Value) {
 /// `message` with a range of its `text` overwritten by asterisks, so that other ranges stay where they are.
 pub fn strike(message: &Message, range: &Range<usize>) -> Message {
     let (mut items, mut offset) = (message.items.clone(), 0);
+    let (range, separator) =
+        (range.start + message.thought_bytes..range.end + message.thought_bytes, separator(&items));
     for item in &mut items {
         content::each_text(item, &mut |text| {
             let start = text.floor_char_boundary(range.start.saturating_sub(offset));
             let end = text.ceil_char_boundary(range.end.saturating_sub(offset));
-            offset += text.len() + JOIN.len();
+            offset += text.len() + separator.len();
             if start < end {
                 text.replace_range(start..end, &"*".repeat(end - start));
             }

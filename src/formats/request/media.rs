@@ -28,12 +28,11 @@ pub struct Media {
 /// The images and files of a user's message whose blobs are in place.
 pub fn media(message: &Message) -> Vec<Media> {
     let mut found = vec![];
-    for block in message.items.iter().flat_map(|item| content::list(item, "content")) {
+    let blocks = |item| content::list(item, Format::of_item(item).api().content_key(item));
+    for block in message.items.iter().flat_map(blocks) {
+        let media_type = Format::of_block(block).api().media_type(block).unwrap_or("application/pdf");
         let url = |source: &str, base64: bool| match (source.starts_with("data:"), base64) {
-            (false, true) => Some(format!(
-                "data:{};base64,{source}",
-                block["source"]["media_type"].as_str().unwrap_or("application/pdf")
-            )),
+            (false, true) => Some(format!("data:{media_type};base64,{source}")),
             (inline, _) => (inline || source.contains("://")).then(|| source.to_owned()),
         };
         let mut first = None;
@@ -67,7 +66,7 @@ pub(super) fn remove_resent(blocks: &mut Vec<Value>, at: usize) {
     let count = blocks[at + 1..]
         .iter()
         .take(announced.unwrap_or(0))
-        .take_while(|block| !content::is_text(block))
+        .take_while(|block| !block["text"].is_string())
         .count();
     blocks.drain(at + 1..at + 1 + count);
 }
@@ -75,12 +74,14 @@ pub(super) fn remove_resent(blocks: &mut Vec<Value>, at: usize) {
 impl Media {
     /// The block that sends it in `format`, if that format can carry it.
     pub fn block(&self, format: Format) -> Option<Value> {
-        if Format::of_block(&self.block) == format {
+        let origin = Format::of_block(&self.block);
+        if origin == format {
             let mut block = self.block.clone();
             block.as_object_mut()?.retain(|key, _| !content::MARK_KEYS.contains(&key.as_str()));
             return Some(block);
         }
-        format.api().media_block(self, self.url.as_deref()?)
+        let url = self.url.as_deref().filter(|_| self.inline().is_some() || origin.syntax().public_urls)?;
+        format.api().media_block(self, url)
     }
 
     /// The media type and base64 of an attachment that was sent whole.

@@ -1,7 +1,9 @@
 //! A message: what one speaker said at one go, in the provider's own JSON.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -11,20 +13,24 @@ use super::content::{self, Content, string};
 use super::markers::escape;
 use crate::base::{Code, Id, Millis, Role, Said, json};
 
-/// One entry of `messages`; or, in the Responses format, a run of the model's items, which must stay
+/// One entry of `messages`; or, where an answer takes several, a run of the model's items, which must stay
 /// together. It is stored as its `items` alone.
 #[derive(Debug)]
 pub struct Message {
     pub items: Vec<Value>,
     pub role: Role,
-    /// The text blocks, joined by `JOIN`.
+    /// The text blocks, joined, without the thinking that may open an answer.
     pub text: String,
+    /// The length of that thinking.
+    pub(super) thought_bytes: usize,
     pub attachments: Vec<String>,
-    /// The ids of the tool calls that it makes or, for `Role::Tool`, answers.
+    /// The ids of the tool calls that it leaves for the app to run or, for `Role::Tool`, answers.
     pub calls: Vec<String>,
     /// A hash of its thinking's signatures, if those cover the history before it.
     pub signature: Option<Id>,
     pub has_compaction: bool,
+    /// It changes the tools or configuration for the rest of the chat.
+    pub has_settings: bool,
     /// The id of its last `item_reference`, which stands in for an item that the provider holds.
     pub reference: Option<String>,
     /// How many cache marks the app put on it, and whether the last of them lasts an hour.
@@ -38,18 +44,43 @@ pub struct Message {
 
 pub const JOIN: &str = "\n\n";
 
+/// What stands between the texts of these items in `Message::text`.
+pub(super) fn separator(items: &[Value]) -> &'static str {
+    let answer = items.first().filter(|item| content::role_of(item) == Role::Assistant);
+    answer.map_or(JOIN, |item| Format::of_item(item).syntax().answer_separator)
+}
+
+/// The length of the thinking that opens an answer, where a server leaves it in the text between tags.
+fn thought_bytes(text: &str) -> usize {
+    const OPEN: &str = "<think>";
+    const CLOSE: &str = "</think>";
+    let end = match text.trim_start().starts_with(OPEN) {
+        true => text.find(CLOSE).map_or(text.len(), |at| at + CLOSE.len()),
+        // Some chat templates put the opening tag in the prompt, so the answer has only the closing one.
+        false => match text.split_once("\n</think>\n") {
+            Some((before, _)) if !before.contains(OPEN) && before.matches("```").count() % 2 == 0 => {
+                before.len() + 1 + CLOSE.len()
+            }
+            _ => return 0,
+        },
+    };
+    text.len() - text[end..].trim_start().len()
+}
+
 impl Message {
     pub fn new(items: Vec<Value>) -> Message {
-        let (mut text, mut texts) = (String::new(), 0);
-        let (mut attachments, mut calls, mut signatures, mut marks) = (vec![], vec![], vec![], vec![]);
-        let (mut has_compaction, mut reference) = (false, None);
+        let role = items.first().map_or(Role::Assistant, content::role_of);
+        let (mut texts, mut calls) = (Vec::<Cow<str>>::new(), IndexSet::new());
+        let (mut attachments, mut signatures, mut marks) = (vec![], vec![], vec![]);
+        let (mut has_compaction, mut has_settings, mut reference) = (false, false, None);
         items.iter().for_each(|item| content::marks(item, &mut marks));
         content::walk(&items, &mut |content| match content {
-            Content::Text(words) => {
-                text.extend([if texts > 0 { JOIN } else { "" }, words]);
-                texts += 1;
-            }
-            Content::Call { id, .. } | Content::Result { id } => calls.push(id.to_owned()),
+            Content::Text(words) => texts.push(words.into()),
+            Content::Data(value) => texts.push(json::text_of(value).into()),
+            // A tool that the provider runs has its result in the same answer.
+            Content::Result { id } if role == Role::Assistant => _ = calls.swap_remove(id),
+            Content::Call { id, .. } | Content::Result { id } => _ = calls.insert(id.to_owned()),
+            Content::Setting(_) => has_settings = true,
             Content::Image { .. } => attachments.push("image".to_owned()),
             Content::Audio { .. } => attachments.push("audio".to_owned()),
             Content::File { name, .. } | Content::Document { name, .. } => {
@@ -60,16 +91,21 @@ impl Message {
             }
             Content::Compaction(_) => has_compaction = true,
             Content::Reference(id) => reference = Some(id.to_owned()),
-            Content::Thinking { .. } | Content::Other(_) => {}
+            Content::Thinking { .. } | Content::Hosted { .. } | Content::Other(_) => {}
         });
+        let mut text = texts.join(separator(&items));
+        let thought_bytes = if role == Role::Assistant { thought_bytes(&text) } else { 0 };
+        text.drain(..thought_bytes);
         Message {
-            role: items.first().map_or(Role::Assistant, content::role_of),
+            role,
+            thought_bytes,
+            has_settings,
             signature: (!signatures.is_empty()).then(|| Id::of(&signatures)),
             marks: (marks.len(), marks.last().is_some_and(|mark| mark["ttl"] == "1h")),
             items,
             text,
             attachments,
-            calls,
+            calls: calls.into_iter().collect(),
             has_compaction,
             reference,
             digest: OnceCell::new(),
@@ -85,7 +121,7 @@ impl Message {
         Ok(Message::new(items))
     }
 
-    /// A message of text alone, valid in every format.
+    /// A message of text alone, which `Edit::apply` makes valid in every format.
     pub fn plain(role: Role, text: &str) -> Message {
         Message::new(vec![json!({ "role": role, "content": text })])
     }
@@ -141,13 +177,14 @@ impl Message {
                 | Content::File { source, .. }
                 | Content::Audio { base64: source }
                 | Content::Document { text: source, .. } => _ = rest.update(source.as_bytes()),
-                Content::Other(block) if self.role != Role::Assistant => {
+                // Stored digests leave out a setting that is a message of its own.
+                Content::Setting(item) if item["role"].is_string() => {}
+                Content::Other(block) | Content::Data(block) | Content::Setting(block)
+                    if self.role != Role::Assistant =>
+                {
                     content::hash_canonical(block, &mut rest)
                 }
-                Content::Other(_)
-                | Content::Thinking { .. }
-                | Content::Compaction(_)
-                | Content::Reference(_) => {}
+                _ => {}
             });
             words.update(&[self.role as u8]).update(escape(whole.trim()).as_bytes());
             if rest.count() > 0 {

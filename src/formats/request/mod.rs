@@ -13,14 +13,15 @@ mod markers;
 mod media;
 mod message;
 mod reader;
+mod url;
 
 pub use answer::Answer;
 pub use api::Format;
 pub use blobs::{detach_blobs, restore_blobs};
 pub use body::{Body, Caching, Envelope, MAX_BYTES, MAX_MESSAGES};
 pub use cost::{Counter, ExactCount};
-pub use edit::{Edit, Mark, escape_strings, strike};
+pub use edit::{Edit, Mark, escape_strings, restate_settings, strike};
 pub use markers::{BlockKind, Markers};
 pub use media::{Media, RESENT, media};
 pub use message::Message;
-pub use reader::{RequestMessage as Slot, RequestReader as Reader, remove_own_blocks};
+pub use reader::{RequestMessage, RequestReader, remove_own_blocks};

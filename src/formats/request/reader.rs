@@ -23,11 +23,12 @@ pub struct RequestMessage {
 #[derive(Default)]
 pub struct RequestReader {
     format: Option<Format>,
+    url: Option<String>,
     envelope_text: String,
     pub envelope: Rc<Envelope>,
     /// The JSON of each entry of the list.
     pub items: Vec<Box<str>>,
-    pub slots: Vec<RequestMessage>,
+    pub messages: Vec<RequestMessage>,
 }
 
 impl RequestReader {
@@ -46,18 +47,18 @@ impl RequestReader {
         if reused + given.len() > MAX_MESSAGES {
             return Err(super::body::too_many());
         }
-        let envelope = body.write(None, false);
+        let envelope = body.write(None, None);
         let old = self.items.iter().take(reused).map(|item| &**item);
         if envelope.len() + old.chain(given.iter().copied()).map(str::len).sum::<usize>() > MAX_BYTES {
             return Err(Code::TooLarge.because("the request is larger than 32 MiB"));
         }
         let same_format = self.format.replace(body.format) == Some(body.format);
-        if envelope != self.envelope_text || !same_format {
-            self.envelope = Rc::new(Envelope::parse(&envelope, body.format)?);
-            self.envelope_text = envelope;
+        if envelope != self.envelope_text || !same_format || body.url != self.url.as_deref() {
+            self.envelope = Rc::new(Envelope::parse(&envelope, body.format, body.url)?);
+            (self.envelope_text, self.url) = (envelope, body.url.map(str::to_owned));
         }
         if !same_format {
-            self.slots.clear();
+            self.messages.clear();
         }
 
         let same =
@@ -67,18 +68,19 @@ impl RequestReader {
         self.items.truncate(settled);
         self.items.extend(given[same..].iter().map(|&item| item.into()));
         // A run of the model's items may have grown, so one that ends where the change starts is read again.
-        let grouped = body.format.syntax().loose_items;
-        let may_grow = |slot: &RequestMessage| grouped && !unchanged && slot.message.role == Role::Assistant;
+        let grouped = body.format.syntax().split_answers;
+        let may_grow =
+            |given: &RequestMessage| grouped && !unchanged && given.message.role == Role::Assistant;
         while self
-            .slots
-            .pop_if(|slot| slot.items.end > settled || (slot.items.end == settled && may_grow(slot)))
+            .messages
+            .pop_if(|given| given.items.end > settled || (given.items.end == settled && may_grow(given)))
             .is_some()
         {}
         self.parse_rest(body.format, markers)
     }
 
     fn parse_rest(&mut self, format: Format, markers: &Markers) -> Result<()> {
-        let from = self.slots.last().map_or(0, |slot| slot.items.end);
+        let from = self.messages.last().map_or(0, |given| given.items.end);
         let mut groups: Vec<(usize, Vec<Value>)> = vec![];
         for (at, text) in self.items.iter().enumerate().skip(from) {
             let item: Value = json::parse_verbatim(text, Code::InvalidRequest, "a message")?;
@@ -86,7 +88,7 @@ impl RequestReader {
                 let why = format!("`{}[{at}]` is not a message with a role", format.syntax().list_key);
                 return Err(Code::InvalidRequest.because(why));
             }
-            let by_model = |item: &Value| format.syntax().loose_items && role_of(item) == Role::Assistant;
+            let by_model = |item: &Value| format.syntax().split_answers && role_of(item) == Role::Assistant;
             match groups.last_mut() {
                 Some((_, run)) if by_model(&item) && by_model(&run[0]) => run.push(item),
                 _ => groups.push((at, vec![item])),
@@ -94,7 +96,7 @@ impl RequestReader {
         }
         for (at, mut items) in groups {
             let verbatim = !remove_own_blocks(&mut items[0], markers);
-            self.slots.push(RequestMessage {
+            self.messages.push(RequestMessage {
                 items: at..at + items.len(),
                 message: Rc::new(Message::new(items)),
                 verbatim,
@@ -125,7 +127,7 @@ pub fn remove_own_blocks(item: &mut Value, markers: &Markers) -> bool {
     });
     let empty = match content_mut(&mut clean) {
         Some(Value::Array(blocks)) => {
-            blocks.retain(|block| !content::is_text(block) || block["text"] != "");
+            blocks.retain(|block| block["text"] != "");
             if let Some(last) = blocks.last_mut().and_then(Value::as_object_mut) {
                 last.retain(|key, _| !MARK_KEYS.contains(&key.as_str()));
             }

@@ -2,11 +2,11 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::formats::import::{Item, Reader};
+use crate::formats::import::{ExportParser, Item};
 
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct ExportReader(Reader);
+pub struct ExportReader(ExportParser);
 
 #[wasm_bindgen]
 impl ExportReader {

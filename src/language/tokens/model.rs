@@ -60,6 +60,11 @@ impl Model {
         }
     }
 
+    /// Whether a signature on its thinking covers all that came before, as Claude's do from 5.1.
+    pub fn binds_thinking(&self) -> bool {
+        self.tokenizer == Tokenizer::ClaudeNew && self.version >= (5, 1)
+    }
+
     /// The multiplier that makes a request's estimate err high.
     pub fn margin(&self) -> f32 {
         if self.tokenizer.is_exact() { 1.0 } else { 1.06 }

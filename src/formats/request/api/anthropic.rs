@@ -1,4 +1,4 @@
-//! Anthropic's Messages API.
+//! Anthropic's Messages API, also as Bedrock and Vertex serve it.
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
@@ -8,25 +8,43 @@ use crate::base::{Code, Role, json};
 use crate::formats::request::answer::{Object, merge};
 use crate::formats::request::content::{Content, Visit, first, list, string, walk_content};
 use crate::formats::request::{Caching, Envelope, Mark, Media};
+use crate::language::tokens::Model;
 
 pub struct Anthropic;
 
+fn is_setting(block: &Value) -> bool {
+    matches!(string(block, "type"), "tool_addition" | "tool_removal")
+}
+
+/// `thinking` with the request to drop blocks whose prefix has changed, if its type takes that.
+fn lenient(thinking: &Value, model: &str) -> Option<Value> {
+    let mut thinking = match string(thinking, "type") {
+        "adaptive" | "enabled" => thinking.as_object()?.clone(),
+        // The models that bind thinking to its prefix think adaptively when the field is absent.
+        "" => Object::from_iter([("type".into(), "adaptive".into())]),
+        _ => return None,
+    };
+    thinking.entry("block_binding").or_insert(json!({ "prefix_mismatch_behavior": "drop_block" }));
+    Model::named(model).binds_thinking().then(|| thinking.into())
+}
+
 impl Api for Anthropic {
     fn syntax(&self) -> &'static Syntax {
-        &Syntax {
-            list_key: "messages",
-            system_key: "system",
-            schema_at: "/output_config/format",
-            answer_at: "/content",
-            block_types: &[],
-            loose_items: false,
-            keeps_strings: false,
-            system_follows_user: true,
-        }
+        &Syntax { schema_at: "/output_config/format", system_follows_user: true, ..Syntax::COMMON }
     }
 
-    fn read_fields(&self, fields: &Value, envelope: &mut Envelope) {
+    fn read_fields(&self, fields: &Value, _url: Option<&str>, envelope: &mut Envelope) {
+        envelope.continues = fields["thread"]["type"] == "continue";
+        // On a thread that Anthropic holds, `thinking` and the beta headers may not change, and a cache mark
+        // could never be taken back.
+        if fields["thread"].is_object() {
+            return;
+        }
         envelope.caching = Caching::LastMessage;
+        // Bedrock takes no beta header, which the request to drop blocks needs.
+        if !string(fields, "anthropic_version").starts_with("bedrock") {
+            envelope.lenient_thinking = lenient(&fields["thinking"], &envelope.model);
+        }
         envelope.automatic_mark = fields.get("cache_control").filter(|mark| !mark.is_null()).cloned();
     }
 
@@ -68,7 +86,15 @@ impl Api for Anthropic {
                 });
             }
             ("document", _) => Content::File { source, base64, name },
-            ("compaction", _) => Content::Compaction(block),
+            // A compaction without content failed, and changes nothing.
+            ("compaction", _) if !block["content"].is_null() => Content::Compaction(block),
+            ("web_fetch_tool_result", _) if block["content"]["content"]["source"]["type"] == "base64" => {
+                Content::Hosted {
+                    base64: string(&block["content"]["content"]["source"], "data"),
+                    is_image: false,
+                }
+            }
+            _ if is_setting(block) => Content::Setting(block),
             _ => Content::Other(block),
         });
     }
@@ -84,6 +110,15 @@ impl Api for Anthropic {
                 .may_be_pdf()
                 .then(|| json!({ "type": "document", "source": source, "title": media.name })),
         }
+    }
+
+    /// They go in one message, since a system message must follow the user's.
+    fn restate(&self, mut blocks: Vec<Value>, system: Option<&Value>) -> Vec<Value> {
+        let mut item = system.cloned().unwrap_or(json!({ "role": "system" }));
+        blocks.extend(item["content"].as_str().map(|text| self.text_block(text)));
+        blocks.extend(list(&item, "content").iter().filter(|block| !is_setting(block)).cloned());
+        item["content"] = blocks.into();
+        vec![item]
     }
 
     fn cache_mark(&self, mark: Mark) -> (&'static str, Value) {
@@ -122,6 +157,7 @@ impl Api for Anthropic {
                     merge(blocks.get_mut(&index)?, &json!({ "citations": [delta["citation"]] }));
                 }
                 "content_block_delta" => merge(blocks.get_mut(&index)?, delta),
+                "content_block_stop" if event["incomplete"] == true => _ = blocks.shift_remove(&index),
                 "message_stop" => {
                     let content = blocks.into_values().map(finish_block).collect::<Option<Vec<_>>>()?;
                     return Some(json!({ "content": content, "usage": usage }));
@@ -133,8 +169,9 @@ impl Api for Anthropic {
     }
 }
 
-/// A tool's input is streamed as pieces of JSON text.
+/// Parses a tool's input, which is streamed as pieces of text, and drops the progress count of thinking.
 fn finish_block(mut block: Object) -> Option<Object> {
+    block.shift_remove("estimated_tokens");
     if let Some(Value::String(text)) = block.shift_remove("partial_json").filter(|text| text != "") {
         block.insert(
             "input".into(),

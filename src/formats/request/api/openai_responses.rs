@@ -22,31 +22,28 @@ impl Api for OpenaiResponses {
             system_key: "instructions",
             schema_at: "/text/format",
             answer_at: "/output",
-            block_types: &[
-                "input_text",
-                "output_text",
-                "input_image",
-                "input_file",
-                "refusal",
-                "computer_screenshot",
-            ],
-            loose_items: true,
+            lone_text: true,
+            split_answers: true,
             keeps_strings: true,
-            system_follows_user: false,
+            ..Syntax::COMMON
         }
     }
 
-    fn read_fields(&self, fields: &Value, envelope: &mut Envelope) {
-        OpenaiChat.read_fields(fields, envelope);
+    fn read_fields(&self, fields: &Value, url: Option<&str>, envelope: &mut Envelope) {
+        OpenaiChat.read_fields(fields, url, envelope);
         envelope.continues = !fields["previous_response_id"].is_null() || !fields["conversation"].is_null();
     }
 
     fn owns_item(&self, item: &Value) -> bool {
-        !item["role"].is_string()
+        !item["role"].is_string() || item["type"] == "additional_tools"
     }
 
     fn role(&self, item: &Value) -> Role {
-        if is_output(item) { Role::Tool } else { Role::Assistant }
+        match item["role"].is_string() {
+            true => OpenaiChat.role(item),
+            false if is_output(item) => Role::Tool,
+            false => Role::Assistant,
+        }
     }
 
     fn read_item<'a>(&self, item: &'a Value, visit: Visit<'_, 'a>) {
@@ -55,6 +52,10 @@ impl Api for OpenaiResponses {
                 Content::Thinking { text: "", opaque: string(item, "encrypted_content"), bound: false }
             }
             "compaction" => Content::Compaction(item),
+            "configuration_update" | "additional_tools" => Content::Setting(item),
+            "image_generation_call" if item["result"].is_string() => {
+                Content::Hosted { base64: string(item, "result"), is_image: true }
+            }
             "item_reference" | "" => Content::Reference(string(item, "id")),
             _ if is_output(item) => {
                 visit(Content::Result { id: first(item, &["call_id", "approval_request_id", "id"]) });
@@ -70,6 +71,14 @@ impl Api for OpenaiResponses {
 
     fn content_key(&self, item: &Value) -> &'static str {
         if is_output(item) { "output" } else { "content" }
+    }
+
+    fn owns_block(&self, block: &Value) -> bool {
+        let kind = string(block, "type");
+        matches!(
+            kind,
+            "input_text" | "output_text" | "input_image" | "input_file" | "refusal" | "computer_screenshot"
+        )
     }
 
     fn read_block<'a>(&self, block: &'a Value, visit: Visit<'_, 'a>) {
