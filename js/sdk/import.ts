@@ -8,8 +8,15 @@ export interface Conversation {
   /** `chatgpt:<id>` or `claude:<id>`. */
   thread: string;
   title: string;
+  /** The user told the provider not to remember this chat. */
+  doNotRemember: boolean;
   /** The branch that the user last saw. `at` is missing only if the export has no dates. */
-  messages: { role: "user" | "assistant"; content: string; at?: Date }[];
+  messages: {
+    role: "user" | "assistant";
+    content: string;
+    at?: Date;
+    attachments?: { name: string; text: string }[];
+  }[];
 }
 
 /** A conversation, or the rest of a file in an archive, that could not be read. */

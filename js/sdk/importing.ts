@@ -89,9 +89,27 @@ export async function importInto(driver: Driver, data: ImportData, options: Impo
   return imported;
 }
 
+/** The message with each attachment as a plain-text document, in the shape that Claude's API takes. */
+function toItem({ role, content, attachments }: Conversation["messages"][number]): object {
+  if (!attachments) return { role, content };
+  const documents = attachments.map(({ name, text }) => ({
+    type: "document",
+    title: name,
+    source: { type: "text", media_type: "text/plain", data: text },
+  }));
+  return { role, content: content.trim() ? [...documents, { type: "text", text: content }] : documents };
+}
+
 function toAdd({ thread, title, messages }: Conversation): ArgumentOf<"add">[number] {
-  const dated = messages.map(({ at, ...item }) => ({ item, at: at?.getTime() }));
-  return { thread: { id: thread }, title: title || undefined, messages: { json: JSON.stringify(dated) }, whole: true };
+  // An undated message is given the earliest time, so that it never outweighs one that has a date.
+  const dated = messages.map((message) => ({ item: toItem(message), at: message.at?.getTime() ?? 0 }));
+  return {
+    thread: { id: thread },
+    title: title || undefined,
+    messages: { json: JSON.stringify(dated) },
+    whole: true,
+    imported: true,
+  };
 }
 
 async function storeAll(driver: Driver, items: AsyncIterable<Conversation | Skip>, imported: Imported): Promise<void> {
@@ -109,7 +127,8 @@ async function storeAll(driver: Driver, items: AsyncIterable<Conversation | Skip
       continue;
     }
     batch.push(item);
-    chars += item.messages.reduce((sum, message) => sum + message.content.length + 64, 0);
+    for (const { content, attachments = [] } of item.messages)
+      chars += attachments.reduce((sum, { text }) => sum + text.length, content.length + 64);
     if (chars >= BATCH_CHARS) await store();
   }
   if (batch.length > 0) await store();

@@ -1,8 +1,21 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { KedgeError } from "kedge";
-import { assistant, Chat, FORMATS, listOf, memoryFor, requestOf, textOf, user } from "../support/chat.mjs";
+import { KedgeError, memoryStore, openMemory } from "kedge";
+import {
+  answerTo,
+  assistant,
+  Chat,
+  FORMATS,
+  listOf,
+  memoryFor,
+  requestOf,
+  streamOf,
+  textOf,
+  user,
+} from "../support/chat.mjs";
 
+const nested = (depth) => Array.from({ length: depth }).reduce((inner) => [inner], 1);
 const deepFreeze = (value) => (
   value && typeof value === "object" && Object.values(value).forEach(deepFreeze),
   Object.freeze(value)
@@ -92,7 +105,6 @@ test("requests of many threads, made at once, do not mix", async (t) => {
 
 test("bad requests and those past a limit are refused by name, and nothing is stored", async (t) => {
   const memory = await memoryFor(t);
-  const nested = (depth) => Array.from({ length: depth }).reduce((inner) => [inner], 1);
   const cycle = user("a");
   cycle.self = cycle;
   const cases = [
@@ -133,3 +145,90 @@ test("bad requests and those past a limit are refused by name, and nothing is st
   assert.deepEqual(await memory.thread("t").messages(), [deepest]);
   await assert.rejects(memory.thread("t").record({ error: { message: "overloaded" } }), { code: "invalid_response" });
 });
+
+test("a message is refused as too deep, or else it and its neighbours can be read back", async (t) => {
+  const [store, accepted] = [memoryStore(), {}];
+  const memory = await openMemory({ store, passphrase: "correct horse" });
+  for (let depth = 123; depth <= 138; depth++) {
+    const call = { id: "a", name: "f", input: nested(depth - 3) };
+    const { response } = answerTo("anthropic", {}, { calls: [call] });
+    for (const [way, offer] of Object.entries({
+      add: (thread) => thread.add([{ ...assistant("a"), extra: nested(depth - 1) }]),
+      record: (thread) => thread.record(response),
+      stream: (thread) => thread.record(streamOf("anthropic", response).join("")),
+    })) {
+      const chat = new Chat(memory.thread(`${way} ${depth}`));
+      await chat.ask("Hi");
+      await (depth > 128 ? assert.rejects(offer(chat.thread), { code: "too_large" }) : offer(chat.thread));
+      accepted[chat.thread.id] = depth > 128 ? 1 : 2;
+    }
+  }
+  await memory.close();
+  const reopened = await memoryFor(t, { store, passphrase: "correct horse" });
+  const imported = await memoryFor(t);
+  await imported.import(await reopened.export({ plaintext: true }));
+  for (const [id, count] of Object.entries(accepted))
+    for (const copy of [reopened, imported]) assert.equal((await copy.thread(id).messages()).length, count, id);
+});
+
+test("a version 1 vault that holds messages nested past the limit opens whole", async (t) => {
+  const records = JSON.parse(readFileSync(new URL("../formats/v1/deep-vault.json", import.meta.url)));
+  const store = memoryStore();
+  await store.write(Object.entries(records).map(([name, data]) => [name, Buffer.from(data, "base64")]));
+  const memory = await memoryFor(t, { store, passphrase: "correct horse" });
+  const call = { type: "tool_use", id: "a", name: "f", input: nested(136) };
+  const messages = [user("Before"), { ...assistant("Deep"), extra: nested(132) }, user("After"), assistant([call])];
+  assert.deepEqual(await memory.thread("t").messages(), messages);
+  const copy = await memoryFor(t);
+  await copy.import(await memory.export({ plaintext: true }));
+  assert.deepEqual(await copy.thread("t").messages(), messages);
+});
+
+test("numbers pass through fetch as written: in edited messages, in stored ones and after an export", async (t) => {
+  const numbers = "[1e999,12345678901234567890123,1.10,-0,1E2]";
+  const answer = `{"content":[{"type":"text","text":"Ok","more":${numbers}}]}`;
+  const sent = [];
+  const fetch = async (_, { body }) => (
+    sent.push(body),
+    new Response(answer, { headers: { "content-type": "application/json" } })
+  );
+  const ask = (memory, text) => {
+    const message = `{"role":"user","content":[{"type":"text","text":"${text}"},{"type":"table","rows":${numbers}}]}`;
+    const body = `{"model":"m","seeds":${numbers},"messages":[${message}]}`;
+    return memory.thread("t", { fetch, history: "stored" }).fetch("/v1/messages", { method: "POST", body });
+  };
+  const [memory, copy] = [await memoryFor(t), await memoryFor(t)];
+  await memory.pin("Answer in French.");
+  await ask(memory, "One");
+  await copy.import(await memory.export({ plaintext: true }));
+  await ask(copy, "Two");
+  assert.match(sent[0], /French/);
+  assert.deepEqual(
+    sent.map((body) => body.split(numbers).length - 1),
+    [2, 4],
+  );
+  assert.equal((await copy.thread("t").messages())[1].content[0].more[2], 1.1);
+});
+
+for (const format of FORMATS) {
+  for (const unrecorded of [false, true]) {
+    test(`${format}: a regenerated call with the same id keeps its new arguments${unrecorded ? ", unrecorded" : ""}`, async (t) => {
+      const thread = (await memoryFor(t)).thread("t");
+      for (const city of ["Oslo", "Bergen", "Oslo", "Bergen"]) {
+        const chat = new Chat(thread, format);
+        await chat.ask("Book a room.");
+        await chat.answer({ calls: [{ id: "call_0", name: "book", input: { city, nights: 2 } }], unrecorded });
+        await chat.results([{ id: "call_0", content: "Booked." }]);
+        await chat.answer("Done.");
+        assert.deepEqual(JSON.stringify(await thread.messages()).match(/Oslo|Bergen/g), [city]);
+
+        // An SDK that parses the arguments and writes them again sends the same call.
+        const ids = (await thread.entries()).map((entry) => entry.id);
+        const call = { id: "call_0", name: "book", input: { nights: 2, city } };
+        chat.history.splice(1, 1, ...answerTo(format, {}, { calls: [call] }).history);
+        await chat.ask("Thanks.");
+        assert.deepEqual((await thread.entries()).map((entry) => entry.id).slice(0, -1), ids);
+      }
+    });
+  }
+}

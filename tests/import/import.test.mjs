@@ -187,3 +187,49 @@ test("anything else is refused by name", async (t) => {
   await assert.rejects(memory.import(broken), { code: "read_failed", message: /connection reset/ });
   assert.deepEqual(await memory.threads(), []);
 });
+
+test("a link keeps its label", async (t) => {
+  const memory = await open(t);
+  const link = "\ue200url\ue202the tide tables\ue202https://tides.test/a\ue201";
+  await memory.import(bytes([chatgpt("a", 0, ["When?", `Read ${link}.\ue200cite\ue202turn0search1\ue201`])]));
+  assert.equal((await memory.thread("chatgpt:a").entries())[1].text, "Read [the tide tables](https://tides.test/a).");
+});
+
+test("an undated chat does not count as said today", async (t) => {
+  const memory = await open(t);
+  await memory.thread("now").add([{ role: "user", content: "I live in Tromsø." }]);
+  const undated = (id, more) => ({
+    ...JSON.parse(JSON.stringify(chatgpt(id, NaN, ["I live in Bodø.", "Noted."]))),
+    ...more,
+  });
+  await memory.import(bytes([undated("a"), undated("b", { update_time: START / 1000 })]));
+  const dates = await Promise.all(
+    ["a", "b"].map(async (id) => +(await memory.thread(`chatgpt:${id}`).entries())[0].at),
+  );
+  assert.deepEqual(dates, [0, START]);
+  assert.deepEqual(
+    (await memory.facts()).map((fact) => fact.value),
+    ["Tromsø"],
+  );
+});
+
+test("what was pasted into Claude is kept as an attachment, and teaches nothing", async (t) => {
+  const memory = await open(t);
+  const chat = claude("a", 0, ["Summarise the mooring contract.", "It runs for a year.", "", "Another one."]);
+  const text = "I live in Bodø. The mooring fee is due in March.";
+  for (const at of [0, 2]) chat.chat_messages[at].attachments = [{ file_name: "", extracted_content: text }];
+  assert.equal((await memory.import(bytes([chat]))).messages, 4);
+  const [found] = await memory.attachments("mooring contract");
+  assert.deepEqual([found.name, found.kind, found.text], ["pasted text", "text", text]);
+  assert.deepEqual(await memory.facts(), []);
+});
+
+test("a message that was imported without its attachment and then forgotten does not come back with it", async (t) => {
+  const memory = await open(t);
+  const chat = claude("a", 0, ["Summarise the mooring contract.", "It runs for a year."]);
+  await memory.import(bytes([chat]));
+  await memory.forget((await memory.thread("claude:a").entries())[0].id);
+  chat.chat_messages[0].attachments = [{ file_name: "contract.txt", extracted_content: "The fee is due in March." }];
+  assert.equal((await memory.import(bytes([chat]))).messages, 0);
+  assert.doesNotMatch(JSON.stringify(await memory.thread("claude:a").messages()), /mooring|March/);
+});

@@ -21,6 +21,9 @@ pub struct Add {
     /// The messages are the thread's whole history, to be lined up with what is stored.
     whole: bool,
     title: Option<String>,
+    /// They come from another provider's export.
+    #[serde(default)]
+    imported: bool,
 }
 
 #[derive(Deserialize)]
@@ -48,16 +51,19 @@ pub async fn add(cx: &mut Context, adds: Vec<Add>) -> Result<Vec<Added>> {
 }
 
 async fn add_to_thread(cx: &mut Context, add: Add) -> Result<Added> {
-    let items: Vec<DatedItem> = json::parse(&add.messages.text(), Code::InvalidArgument, "add")?;
+    let items: Vec<DatedItem> = json::parse_verbatim(&add.messages.text(), Code::InvalidArgument, "add")?;
     if items.len() > MAX_MESSAGES {
         return Err(Code::TooLarge.because("there are more than 100,000 messages in one call"));
     }
     let thread = cx.vault.open_thread(&add.thread).await?;
     let arrive = |DatedItem { mut item, at }| {
         request::remove_own_blocks(&mut item, &cx.keys.markers);
-        Arrival::new(Rc::new(Message::new(vec![item])), at.unwrap_or(cx.env.now))
+        let (message, known) = (Rc::new(Message::checked(vec![item])?), cx.vault.thread(thread.key));
+        let digest =
+            if add.imported { known.digest_of_imported(&message) } else { known.digest_of(&message, false) };
+        Ok(Arrival { digest, ..Arrival::new(message, at.unwrap_or(cx.env.now)) })
     };
-    let arrivals: Vec<Arrival> = items.into_iter().map(arrive).collect();
+    let arrivals: Vec<Arrival> = items.into_iter().map(arrive).collect::<Result<_>>()?;
     let alignment =
         ingest::align(cx, thread.key, &arrivals, if add.whole { Manner::Whole } else { Manner::Append });
     let ids: Vec<Id> = alignment.placements.iter().map(|placed| placed.id).collect();

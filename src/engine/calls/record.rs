@@ -75,7 +75,8 @@ pub async fn record(cx: &mut Context, args: RecordAnswer) -> Result<Recorded> {
         return Ok(Recorded { id: None, violations: vec![], blank: Some(true) });
     }
     let message = Rc::new(answer.message);
-    let arrivals = [Arrival::new(message.clone(), cx.env.now)];
+    let digest = cx.vault.thread(thread.key).digest_of(&message, true);
+    let arrivals = [Arrival { digest, ..Arrival::new(message.clone(), cx.env.now) }];
     let mut alignment = ingest::align(cx, thread.key, &arrivals, Manner::Answer(sent.last));
     let id = alignment.placements[0].id;
     // The answer to a side request, or to a message that has since been edited away, stays out of view.

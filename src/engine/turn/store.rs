@@ -45,9 +45,9 @@ pub async fn store<'a>(
     let manner = if args.stored_history || request.envelope.continues { Manner::Next } else { Manner::Whole };
     let (alignment, writer) = store_messages(cx, args, thread, session, manner);
 
-    let steps = session.conversation().iter().zip(&alignment.placements).map(|(slot, placed)| Step {
-        items: slot.verbatim.then(|| slot.items.clone()),
-        ..Step::recall(&cx.vault, thread.key, placed.id, slot.message.clone(), cx.env.now)
+    let steps = session.conversation().iter().zip(&alignment.placements).map(|(given, placed)| Step {
+        items: given.verbatim.then(|| given.items.clone()),
+        ..Step::recall(&cx.vault, thread.key, placed.id, given.message.clone(), cx.env.now)
     });
     let mut path: Vec<Step> = steps.collect();
     if args.stored_history && !request.envelope.continues {
@@ -115,15 +115,17 @@ fn store_messages(
     session: &Session,
     manner: Manner,
 ) -> (Alignment, Writer) {
-    let (slots, frame, known) = (session.conversation(), &session.frame, cx.vault.thread(thread.key));
+    let (messages, frame, known) = (session.conversation(), &session.frame, cx.vault.thread(thread.key));
     // An app may ask for a title in the system prompt, and send the chat's first message alone.
-    let titles = manner == Manner::Whole && slots.len() == 1 && is_title_prompt(&frame.system);
-    let arrive = |slot: &RequestMessage| {
-        let named = slot.message.reference.as_deref().and_then(|item| known.answer_with_item(item));
-        let digest = named.map_or_else(|| slot.message.digest(), |node| node.stored.digest);
-        Arrival { message: slot.message.clone(), digest, at: cx.env.now }
+    let titles = manner == Manner::Whole && messages.len() == 1 && is_title_prompt(&frame.system);
+    let newest = messages.iter().rposition(|given| given.message.role == Role::Assistant);
+    let arrive = |(at, given): (usize, &RequestMessage)| {
+        let named = given.message.reference.as_deref().and_then(|item| known.answer_with_item(item));
+        let digest = named
+            .map_or_else(|| known.digest_of(&given.message, Some(at) == newest), |node| node.stored.digest);
+        Arrival { message: given.message.clone(), digest, at: cx.env.now }
     };
-    let arrivals: Vec<Arrival> = slots.iter().map(arrive).collect();
+    let arrivals: Vec<Arrival> = messages.iter().enumerate().map(arrive).collect();
     let alignment = ingest::align(cx, thread.key, &arrivals, if titles { Manner::Aside } else { manner });
     let last = alignment.placements.last().map(|last| last.id).unwrap_or_default();
     let writer = thread.writer(cx.env.now, counterpart(last));

@@ -5,6 +5,7 @@
 
 mod align;
 pub mod cues;
+mod identity;
 
 use std::rc::Rc;
 
