@@ -9,7 +9,8 @@ import { vault } from "./vault.js";
 
 /** The site keeps the whole history itself, so nothing is ever cut. */
 const OPTIONS: ThreadOptions = { format: "openai-chat", budget: Infinity };
-const HEADER = /\[Kedge (?:memory|rules) \w+\]/g;
+const HEADER = /\[Kedge \w+ \w+\]/g;
+const BLOCK = /\[Kedge \w+ \w+\]\n[^]*?\n\[\/Kedge\]/g;
 
 const threadId = (site: Site, chat: string): string => `${site.id}:${chat}`;
 const request = (messages: Spoken[]): { messages: Spoken[] } => ({ messages });
@@ -32,8 +33,7 @@ async function additions(
   const thread = await draftThread(site, tab, draft);
   const prepared = await thread.prepare(request([{ role: "user", content: draft.text }]), { record: false, omit });
   const content = prepared.request.messages.at(-1)?.content ?? "";
-  const start = content.search(HEADER);
-  return { items: prepared.trace.added, blocks: start < 0 ? "" : content.slice(start) };
+  return { items: prepared.trace.added, blocks: (content.match(BLOCK) ?? []).join("\n\n") };
 }
 
 export async function preview(site: Site, tab: number, draft: Draft): Promise<void> {
