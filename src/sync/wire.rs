@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Code, Id, Millis, Result};
 
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 
 pub type Digest = [u8; 16];
 
@@ -154,7 +154,8 @@ pub fn encode<T: Serialize>(message: &T) -> Result<Vec<u8>> {
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let malformed = || Code::Damaged.because("a sync message does not decode");
     match bytes.split_first() {
-        Some((&VERSION, body)) => match postcard::take_from_bytes(body) {
+        // Version 2 only added variants, so what version 1 wrote decodes as it is.
+        Some((1..=VERSION, body)) => match postcard::take_from_bytes(body) {
             Ok((message, [])) => Ok(message),
             _ => Err(malformed()),
         },

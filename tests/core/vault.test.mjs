@@ -184,7 +184,7 @@ test("an export opens elsewhere, whole, once; a bad one changes nothing", async 
   await assert.rejects(target.import(sealed), { code: "key_required" });
   await assert.rejects(target.import(sealed, { passphrase: "q" }), { code: "wrong_passphrase" });
   await assert.rejects(target.import(sealed.slice(0, -33), { passphrase: "p" }), { code: "damaged" });
-  await assert.rejects(target.import(new TextEncoder().encode('{"kedge":2,"other":1}')), { code: "newer_version" });
+  await assert.rejects(target.import(new TextEncoder().encode('{"kedge":3,"other":1}')), { code: "newer_version" });
   assert.deepEqual(await target.threads(), []);
   assert.deepEqual(await target.import(sealed, { passphrase: "p" }), { threads: 1, messages: 1, skipped: [] });
   assert.equal((await target.import(await source.export({ plaintext: true }))).messages, 0);

@@ -115,7 +115,7 @@ test("the vault can be read from docs/formats.md alone", () => {
 });
 
 test("a vault of a newer version is refused by name and left untouched", async () => {
-  const text = JSON.stringify({ version: 2, unknown: "to version 1" });
+  const text = JSON.stringify({ version: 3, unknown: "to this version" });
   const newer = Buffer.from(`${text}\n${idOf(Buffer.from(text)).toString("hex")}`);
   for (const names of [["keyring", "keyring-copy"], ["keyring"], ["keyring-copy"]]) {
     const records = new Map([...vault(), ["vacant", Buffer.from([1])], ...names.map((name) => [name, newer])]);
@@ -136,11 +136,11 @@ test("a vault of a newer version is refused by name and left untouched", async (
 test("an export of a newer version is refused by name and changes nothing", async (t) => {
   const memory = await memoryFor(t);
   const before = await memory.export({ plaintext: true });
-  const encrypted = Buffer.concat([Buffer.from("KEDGE EXPORT 2"), fixture("export.kedge").subarray(14)]);
+  const encrypted = Buffer.concat([Buffer.from("KEDGE EXPORT 3"), fixture("export.kedge").subarray(14)]);
   for (const file of [
     encrypted,
-    Buffer.from(JSON.stringify({ kedge: 2, entries })),
-    Buffer.from('{"kedge":2,"log":{}}'),
+    Buffer.from(JSON.stringify({ kedge: 3, entries })),
+    Buffer.from('{"kedge":3,"log":{}}'),
   ]) {
     await assert.rejects(memory.import(file, { passphrase: PASSPHRASE }), {
       code: "newer_version",

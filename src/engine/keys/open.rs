@@ -74,10 +74,11 @@ pub async fn open(
     };
     let known = best_keyring(&copies, head.is_some())?;
     let is_new = known.is_none();
-    let (key, keyring) = match known {
+    let (key, mut keyring) = match known {
         Some(mut keyring) => (unlock(&mut keyring, &secrets, &mut random)?, keyring),
         None => create(&secrets, &mut random)?,
     };
+    keyring.upgrade();
     let mut log = Log::new(store, Sealer::new(&key, "records", random.fork()), random);
     if !is_new && !log.follow(&head.unwrap_or_default()) {
         log.recover().await?;

@@ -129,6 +129,11 @@ impl Keyring {
         json::parse(text, Code::Damaged, "the keyring")
     }
 
+    /// Marks the vault as this version's, so that earlier releases refuse it.
+    pub fn upgrade(&mut self) {
+        self.version = VERSION;
+    }
+
     pub fn has(&self, kind: SecretKind) -> bool {
         self.slots.iter().any(|slot| slot.kind == kind)
     }

@@ -10,7 +10,7 @@ pub use keyring::{Keyring, Secret, SecretKind};
 pub use sealer::{Sealer, VaultKey, deflate, inflate};
 
 /// The version of the vault and export formats that this build writes, and the newest it reads.
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 
 pub fn check_version(found: u64, what: &str) -> crate::base::Result<()> {
     if found <= u64::from(VERSION) {

@@ -4,9 +4,10 @@ use aes_gcm::aead::{AeadInOut, KeyInit};
 use aes_gcm::{Aes256Gcm, Nonce};
 use zeroize::Zeroizing;
 
-use super::VERSION;
 use crate::base::{Code, Id, Random, Result};
 
+/// The version of the seal itself, which every version of the vault has shared so far.
+const VERSION: u8 = 1;
 const NONCE: usize = 12;
 /// The most that one record inflates to: a request of the greatest size, with room for its wrapping.
 const MAX_INFLATED: usize = 96 << 20;

@@ -8,7 +8,9 @@ use crate::base::Stamp;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Head {
-    /// Names this copy of the vault in stamps.
+    /// Names this copy of the vault in stamps. Version 1 called it `device`: a tab that still runs that version
+    /// cannot read this head, so it opens the vault again and is refused before it misreads a record.
+    #[serde(rename = "number", alias = "device")]
     pub device: u32,
     /// The latest stamp written or seen.
     pub clock: Stamp,

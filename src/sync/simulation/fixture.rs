@@ -28,7 +28,9 @@ fn bytes(value: &Value) -> Vec<u8> {
 
 fn holds_still<T: Serialize + DeserializeOwned + PartialEq + Debug>(name: &str, messages: &[T]) {
     let frozen: Vec<Vec<u8>> = fixture()[name].as_array().unwrap().iter().map(bytes).collect();
-    assert_eq!(frozen, messages.iter().map(|message| wire::encode(message).unwrap()).collect::<Vec<_>>());
+    for (frozen, message) in frozen.iter().zip(messages) {
+        assert_eq!(wire::encode(message).unwrap(), [&[wire::VERSION], &frozen[1..]].concat());
+    }
     assert_eq!(frozen.iter().map(|bytes| wire::decode(bytes).unwrap()).collect::<Vec<T>>(), messages);
 }
 
@@ -85,10 +87,10 @@ fn a_new_device_joins_the_stored_account() {
 
 #[test]
 fn a_later_version_is_refused_by_name_and_not_taken_for_damage() {
-    assert_eq!(wire::decode::<Reply>(&[2, 2]).unwrap_err().code, Code::NewerVersion);
+    assert_eq!(wire::decode::<Reply>(&[3, 2]).unwrap_err().code, Code::NewerVersion);
     let key = VaultKey::generate(&mut Random::new([1; 32]));
     let mut cipher = Cipher::new(&key, Random::new([2; 32]));
-    let later_format = Sealer::new(&key, "sync", Random::new([3; 32])).seal("batch", vec![2, 0]);
+    let later_format = Sealer::new(&key, "sync", Random::new([3; 32])).seal("batch", vec![3, 0]);
     let later_op = r#"{"stamp":[1,0,1],"trace":"000000000000000000000000","op":{"teleport":{}}}"#;
     for batch in [later_format, cipher.seal(Notes::default(), &[later_op.into()]).unwrap()] {
         assert_eq!(cipher.open(&batch).err().map(|error| error.code), Some(Code::NewerVersion));
