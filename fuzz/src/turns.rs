@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::tab::Tab;
 
-const FORMATS: [&str; 3] = ["anthropic", "openai-chat", "openai-responses"];
-const SHORT: &str = r#"{"model":"m","messages":[{"role":"user","content":"Hi"}],"input":"Hi"}"#;
+const FORMATS: [&str; 4] = ["anthropic", "openai-chat", "openai-responses", "gemini"];
+const SHORT: &str = r#"{"model":"m","messages":[{"role":"user","content":"Hi"}],"input":"Hi","contents":[{"parts":[{"text":"Hi"}]}]}"#;
 
 /// The first byte picks the format.
 fn split(input: &[u8]) -> Option<(&'static str, &str)> {

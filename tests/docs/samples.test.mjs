@@ -20,8 +20,11 @@ const PAGES = [
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];
-/** These need a Worker or a downloaded model, so they are only compiled here. tests/worker runs what the first two show. */
-const COMPILED_ONLY = /\.account\.connect|memory\.sync\(\)|durableObjectStore|@huggingface/;
+/**
+ * These need a Worker, a downloaded model or a Gemini server, so they are only compiled here. tests/worker runs what
+ * the first two show, and tests/core/gemini.test.mjs the last.
+ */
+const COMPILED_ONLY = /\.account\.connect|memory\.sync\(\)|durableObjectStore|@huggingface|@google\/genai/;
 const AsyncFunction = (async () => {}).constructor;
 
 async function assumed(t) {

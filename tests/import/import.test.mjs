@@ -207,6 +207,10 @@ test("an undated chat does not count as said today", async (t) => {
     ["a", "b"].map(async (id) => +(await memory.thread(`chatgpt:${id}`).entries())[0].at),
   );
   assert.deepEqual(dates, [0, START]);
+  const question = { messages: [{ role: "user", content: "What did I tell you about Bodø?" }] };
+  await memory.forget("chatgpt:b");
+  const { request } = await memory.thread("new").prepare(question, { format: "openai-chat" });
+  assert.match(request.messages[0].content, /undated.*Bodø/);
   assert.deepEqual(
     (await memory.facts()).map((fact) => fact.value),
     ["Tromsø"],

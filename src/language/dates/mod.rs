@@ -48,9 +48,9 @@ pub fn time_range(text: &str, now: Millis, zone: &dyn Zone) -> Option<(Millis, M
     Some((midnight(period.start, zone), midnight(period.end, zone)))
 }
 
-/// The local day of `at`, as 2027-01-02.
+/// The local day of `at`, as 2027-01-02. An import gives the time 0 to a chat that has no date.
 pub fn day(at: Millis, zone: &dyn Zone) -> String {
-    match local(at, zone) {
+    match local(at, zone).filter(|_| at != 0) {
         Some(Now { today, .. }) => format!("{:04}-{:02}-{:02}", today.year(), today.month(), today.day()),
         None => "undated".into(),
     }
