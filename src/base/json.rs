@@ -77,7 +77,8 @@ pub fn release(json: String) -> String {
         if at < copied {
             continue;
         }
-        let tagged = json[..at].ends_with('"') && json[at..].starts_with(NUMBER_TAG);
+        let opens_string = json[..at].ends_with('"') && !json[..at].ends_with("\\\"");
+        let tagged = opens_string && json[at..].starts_with(NUMBER_TAG);
         if let Some(number) = tagged.then(|| tagged_number(json[at..].split('"').next()?)).flatten() {
             out.extend([&json[copied..at - 1], number]);
             copied = at + NUMBER_TAG.len() + number.len() + 1;
@@ -104,12 +105,11 @@ fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
     std::iter::from_fn(move || {
         let found = (at, *bytes.get(at)?);
         at += 1;
-        while found.1 == b'"' {
-            at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
-            if bytes[at - 1] == b'"' {
-                break;
-            }
-            at += 1;
+        let mut in_string = found.1 == b'"';
+        while in_string {
+            at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+            in_string = bytes[at] == b'\\';
+            at += 1 + usize::from(in_string);
         }
         Some(found)
     })
@@ -154,7 +154,9 @@ pub fn parse_verbatim<T: DeserializeOwned>(json: &str, code: Code, what: &str) -
         end = at + json[at..].bytes().take_while(in_number).count();
         let number = &json[at..end];
         let survives = number.parse::<Number>().is_ok_and(|parsed| parsed.to_string() == number);
-        if !survives && serde_json::from_str::<IgnoredAny>(number).is_ok() {
+        // Quoting a number that stands where a key should would make bad JSON look good.
+        let is_key = || json[end..].trim_start().starts_with(':');
+        if !survives && !is_key() && serde_json::from_str::<IgnoredAny>(number).is_ok() {
             tagged.extend([&json[copied..at], "\"", NUMBER_TAG, number, "\""]);
             copied = end;
         }
@@ -224,7 +226,9 @@ mod tests {
         let value: Value = parse_verbatim(json, Code::InvalidRequest, "").unwrap();
         assert_eq!((value["a"][5].as_u64(), value["a"][6].as_f64()), (Some(7), Some(0.5)));
         assert_eq!(release(write(&value)), json);
-        assert!(parse_verbatim::<Value>("[1.e]", Code::InvalidRequest, "").is_err());
+        for bad in ["[1.e]", "{1.10: 1}"] {
+            assert!(parse_verbatim::<Value>(bad, Code::InvalidRequest, "").is_err());
+        }
     }
 
     #[test]

@@ -122,6 +122,16 @@ fn an_undated_message_takes_the_time_before_it() {
 }
 
 #[test]
+fn a_chat_marked_as_not_to_be_remembered_says_so() {
+    for (mark, wanted) in [(json!(true), true), (json!(false), false), (Value::Null, false)] {
+        let file =
+            json!({ "is_do_not_remember": mark, "mapping": { "a": node("", "user", 1, "a") } }).to_string();
+        let Item::Conversation(chat) = &read_in_pieces(file.as_bytes(), 5).unwrap()[0] else { panic!() };
+        assert_eq!(chat.do_not_remember, wanted);
+    }
+}
+
+#[test]
 fn claude_follows_the_newest_branch_of_a_tree_and_all_of_a_list() {
     let root = "00000000-0000-4000-8000-000000000000";
     let message = |id: &str, parent: &str, minute: u8| {

@@ -267,6 +267,18 @@ mod tests {
     }
 
     #[test]
+    fn a_tools_name_is_no_speaker() {
+        let named = |role: &str| Message::new(vec![json!({ "role": role, "name": "ana", "content": "Hi" })]);
+        assert_eq!((named("user").speaker(), named("function").speaker()), (Some("ana"), None));
+    }
+
+    #[test]
+    fn striking_counts_from_the_end_of_an_answers_thinking() {
+        let answer = Message::plain(Role::Assistant, "<think>Hm.</think>\nIt is red.");
+        assert_eq!(crate::formats::request::strike(&answer, &(6..9)).text, "It is ***.");
+    }
+
+    #[test]
     fn a_moved_cache_mark_changes_no_fingerprint() {
         let block = json!({ "cache_control": { "type": "ephemeral" }, "text": "Hi", "type": "text" });
         let marked = Message::new(vec![json!({ "content": [block], "role": "user" })]);
