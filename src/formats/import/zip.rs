@@ -36,7 +36,7 @@ enum Body {
     Over,
 }
 
-struct Entry {
+struct ZippedFile {
     body: Body,
     /// The compressed size and the checksum. A streaming writer puts them after the data instead.
     declared: Option<(u64, u32)>,
@@ -48,7 +48,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct Zip {
-    entry: Option<Entry>,
+    entry: Option<ZippedFile>,
 }
 
 /// The little-endian number of `size` bytes at `at`, or zero if they are not all there.
@@ -105,12 +105,12 @@ impl Zip {
         };
         let declared = size.filter(|_| flags & 8 == 0).map(|size| (size, number(input, 14, 4) as u32));
         let checksum = fault.is_none().then(crc32fast::Hasher::new);
-        self.entry = Some(Entry { body, declared, consumed: 0, checksum, fault });
+        self.entry = Some(ZippedFile { body, declared, consumed: 0, checksum, fault });
         Ok((end, Event::Start { name: String::from_utf8_lossy(&input[HEADER_BYTES..name_end]).into() }))
     }
 }
 
-impl Entry {
+impl ZippedFile {
     fn next(&mut self, input: &[u8]) -> Result<(usize, Event), &'static str> {
         let (available, is_last) = self.extent(input);
         let (used, data) = match &mut self.body {
