@@ -1,5 +1,5 @@
 // Checks for what JSON would lose or blur on its way to the core, which checks the rest.
-import type { Secrets } from "../../pkg/core/kedge.js";
+import type { ScopeFilter, Secrets } from "../../pkg/core/kedge.js";
 import { KedgeError } from "./errors.js";
 import type { MemoryOptions, RedactLevel, RedactOptions } from "./types.js";
 
@@ -10,6 +10,18 @@ export function invalid(message: string): KedgeError {
 export function text(value: unknown, name: string): string {
   if (typeof value !== "string") throw invalid(`${name} must be a string`);
   return value;
+}
+
+/** A call's options, in which `null` means the default. In `scope` it means the threads that have none. */
+export function options<T extends object>(given: T | null | undefined, name = "the options"): Partial<T> {
+  if (given === undefined || given === null) return {};
+  if (typeof given !== "object" || Array.isArray(given)) throw invalid(`${name} must be an object`);
+  const isGiven = ([key, value]: [string, unknown]): boolean => value !== null || key === "scope";
+  return Object.fromEntries(Object.entries(given).filter(isGiven)) as Partial<T>;
+}
+
+export function scopes(scope: string | null | undefined): ScopeFilter {
+  return scope === undefined ? "all" : { only: scope === null ? null : text(scope, "scope") };
 }
 
 /** A number of tokens or hits. `Infinity` is the most that the core counts to. */
@@ -48,16 +60,17 @@ export function secrets(given: Pick<MemoryOptions, "passphrase" | "key" | "recov
   return {
     passphrase: passphrase(given.passphrase),
     key: hex(given.key),
-    recoveryCode: given.recoveryCode?.normalize("NFKC"),
+    recoveryCode: given.recoveryCode == null ? undefined : text(given.recoveryCode, "recoveryCode").normalize("NFKC"),
   };
 }
 
-export function masking(options: RedactLevel | RedactOptions = {}): {
+export function masking(given: RedactLevel | RedactOptions | undefined): {
   redact: RedactLevel;
   patterns: [source: string, flags: string][];
 } {
-  const { level = "secrets", patterns = [] } = typeof options === "object" ? options : { level: options };
+  const { level = "secrets", patterns = [] } = typeof given === "string" ? { level: given } : options(given, "redact");
   oneOf(level, "the level of redact", ["off", "secrets", "strict"]);
+  if (!Array.isArray(patterns)) throw invalid("patterns must be a list");
   const source = (pattern: string | RegExp): [string, string] =>
     pattern instanceof RegExp ? [pattern.source, pattern.flags] : [text(pattern, "a pattern"), ""];
   return { redact: level, patterns: patterns.map(source) };

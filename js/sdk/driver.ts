@@ -84,6 +84,9 @@ export class Driver implements Host {
   readonly #engine: Core.Engine;
   readonly #now: (() => Date) | undefined;
   readonly #running = new Set<Promise<unknown>>();
+  readonly #hurry = new Set<() => void>();
+  /** How many calls of several commands are under way. */
+  #spans = 0;
   #idle: ReturnType<typeof setTimeout> | undefined;
   #keepingUp = false;
   #closing: Promise<void> | undefined;
@@ -101,8 +104,28 @@ export class Driver implements Host {
 
   /** Runs one command. It resolves once the command's writes are durable. */
   call<N extends CommandName>(name: N, argument: ArgumentOf<N>, options: CallOptions = {}): Promise<ReplyTo<N>> {
-    if (this.#closing) return Promise.reject(new KedgeError("closed", "This memory has been closed"));
+    if (this.#closing && this.#spans === 0) return Promise.reject(closed());
     return this.track(this.#run(name, argument, options));
+  }
+
+  /** Runs a call that takes several commands. `close` waits for it, and lets its commands through meanwhile. */
+  span<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#closing && this.#spans === 0) return Promise.reject(closed());
+    this.#spans++;
+    return this.track((async () => work())().finally(() => this.#spans--));
+  }
+
+  get isClosing(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  /** Calls `hurry` if `close` is called before `work` has ended. `close` waits for it, as for a span. */
+  hurryOnClose(work: Promise<void>, hurry: () => void): void {
+    if (this.#closing) hurry();
+    else this.#hurry.add(hurry);
+    void this.span(() => work)
+      .catch(() => undefined)
+      .finally(() => this.#hurry.delete(hurry));
   }
 
   /** Makes `close` wait for `work`. */
@@ -175,12 +198,18 @@ export class Driver implements Host {
   close(): Promise<void> {
     return (this.#closing ??= (async () => {
       clearTimeout(this.#idle);
-      await Promise.allSettled(this.#running);
+      this.#hurry.forEach((hurry) => hurry());
+      do await Promise.allSettled(this.#running);
+      while (this.#running.size > 0);
       await this.#run("upkeep", true, {}).catch((error: unknown) => this.report(error));
       this.#engine.free();
       await this.store.close?.();
     })());
   }
+}
+
+function closed(): KedgeError {
+  return new KedgeError("closed", "This memory has been closed");
 }
 
 function checked<T>(work: () => T): T {

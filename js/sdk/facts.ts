@@ -1,6 +1,6 @@
 // Facts on their way to and from the core.
 import type { Fact, Relation } from "../../pkg/core/kedge.js";
-import { invalid, json, oneOf, text, time } from "./arguments.js";
+import { invalid, json, oneOf, options as checked, scopes, text, time } from "./arguments.js";
 import type { Driver } from "./driver.js";
 
 const STATUSES = [
@@ -26,13 +26,15 @@ export interface RememberOptions {
   invalidatedBy?: string | string[];
   /** Talk cannot change a locked fact. */
   locked?: boolean;
+  /** Keeps the key's other values, which it would otherwise replace. */
+  add?: boolean;
   scope?: string;
   relation?: Relation;
 }
 
 export interface FactsOptions {
-  /** Without one, the facts of every scope are listed. */
-  scope?: string;
+  /** Without one, the facts of every scope are listed. `null` is the threads without a scope. */
+  scope?: string | null;
   /** "active" by default. */
   status?: FactStatus | "all";
 }
@@ -55,9 +57,10 @@ export async function remember(
   driver: Driver,
   key: string,
   value: string | number | boolean | object,
-  options: RememberOptions,
+  given: RememberOptions | undefined,
 ): Promise<Fact> {
   if (value === undefined || value === null) throw invalid("a fact needs a value");
+  const options = checked(given);
   const { expires, sliding } = options;
   return driver.call("remember", {
     ...options,
@@ -70,7 +73,8 @@ export async function remember(
   });
 }
 
-export async function list(driver: Driver, { scope, status = "active" }: FactsOptions): Promise<Fact[]> {
+export async function list(driver: Driver, options: FactsOptions | undefined): Promise<Fact[]> {
+  const { scope, status = "active" } = checked(options);
   oneOf(status, "status", [...STATUSES, "all"]);
-  return driver.call("facts", { scope, status: status === "all" ? null : status });
+  return driver.call("facts", { scope: scopes(scope), status: status === "all" ? null : status });
 }

@@ -2,6 +2,7 @@
 import { KedgeError } from "./errors.js";
 import { ENDPOINTS, FORMATS } from "./formats.js";
 import { type Answer, retried } from "./retry.js";
+import { tap } from "./tap.js";
 import { isRefusal, type Turns } from "./turns.js";
 import type { Format } from "../../pkg/core/kedge.js";
 
@@ -38,42 +39,6 @@ function refusal({ code, message }: KedgeError, format: Format): Response {
   return Response.json(body, { status: 400, headers: { "x-should-retry": "false" } });
 }
 
-/** Passes each chunk on as it arrives, and hands the whole text to `finish` before the stream closes. */
-function tap(
-  response: Response,
-  body: ReadableStream<Uint8Array>,
-  finish: (text: string, whole: boolean) => Promise<void>,
-): Response {
-  const [reader, decoder] = [body.getReader(), new TextDecoder()];
-  let text = "";
-  let finishing: Promise<void> | undefined;
-  const stream = new ReadableStream<Uint8Array>(
-    {
-      async pull(controller) {
-        const { done, value } = await reader.read();
-        if (!done) {
-          text += decoder.decode(value, { stream: true });
-          return controller.enqueue(value);
-        }
-        if (finishing) return;
-        await (finishing = finish(text, true));
-        controller.close();
-      },
-      // A client may hang up on reading the last event. The core records only an answer that was finished.
-      async cancel(reason) {
-        finishing ??= finish(text, false);
-        await Promise.all([reader.cancel(reason), finishing]);
-      },
-    },
-    { highWaterMark: 0 },
-  );
-  const { url, redirected } = response;
-  return Object.defineProperties(new Response(stream, response), {
-    url: { value: url },
-    redirected: { value: redirected },
-  });
-}
-
 /** The trace of each background response that has no answer yet, by memory and then by the response's id. */
 const pending = new WeakMap<object, Map<string, string>>();
 
@@ -95,7 +60,7 @@ async function recording(turns: Turns, response: Response, trace: string, backgr
   };
   if (!response.ok || !response.body) return answer;
   if (!/^application\/json\b/.test(response.headers.get("content-type") ?? ""))
-    return { response: tap(response, response.body, record) };
+    return { response: tap(turns.driver, response, response.body, record) };
   // If the body fails half-way, the app meets the same failure when it reads its own copy.
   await response
     .clone()
@@ -119,7 +84,7 @@ function warnOnce(turns: Turns, code: string, message: string): void {
 
 export function threadFetch(turns: Turns): typeof fetch {
   const send: typeof fetch = (input, init) => (turns.options.fetch ?? globalThis.fetch)(input, init);
-  return async (input, given) => {
+  const exchange: typeof fetch = async (input, given) => {
     const method = given?.method ?? (isRequest(input) ? input.method : "GET");
     const path = (isRequest(input) ? input.url : String(input)).replace(/[?#].*/s, "");
     const polled = pending.get(turns.driver)?.get(/\/responses\/([^/]+)$/.exec(path)?.[1] ?? "");
@@ -164,4 +129,7 @@ export function threadFetch(turns: Turns): typeof fetch {
     };
     return retried(turns, await ask(), ask);
   };
+  // Once the memory is closed, a chat goes on without it.
+  return (input, init) =>
+    turns.driver.isClosing ? exchange(input, init) : turns.driver.span(() => exchange(input, init));
 }

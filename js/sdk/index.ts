@@ -34,7 +34,7 @@ export { anthropicLlm, type ClientLlmOptions, openaiLlm } from "./llm-clients.js
 export type { Complete, Llm, LlmOptions, LlmTask } from "./llm.js";
 export type { ImportData, Skip } from "./import.js";
 export type { Imported, ImportOptions, ImportProgress } from "./importing.js";
-export type { Check, Rule } from "./rules.js";
+export type { Check, PinOptions, Rule } from "./rules.js";
 export { type Memory, openMemory } from "./memory.js";
 export type { Change, Store } from "./store.js";
 export { indexedDbStore } from "./stores/indexeddb.js";

@@ -20,13 +20,15 @@ import type * as T from "./types.js";
 import { offsetIn } from "./zone.js";
 
 /** Opens a user's vault, or makes it. */
-export async function openMemory(options: T.MemoryOptions = {}): Promise<Memory> {
+export async function openMemory(given?: T.MemoryOptions): Promise<Memory> {
+  const options = check.options(given);
   if (!options.store && !inBrowser) {
     throw check.invalid('There is no IndexedDB here: pass a `store`, such as fileStore(directory) from "kedge/node"');
   }
   if (options.sync) checkOptions(options.sync);
   const engine = {
-    secrets: check.secrets(options),
+    // A cancelled prompt gives `null`, which must not open the vault without a passphrase.
+    secrets: check.secrets(given ?? {}),
     budget: check.count(options.budget, "budget"),
     subjects: check.subjects(options.subjects),
     ...check.masking(options.redact),
@@ -71,13 +73,13 @@ export class Memory {
     void this.persistent.then((persistent) => driver.events.emit("storage", { persistent }));
   }
 
-  thread(id: string, options: T.ThreadOptions = {}): Thread {
-    return new Thread(new Turns(this.#driver, this.#exchanges, id, { ...options }, this.#llm));
+  thread(id: string, options?: T.ThreadOptions): Thread {
+    return new Thread(new Turns(this.#driver, this.#exchanges, id, check.options(options), this.#llm));
   }
 
   /** Pins a rule for every thread, or for those of one scope. */
-  pin(rule: string, options: { check?: rules.Check; scope?: string } = {}): Promise<Core.Pinned> {
-    return rules.pin(this.#driver, { scope: options.scope }, rule, options.check);
+  pin(rule: string, options?: rules.PinOptions & { scope?: string | null }): Promise<Core.Pinned> {
+    return rules.pin(this.#driver, undefined, rule, options);
   }
 
   /** The rules in force, of all threads. */
@@ -89,19 +91,19 @@ export class Memory {
   remember(
     key: string,
     value: string | number | boolean | object,
-    options: facts.RememberOptions = {},
+    options?: facts.RememberOptions,
   ): Promise<Core.Fact> {
     return facts.remember(this.#driver, key, value, options);
   }
 
   /** The facts that hold now, or those of another `status`, oldest first. */
-  facts(options: facts.FactsOptions = {}): Promise<Core.Fact[]> {
+  facts(options?: facts.FactsOptions): Promise<Core.Fact[]> {
     return facts.list(this.#driver, options);
   }
 
   /** The inferred facts, which are not sent unless they are promoted. */
-  review(options: { scope?: string } = {}): Promise<Core.Fact[]> {
-    return facts.list(this.#driver, { ...options, status: "review" });
+  async review(options?: { scope?: string | null }): Promise<Core.Fact[]> {
+    return facts.list(this.#driver, { ...check.options(options), status: "review" });
   }
 
   async promote(id: string): Promise<Core.Fact> {
@@ -118,7 +120,8 @@ export class Memory {
   }
 
   /** Corrects, locks or unlocks a fact by hand. The result has a new id, and the old fact is its history. */
-  async editFact(id: string, { value, locked }: { value?: string; locked?: boolean } = {}): Promise<Core.Fact> {
+  async editFact(id: string, options?: { value?: string; locked?: boolean }): Promise<Core.Fact> {
+    const { value, locked } = check.options(options);
     return this.#driver.call("editFact", { id: facts.factId(id), value, locked });
   }
 
@@ -132,17 +135,20 @@ export class Memory {
   }
 
   /** Ends the facts that name this event in `invalidatedBy`, in every scope or in one. */
-  async signal(event: string, { scope }: { scope?: string } = {}): Promise<void> {
-    await this.#driver.call("signal", { event: check.text(event, "the event"), scope });
+  async signal(event: string, options?: { scope?: string | null }): Promise<void> {
+    const { scope } = check.options(options);
+    await this.#driver.call("signal", { event: check.text(event, "the event"), scope: check.scopes(scope) });
   }
 
   /** The edges between one scope's facts: all, or those within two hops of the terms that `from` names. */
-  graph({ from, scope }: { from?: string; scope?: string } = {}): Promise<Core.Edge[]> {
+  async graph(options?: { from?: string; scope?: string }): Promise<Core.Edge[]> {
+    const { from, scope } = check.options(options);
     return this.#driver.call("graph", { scope, from });
   }
 
   /** What one scope's threads have been about, weightiest first, each with its stretches, turns and messages. */
-  async themes({ scope, limit }: { scope?: string; limit?: number } = {}): Promise<Core.Theme[]> {
+  async themes(options?: { scope?: string; limit?: number }): Promise<Core.Theme[]> {
+    const { scope, limit } = check.options(options);
     return this.#driver.call("themes", { scope, limit: check.count(limit, "limit", 0) });
   }
 
@@ -152,24 +158,28 @@ export class Memory {
   }
 
   /** Stored messages that match, best first. */
-  async recall(query: string, options: T.RecallOptions = {}): Promise<Core.Hit[]> {
-    const args = { ...options, query: check.text(query, "the query"), limit: check.count(options.limit, "limit", 0) };
-    return this.#driver.call("recall", args);
+  async recall(query: string, options?: T.RecallOptions): Promise<Core.Hit[]> {
+    const { limit, scope, ...filters } = check.options(options);
+    const args = { ...filters, limit: check.count(limit, "limit", 0), scope: check.scopes(scope) };
+    return this.#driver.call("recall", { ...args, query: check.text(query, "the query") });
   }
 
   /** Stored images and files that match, best first. */
-  async attachments(query: string, { limit, thread, scope }: T.AttachmentOptions = {}): Promise<Core.Attachment[]> {
-    const most = check.count(limit, "limit", 0) ?? 5;
-    return this.#driver.call("attachments", { query: check.text(query, "the query"), limit: most, thread, scope });
+  async attachments(query: string, options?: T.AttachmentOptions): Promise<Core.Attachment[]> {
+    const { limit, thread, scope } = check.options(options);
+    const args = { limit: check.count(limit, "limit", 0) ?? 5, thread, scope: check.scopes(scope) };
+    return this.#driver.call("attachments", { ...args, query: check.text(query, "the query") });
   }
 
   /** How well answers have kept the rules, in one thread or in the latest hundred. */
-  health({ thread }: { thread?: string } = {}): Promise<Core.Health> {
+  async health(options?: { thread?: string }): Promise<Core.Health> {
+    const { thread } = check.options(options);
     return this.#driver.call("health", thread);
   }
 
   /** Carries out a command of Anthropic's memory tool, and resolves to the reply for the model. */
-  async notes(command: object, { scope }: { scope?: string } = {}): Promise<string> {
+  async notes(command: object, options?: { scope?: string }): Promise<string> {
+    const { scope } = check.options(options);
     return this.#driver.call("note", { command: { json: check.json(command) }, scope });
   }
 
@@ -203,8 +213,8 @@ export class Memory {
   }
 
   /** Merges a ChatGPT, Claude or Kedge export into the vault. Doing so twice adds nothing. */
-  import(data: ImportData, options: ImportOptions = {}): Promise<Imported> {
-    return importInto(this.#driver, data, options);
+  import(data: ImportData, options?: ImportOptions): Promise<Imported> {
+    return this.#driver.span(() => importInto(this.#driver, data, check.options(options)));
   }
 
   /** A code that opens the vault in place of its passphrase or key. It is the same each time. */

@@ -1,6 +1,6 @@
 // Rules on their way to and from the core. A check crosses as JSON, since it may hold a RegExp.
 import type { ListedRule, Pinned, ThreadName } from "../../pkg/core/kedge.js";
-import { json, text } from "./arguments.js";
+import { json, options, scopes, text } from "./arguments.js";
 import type { Driver } from "./driver.js";
 
 export interface Check {
@@ -14,6 +14,12 @@ export interface Check {
   similarity?: number;
 }
 
+export interface PinOptions {
+  check?: Check;
+  /** The id of a rule that this one takes the place of. Rolling the call back brings that one back. */
+  replaces?: string;
+}
+
 export interface Rule extends Omit<ListedRule, "check"> {
   check?: Check;
 }
@@ -21,14 +27,21 @@ export interface Rule extends Omit<ListedRule, "check"> {
 /** Pins a rule for a thread, a scope, or neither. */
 export async function pin(
   driver: Driver,
-  where: { thread?: ThreadName; scope?: string },
+  thread: ThreadName | undefined,
   rule: string,
-  check: Check | undefined,
+  given: (PinOptions & { scope?: string | null }) | undefined,
 ): Promise<Pinned> {
+  const { check, replaces, scope } = options(given);
   const pattern = check?.pattern;
   const sent =
     pattern instanceof RegExp ? { ...check, pattern: { source: pattern.source, flags: pattern.flags } } : check;
-  return driver.call("pin", { ...where, text: text(rule, "a rule"), check: { json: json(sent) } });
+  return driver.call("pin", {
+    thread,
+    scope: scopes(scope),
+    replaces,
+    text: text(rule, "a rule"),
+    check: { json: json(sent) },
+  });
 }
 
 export async function list(driver: Driver): Promise<Rule[]> {

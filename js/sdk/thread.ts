@@ -1,9 +1,9 @@
 import type * as Core from "../../pkg/core/kedge.js";
 import { add, type AddOptions } from "./add.js";
-import { invalid, json, text } from "./arguments.js";
+import { invalid, json, options as checked, text } from "./arguments.js";
 import type { Driver } from "./driver.js";
 import { threadFetch } from "./fetch.js";
-import { type Check, pin } from "./rules.js";
+import { pin, type PinOptions } from "./rules.js";
 import type { Turns } from "./turns.js";
 import type * as T from "./types.js";
 
@@ -24,14 +24,15 @@ export class Thread {
   }
 
   /** Fits a provider's request body to the budget and adds rules and memories. `request` is not changed. */
-  prepare<R extends object>(request: R, options: T.PrepareOptions = {}): Promise<{ request: R; trace: Core.Trace }> {
-    return this.#turns.prepare(request, options);
+  prepare<R extends object>(request: R, options?: T.PrepareOptions): Promise<{ request: R; trace: Core.Trace }> {
+    return this.#driver.span(() => this.#turns.prepare(request, checked(options)));
   }
 
   /** Stores the provider's response body, or the text of its event stream, as the answer to a prepared request. */
-  async record(response: object | string, { trace }: { trace?: Core.Trace | string } = {}): Promise<Core.Recorded> {
+  async record(response: object | string, options?: { trace?: Core.Trace | string }): Promise<Core.Recorded> {
+    const { trace } = checked(options);
     const body = typeof response === "string" ? response : json(response, "invalid_response");
-    return this.#turns.record(body, typeof trace === "object" ? trace?.id : trace);
+    return this.#turns.record(body, typeof trace === "object" ? trace.id : trace);
   }
 
   /** The app's own history, in the provider's shape, with nothing added. */
@@ -45,8 +46,8 @@ export class Thread {
   }
 
   /** Adds history in bulk. It teaches facts and never rules. Resolves to the messages' ids, in order. */
-  async add(messages: readonly T.AddedMessage[], options: AddOptions = {}): Promise<string[]> {
-    return add(this.#driver, this.#name, messages, options);
+  add(messages: readonly T.AddedMessage[], options?: AddOptions): Promise<string[]> {
+    return this.#driver.span(() => add(this.#driver, this.#name, messages, checked(options)));
   }
 
   /** The thread in stretches, each with a paragraph and a line for each turn. */
@@ -62,8 +63,8 @@ export class Thread {
   }
 
   /** Pins a rule for this thread. */
-  pin(rule: string, { check }: { check?: Check } = {}): Promise<Core.Pinned> {
-    return pin(this.#driver, { thread: this.#name }, rule, check);
+  pin(rule: string, options?: PinOptions): Promise<Core.Pinned> {
+    return pin(this.#driver, this.#name, rule, options);
   }
 
   /** Gives this thread's next turn the snapshot of another thread of its scope. */

@@ -22,7 +22,8 @@ async function withCore<T>(work: (core: CoreModule) => T): Promise<T> {
 }
 
 /** Exact for OpenAI's models, an estimate for Claude, and an estimate that errs high for any other. */
-export async function countTokens(text: string, { model = "" }: { model?: string } = {}): Promise<number> {
+export async function countTokens(text: string, options?: { model?: string }): Promise<number> {
+  const { model = "" } = check.options(options);
   check.text(text, "the text");
   const cl100k = await withCore((core) => core.usesCl100k(check.text(model, "model")));
   if (cl100k === undefined) return withCore((core) => core.estimateTokens(text, model));
@@ -41,9 +42,10 @@ export async function topicShifts(
 /** The first date or span of time that the text names. `end` is excluded. */
 export function timeRange(
   text: string,
-  { now = new Date(), timeZone }: { now?: Date | (() => Date); timeZone?: string } = {},
+  options?: { now?: Date | (() => Date); timeZone?: string },
 ): Promise<{ start: Date; end: Date } | undefined> {
   return withCore((core) => {
+    const { now = new Date(), timeZone } = check.options(options);
     const at = check.time(typeof now === "function" ? now() : now, "now");
     const [start, end] = core.timeRange(check.text(text, "the text"), at, offsetIn(timeZone));
     return start === undefined || end === undefined ? undefined : { start: new Date(start), end: new Date(end) };

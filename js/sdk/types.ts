@@ -87,7 +87,8 @@ export interface AddedMessage {
 export interface RecallOptions {
   limit?: number;
   thread?: string;
-  scope?: string;
+  /** Without one, every scope is searched. `null` is the threads without a scope. */
+  scope?: string | null;
   role?: Role;
   /** Only messages with a step of this number, and only that step's text. */
   step?: number;
@@ -97,7 +98,7 @@ export interface AttachmentOptions {
   /** 5 by default. */
   limit?: number;
   thread?: string;
-  scope?: string;
+  scope?: string | null;
 }
 
 /** When `prepare` began, ended each of its first two phases, and ended, on the clock of `performance.now()`. */

@@ -14,11 +14,18 @@ pub struct Arrival {
     pub message: Rc<Message>,
     pub digest: Id,
     pub at: Millis,
+    /// The app says that it was said just now, so it is no part of a history that was forgotten.
+    pub is_fresh: bool,
 }
 
 impl Arrival {
     pub fn new(message: Rc<Message>, at: Millis) -> Arrival {
-        Arrival { digest: message.digest(), message, at }
+        Arrival { digest: message.digest(), message, at, is_fresh: false }
+    }
+
+    /// Whether it is history that the app kept after its thread was forgotten.
+    pub fn is_from_forgotten(&self, vault: &Vault, key: Id) -> bool {
+        !self.is_fresh && vault.was_forgotten(key, self.digest)
     }
 }
 
@@ -35,7 +42,8 @@ pub fn align(cx: &Context, key: Id, arrivals: &[Arrival], manner: Manner) -> Ali
         .collect();
     let (device, read) = (cx.vault.log.device(), cx.seen.get(&key).copied().unwrap_or_default());
     let seen = |node: &Node| node.stamp.device() == device || node.stamp <= read;
-    cx.vault.thread(key).align(key, &incoming, manner, &|id| cx.vault.catalog().standing.is_shown(id), &seen)
+    let seed = cx.vault.catalog().standing.tombstones.id_seed(key);
+    cx.vault.thread(key).align(seed, &incoming, manner, &|id| cx.vault.catalog().standing.is_shown(id), &seen)
 }
 
 /// Writes what an alignment calls for, and learns from the user's new messages.
@@ -61,6 +69,7 @@ pub fn store(
         let is_live = format.is_some() && arrivals.last().is_some_and(|last| std::ptr::eq(last, arrival));
         let is_forgotten = cx.vault.catalog().standing.tombstones.has(placed.id);
         let (body, blobs) = match erased_twin(&cx.vault, thread.key, arrival).filter(|_| !is_live) {
+            _ if !is_live && arrival.is_from_forgotten(&cx.vault, thread.key) => (None, vec![]),
             Some(twin) if !is_forgotten => (twin.body.clone(), twin.blobs.clone()),
             None if is_stored && !is_forgotten => {
                 let (body, blobs) = cx.vault.store_blobs(writer, &arrival.message);

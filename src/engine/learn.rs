@@ -7,12 +7,10 @@ use crate::base::{Id, Said};
 use crate::language::rules;
 use crate::memory::facts::Change;
 use crate::storage::log::{Action, Op, Reach, Rule};
-use crate::storage::{Persistence, ThreadRef, Writer};
+use crate::storage::{Persistence, ThreadRef, Writer, counterpart};
 
 /// Learns from a new message. One from bulk history keeps its own date.
 pub fn facts(cx: &mut Context, thread: &ThreadRef, writer: Writer, said: &Said) {
-    let said =
-        &Said { at: if said.at == writer.now { cx.vault.log.latest(writer.now) } else { said.at }, ..*said };
     let catalog = cx.vault.catalog();
     let changes = catalog
         .read_facts(writer.now, thread.scope.as_deref(), |facts, view| facts.learn(said, &thread.name, view));
@@ -21,6 +19,10 @@ pub fn facts(cx: &mut Context, thread: &ThreadRef, writer: Writer, said: &Said) 
 
 /// Logs what a message taught, unless it is something to mask. A sentence that is kept is masked.
 pub fn keep_facts(cx: &mut Context, writer: Writer, said: &Said, changes: Vec<Change>) {
+    // A fact from earlier history has a trace of its own, so that undoing it leaves the conversation alone.
+    let node = writer.thread.and_then(|key| cx.vault.thread(key).node(said.id));
+    let is_turn =
+        writer.trace == counterpart(said.id) && node.is_some_and(|node| node.stored.format.is_some());
     let redactor = &cx.settings.redactor;
     let spans = if changes.is_empty() { vec![] } else { redactor.spans(said.text) };
     let overlaps = |start: usize, end: usize| spans.iter().any(|span| span.start < end && start < span.end);
@@ -40,6 +42,7 @@ pub fn keep_facts(cx: &mut Context, writer: Writer, said: &Said, changes: Vec<Ch
                 entry.quote = entry.quote.as_deref().map(|quote| redactor.mask(quote).into_owned());
             }
         }
+        let writer = if is_turn { writer } else { Writer { trace: cx.vault.new_id(), ..writer } };
         cx.vault.audit(writer, Action::Write, "fact", change.fact().into_iter().collect());
         cx.vault.write(writer, Op::Fact(change));
     }

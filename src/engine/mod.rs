@@ -7,12 +7,14 @@
 mod calls;
 mod commands;
 mod context;
+mod echoes;
 mod events;
 mod host;
 mod ingest;
 mod keys;
 mod learn;
 mod outlines;
+mod quoting;
 mod search;
 mod settings;
 mod snapshot;

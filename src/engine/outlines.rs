@@ -29,20 +29,23 @@ pub struct Outline {
 #[derive(Default)]
 pub struct Outlines {
     known: FxHashMap<Id, Outline>,
-    /// The log's epoch when `known` was read.
-    epoch: Option<u32>,
+    /// The log's epoch when `known` was read, and what decided how its messages were quoted.
+    basis: Option<(u32, Id)>,
     unstored: usize,
 }
 
 impl Outlines {
     /// The outline of every stored thread.
     pub async fn all(&mut self, vault: &mut Vault, settings: &Settings) -> Result<&FxHashMap<Id, Outline>> {
-        if self.epoch != Some(vault.log.epoch) {
+        let quoting =
+            Id::of(&[&settings.masking.0, json::write(&vault.catalog().standing.withdrawals()).as_bytes()]);
+        let basis = Some((vault.log.epoch, quoting));
+        if self.basis != basis {
             let bytes = vault.log.sealed.take(OUTLINES).await?;
             let text = bytes.and_then(|bytes| inflate(&bytes).ok()).unwrap_or_default();
             let stored = json::parse::<(Id, _)>(&text, Code::Damaged, "outlines").ok();
-            let known = stored.filter(|(masking, _)| *masking == settings.masking).map(|(_, known)| known);
-            *self = Outlines { known: known.unwrap_or_default(), epoch: Some(vault.log.epoch), unstored: 0 };
+            let known = stored.filter(|(then, _)| *then == quoting).map(|(_, known)| known);
+            *self = Outlines { known: known.unwrap_or_default(), basis, unstored: 0 };
         }
         let threads =
             vault.catalog().threads.iter().filter_map(|(key, info)| Some((*info.records.last()?, *key)));
@@ -70,7 +73,7 @@ impl Outlines {
         }
         if self.unstored >= WORTH_STORING {
             self.unstored = 0;
-            vault.log.sealed.put(OUTLINES, deflate(&json::write(&(settings.masking, &self.known))));
+            vault.log.sealed.put(OUTLINES, deflate(&json::write(&(quoting, &self.known))));
         }
         Ok(&self.known)
     }

@@ -1,6 +1,7 @@
 //! What Kedge says about a thread in few words: its title, snapshot and summaries. They are made from masked
 //! messages, and where the app's model has read a stretch, its notes take the place of extracted sentences.
 
+use super::quoting::Quoter;
 use super::settings::Settings;
 use crate::base::{Id, Role, Said};
 use crate::language::embed::Table;
@@ -30,17 +31,28 @@ pub struct Summarizer<'a> {
 }
 
 impl Summarizer<'_> {
-    /// Masked before it is clipped, since half a key no longer looks like one.
+    fn quoter(&self) -> Quoter<'_> {
+        Quoter::new(self.vault.catalog(), self.settings, self.key)
+    }
+
     fn excerpt(&self, words: &str, chars: usize) -> String {
-        let read = &words[..words.floor_char_boundary(PASTE_BYTES)];
-        text::clip(&self.settings.redactor.mask(read), chars).into_owned()
+        self.quoter().excerpt(words, chars)
+    }
+
+    /// The start of what may be quoted of a message.
+    fn start_of(&self, said: &Said, chars: usize) -> String {
+        self.excerpt(&self.quoter().standing(said.id, said.text), chars)
+    }
+
+    /// Whether what may be quoted of a message says enough to be a line of a summary.
+    fn has_line(&self, said: &Said) -> bool {
+        summary::line(&Said { text: &self.quoter().standing(said.id, said.text), ..*said }).is_some()
     }
 
     pub fn title(&self, messages: &[Said]) -> String {
-        let asked = || messages.iter().filter(|said| !said.text.trim().is_empty());
-        let first =
-            asked().find(|said| said.role == Role::User && summary::line(said).is_some()).or(asked().next());
-        first.map(|said| self.excerpt(said.text, TITLE_CHARS)).unwrap_or_default()
+        let asked = messages.iter().filter(|said| said.role == Role::User && self.has_line(said));
+        let mut starts = asked.chain(messages).map(|said| self.start_of(said, TITLE_CHARS));
+        starts.find(|start| !start.is_empty()).unwrap_or_default()
     }
 
     /// The snapshot of a thread after `messages`, without its constraints, and the messages that it quotes.
@@ -56,18 +68,19 @@ impl Summarizer<'_> {
         let told = asked()
             .next()
             .filter(|_| set.is_none())
-            .and_then(|said| Some((said.id, rules::role(&self.excerpt(said.text, FIELD_CHARS * 2))?)));
+            .and_then(|said| Some((said.id, rules::role(&self.start_of(said, FIELD_CHARS * 2))?)));
         let document = asked().rfind(|said| !said.attachments.is_empty() || said.text.len() > PASTE_BYTES);
-        let instruction = asked().rfind(|said| summary::line(said).is_some());
+        let instruction = asked().rfind(|said| self.has_line(said));
         let sources =
             [told.as_ref().map(|(id, _)| *id), document.map(|said| said.id), instruction.map(|said| said.id)];
         let mut snapshot = Snapshot {
             role: set.or(told.map(|(_, role)| role)),
-            document: document.map(|said| {
-                self.excerpt(said.attachments.last().map_or(said.text, String::as_str), TITLE_CHARS)
+            document: document.map(|said| match said.attachments.last() {
+                Some(name) => self.excerpt(name, TITLE_CHARS),
+                None => self.start_of(said, TITLE_CHARS),
             }),
             constraints: vec![],
-            last_instruction: instruction.map(|said| self.excerpt(said.text, FIELD_CHARS)),
+            last_instruction: instruction.map(|said| self.start_of(said, FIELD_CHARS)),
         };
         let mut sources: Vec<Id> = sources.into_iter().flatten().collect();
         if let Some(reading) = self.last_reading(messages) {
@@ -103,6 +116,7 @@ impl Summarizer<'_> {
 
     /// Runs `read` on the messages, masked. It gets at least `least` bytes of each.
     pub fn masked<T>(&self, messages: &[Said], least: usize, read: impl FnOnce(&[Said]) -> T) -> T {
+        let quoter = self.quoter();
         let mask = |(at, said): (usize, &Said<'_>)| {
             let wanted = match said.role {
                 Role::User => QUESTION_BYTES,
@@ -112,9 +126,10 @@ impl Summarizer<'_> {
                 }
                 _ => ANSWER_BYTES,
             };
-            let end = said.text.floor_char_boundary(wanted.max(least) + MARGIN_BYTES);
-            let mut text = self.settings.redactor.mask(&said.text[..end]).into_owned();
-            if end < said.text.len() {
+            let standing = quoter.standing(said.id, said.text);
+            let read = text::lead(&standing, wanted.max(least) + MARGIN_BYTES);
+            let mut text = quoter.mask(read).into_owned();
+            if read.len() < standing.len() {
                 text.truncate(text.floor_char_boundary(text.len().saturating_sub(MARGIN_BYTES)));
             }
             text
@@ -122,9 +137,7 @@ impl Summarizer<'_> {
         let texts: Vec<String> = messages.iter().enumerate().map(mask).collect();
         let names: Vec<Vec<String>> = messages
             .iter()
-            .map(|said| {
-                said.attachments.iter().map(|name| self.settings.redactor.mask(name).into_owned()).collect()
-            })
+            .map(|said| said.attachments.iter().map(|name| quoter.mask(name).into_owned()).collect())
             .collect();
         let parts = messages.iter().zip(&texts).zip(&names);
         read(
@@ -132,9 +145,14 @@ impl Summarizer<'_> {
         )
     }
 
-    /// The model's notes on a loaded thread, oldest first.
+    /// The model's notes on a loaded thread, oldest first, apart from those on words that were withdrawn since.
     pub fn readings(&self) -> Vec<&Reading> {
-        self.vault.thread(self.key).readings.iter().map(|(_, reading)| &**reading).collect()
+        let standing = &self.vault.catalog().standing;
+        let all = self.vault.thread(self.key).readings.iter();
+        let current = all.filter(|(stamp, notes)| {
+            !notes.messages.iter().any(|&id| standing.is_withdrawn_after(id, *stamp))
+        });
+        current.map(|(_, reading)| &**reading).collect()
     }
 
     /// The model's notes that reach the end of `messages`, or else those nearest to it.
@@ -149,8 +167,7 @@ impl Summarizer<'_> {
         let (mut noted, mut rest) = (Summary::default(), Vec::new());
         let mut room = chars;
         for (run, reading) in summary::cover(messages, &self.readings()).into_iter().rev() {
-            let text =
-                reading.map(|reading| self.settings.redactor.mask(&reading.summary)).unwrap_or_default();
+            let text = reading.map(|reading| self.quoter().mask(&reading.summary)).unwrap_or_default();
             match (reading, room.checked_sub(text.chars().count() + 1)) {
                 (Some(reading), Some(left)) => {
                     room = left;
@@ -172,7 +189,7 @@ impl Summarizer<'_> {
 
     pub fn stretches(&self, name: &str, table: Option<&Table>) -> Vec<Stretch> {
         let (messages, readings): (Vec<Said>, _) = (self.vault.quotable(self.key).collect(), self.readings());
-        let mask = |text: &str| self.settings.redactor.mask(text).into_owned();
+        let mask = |text: &str| self.quoter().mask(text).into_owned();
         self.masked(&messages, QUESTION_BYTES, |masked| {
             let mut all = Vec::new();
             for (run, reading) in summary::cover(masked, &readings) {

@@ -28,6 +28,7 @@ impl Vault {
             let known = match (&entry.op, entry.thread) {
                 (Op::Blob { id, .. }, _) => self.catalog().blobs.contains_key(id),
                 (op, _) if op.is_global() => self.catalog().has_applied(entry.stamp),
+                (Op::Message(stored), Some(key)) if self.was_forgotten(key, stored.id) => true,
                 (_, thread) => thread.is_none_or(|key| self.thread(key).has(&entry)),
             };
             let Some(entry) = self.catalog().survivor(entry).filter(|_| !known) else { continue };

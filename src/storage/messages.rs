@@ -49,9 +49,10 @@ impl Vault {
         }
     }
 
-    /// The thread of a stored message, loaded.
+    /// The thread of a stored or private message, loaded.
     pub async fn thread_of(&mut self, message: Id) -> Result<Option<Id>> {
         let key = self.message(message).await?.map(|found| found.thread);
+        let key = key.or_else(|| self.log.private_thread_of(message));
         self.load(key.as_slice()).await?;
         Ok(key)
     }

@@ -11,4 +11,6 @@ mod writer;
 
 pub use messages::Located;
 pub use vault::Vault;
-pub use writer::{Persistence, ThreadName, ThreadRef, Writer, counterpart, private_key, thread_key};
+pub use writer::{
+    Persistence, ScopeFilter, ThreadName, ThreadRef, Writer, counterpart, private_key, thread_key,
+};

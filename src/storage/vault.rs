@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::log::{Action, Catalog, Entry, Log, Op, Setup, Tombstone};
 use super::thread::{Node, Thread};
@@ -18,6 +19,19 @@ struct Loaded {
     thread: Thread,
     /// How many of the thread's records it holds.
     records: usize,
+    /// The ids and digests of the messages that it held when it was forgotten. They are no part of `thread`.
+    forgotten: FxHashSet<Id>,
+}
+
+impl Loaded {
+    fn apply(&mut self, entry: &Entry, catalog: &Catalog) {
+        match (&entry.op, entry.thread) {
+            (Op::Message(stored), Some(key)) if catalog.standing.tombstones.covers(key, entry.stamp) => {
+                self.forgotten.extend([stored.id, stored.digest])
+            }
+            _ => self.thread.apply(entry),
+        }
+    }
 }
 
 pub struct Vault {
@@ -72,7 +86,7 @@ impl Vault {
             loaded.records += unread.len();
             for number in unread {
                 let record = self.log.record(number).await?;
-                record.entries.iter().filter(is_own).for_each(|entry| loaded.thread.apply(entry));
+                record.entries.iter().filter(is_own).for_each(|entry| loaded.apply(entry, self.catalog()));
                 self.log.sealed.store.pause().await?;
             }
             loaded.thread.settle();
@@ -83,6 +97,23 @@ impl Vault {
 
     pub fn thread(&self, key: Id) -> &Thread {
         &self.threads[&key].thread
+    }
+
+    /// Whether a loaded thread held a message with this id or digest when it was forgotten.
+    pub fn was_forgotten(&self, key: Id, message: Id) -> bool {
+        self.threads[&key].forgotten.contains(&message)
+    }
+
+    /// Reads a thread that there is no reason to keep loaded.
+    pub async fn visit<T>(&mut self, key: Id, read: impl FnOnce(&Thread) -> T) -> Result<T> {
+        let was_loaded = self.threads.contains_key(&key);
+        self.load(&[key]).await?;
+        let found = read(self.thread(key));
+        if !was_loaded {
+            self.threads.pop();
+        }
+        self.log.pause().await?;
+        Ok(found)
     }
 
     /// Puts a loaded thread's messages in reading order, after some were written.
@@ -102,7 +133,7 @@ impl Vault {
         self.shown(key).filter_map(Node::said).filter(|said| self.catalog().standing.stands(said.id))
     }
 
-    /// A thread keeps the scope that it was first given.
+    /// A thread keeps the scope that it began in, even if that is none.
     pub fn resolve(&self, name: &ThreadName) -> Result<ThreadRef> {
         let stored = thread_key(&name.id);
         let (key, persistence) = match name.private {
@@ -110,10 +141,14 @@ impl Vault {
             false => (stored, Persistence::Stored),
         };
         let scope = self.catalog().scope_of(stored).or(self.catalog().scope_of(key));
-        if let Some((known, given)) = scope.zip(name.scope.as_deref()).filter(|(known, given)| known != given)
+        let has_begun = self.catalog().threads.get(&stored).is_some_and(|info| info.updated.is_some())
+            || self.log.private.iter().any(|entry| entry.thread == Some(key) && !entry.op.is_global());
+        if let Some(given) = name.scope.as_deref().filter(|&given| scope != Some(given))
+            && (scope.is_some() || has_begun)
         {
+            let known = scope.map_or("has no scope".to_owned(), |known| format!("is in the scope {known:?}"));
             return Err(Code::InvalidArgument
-                .because(format!("the thread is in the scope {known:?} and cannot be opened in {given:?}")));
+                .because(format!("the thread {known} and cannot be opened in {given:?}")));
         }
         let scope = name.scope.as_deref().or(scope).map(str::to_owned);
         Ok(ThreadRef { name: name.id.clone(), key, scope, persistence })
@@ -162,7 +197,7 @@ impl Vault {
         let level = entry.thread.filter(|&key| self.unread(key).is_empty());
         let mut loaded = level.and_then(|key| self.threads.get_mut(&key));
         if let Some(loaded) = &mut loaded {
-            loaded.thread.apply(&entry);
+            loaded.apply(&entry, &self.log.catalog);
         }
         if persistence == Persistence::Private {
             return self.log.append_private(entry);

@@ -34,6 +34,25 @@ pub struct ThreadName {
     pub private: bool,
 }
 
+/// The scopes that a call is about.
+#[derive(Default, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub enum ScopeFilter {
+    #[default]
+    All,
+    /// `None` is the scope of the threads that name none.
+    Only(Option<String>),
+}
+
+impl ScopeFilter {
+    pub fn admits(&self, scope: Option<&str>) -> bool {
+        match self {
+            ScopeFilter::All => true,
+            ScopeFilter::Only(only) => only.as_deref() == scope,
+        }
+    }
+}
+
 /// A thread as the vault knows it.
 #[derive(Clone)]
 pub struct ThreadRef {

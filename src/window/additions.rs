@@ -22,7 +22,7 @@ pub struct Candidate {
     pub words: [String; 3],
     /// Every id whose forgetting must erase the line.
     pub sources: Vec<Id>,
-    /// The line is not needed if the model can see one of these.
+    /// The line is not needed if the model can see one of these. A withdrawal is needed if it can.
     pub shown_by: Vec<Id>,
     /// Lines with a time are read in its order, after the others.
     pub time: Option<(Millis, usize, usize)>,
@@ -64,6 +64,8 @@ pub struct Visible {
     pub attached: Vec<Id>,
     /// The facts and retained rules that no later turn has withdrawn.
     pub claims: Vec<Claim>,
+    /// What earlier turns have withdrawn.
+    withdrawn: Vec<Id>,
 }
 
 impl Visible {
@@ -83,6 +85,7 @@ impl Visible {
                 if given.why == Why::Withdrawn {
                     visible.claims.retain(|claim| claim.id != given.id);
                     visible.ids.remove(&given.id);
+                    visible.withdrawn.push(given.id);
                 } else if visible.ids.insert(given.id) && (given.why == Why::Fact || given.why.is_rule()) {
                     visible.claims.push(Claim {
                         id: given.id,
@@ -98,7 +101,11 @@ impl Visible {
     /// Whether a line would tell the model nothing.
     pub fn shows(&self, line: &Candidate) -> bool {
         match line.why {
-            Why::Withdrawn => self.claims.iter().all(|claim| claim.id != line.id),
+            Why::Withdrawn => {
+                let is_said = line.shown_by.iter().any(|id| self.ids.contains(id))
+                    && !self.withdrawn.contains(&line.id);
+                !is_said && self.claims.iter().all(|claim| claim.id != line.id)
+            }
             Why::Attached if self.attached.contains(&line.id) => true,
             _ => line.shown_by.iter().any(|id| self.ids.contains(id)),
         }

@@ -3,10 +3,13 @@
 use super::path::Step;
 use super::{History, Layout, Window};
 use crate::base::{Code, Error, Role};
+use crate::formats::request::MAX_BYTES;
 
 /// A cut keeps about this share of the room, or anything in the range if a topic starts there.
 const KEPT: f32 = 0.5;
 const KEPT_AT_TOPIC: std::ops::RangeInclusive<f32> = 0.35..=0.62;
+/// A window is cut at this size, which is what a provider may mean by 32 MB.
+const CUT_BYTES: usize = 32_000_000;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -31,14 +34,18 @@ impl Limits {
     }
 
     pub fn over_limit(&self, window: &Window) -> bool {
-        self.limit.is_some_and(|limit| self.corrected(window.tokens) > limit)
+        window.bytes > MAX_BYTES || self.limit.is_some_and(|limit| self.corrected(window.tokens) > limit)
     }
 
     pub fn is_exceeded(&self, window: &Window) -> bool {
-        self.over_budget(window) || self.over_limit(window)
+        self.over_budget(window) || self.over_limit(window) || window.bytes > CUT_BYTES
     }
 
     pub fn refusal(&self, window: &Window) -> Error {
+        if window.bytes > MAX_BYTES {
+            return Code::TooLarge
+                .because("the request is larger than 32 MiB with everything optional left out");
+        }
         let (tokens, limit) = (self.corrected(window.tokens), self.limit.unwrap_or_default());
         Code::TooLarge.because(format!(
             "the request needs {tokens} tokens with everything optional left out, and the limit is {limit}"
@@ -78,13 +85,15 @@ impl History<'_> {
         })
     }
 
-    /// The start of a window that leaves half of `room` free, `reserved` counted in. It is not before `floor`.
+    /// The start of a window that leaves half of `room` free, `reserved` counted in, and half of the bytes. It is
+    /// not before `floor`.
     pub fn deep_start(&self, floor: usize, room: u32, reserved: u32) -> usize {
         let (latest, newest) = (self.latest_start(floor), self.turn());
-        let (mut best, mut topic, mut kept) = (latest, None, reserved);
+        let (mut best, mut topic, mut kept, mut bytes) = (latest, None, reserved, self.envelope.bytes);
         for at in (floor..self.path.len()).rev() {
             kept = kept.saturating_add(self.bare_cost(at, newest));
-            let share = kept as f32 / room.max(1) as f32;
+            bytes += self.path[at].message.bytes();
+            let share = (kept as f32 / room.max(1) as f32).max(bytes as f32 / CUT_BYTES as f32);
             if share > *KEPT_AT_TOPIC.end() {
                 break;
             }
@@ -126,7 +135,7 @@ impl History<'_> {
         let mut results = self.path[layout.start..read.max(layout.start)].iter().filter(is_result).peekable();
         while limits.over_limit(&window) && results.peek().is_some() {
             let mut excess =
-                window.tokens.saturating_sub(limits.uncorrected(limits.limit.unwrap_or_default())).max(1);
+                window.tokens.saturating_sub(limits.uncorrected(limits.limit.unwrap_or(u32::MAX))).max(1);
             while excess > 0
                 && let Some(result) = results.next()
             {

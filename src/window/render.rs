@@ -69,6 +69,8 @@ pub struct Window {
     pub tokens: u32,
     /// The share of the document in hand.
     pub document_tokens: u32,
+    /// The size of the whole request as JSON.
+    pub bytes: usize,
     pub prefix: Id,
     /// It holds thinking that could not be stripped, behind a prefix that may not be the signed one.
     pub doubtful: bool,
@@ -276,6 +278,7 @@ impl History<'_> {
             messages: vec![],
             tokens: 0,
             document_tokens: 0,
+            bytes: self.envelope.bytes + self.lead.iter().map(|message| message.bytes()).sum::<usize>(),
             prefix: Id::default(),
             doubtful: false,
         };
@@ -312,6 +315,7 @@ impl History<'_> {
                 (window.tokens, window.document_tokens) = (0, 0);
             }
             window.tokens = window.tokens.saturating_add(self.cost(step, message));
+            window.bytes += message.bytes();
             if self.document == Some(at) {
                 window.document_tokens = self.counter.message(&step.message);
             }

@@ -63,3 +63,135 @@ for (const { said, word, rule } of LANGUAGES) {
     assert.doesNotMatch(await exported(memory), word);
   });
 }
+
+const CONDITIONS = [
+  {
+    said: "I have asthma.",
+    word: /asthma/i,
+    answer: "Since you have asthma, warm up slowly. Bring a towel.",
+    stays: /Bring a towel/,
+    later: ["Suggest a sport.", "Swimming is kind to asthma."],
+    asked: "Is there any health condition I should mind when I exercise?",
+    elsewhere: "Yes, mind your asthma. Stretch first.",
+  },
+  {
+    said: "我有哮喘。",
+    word: /哮喘/,
+    answer: "既然你有哮喘，请慢慢热身。记得带毛巾。",
+    stays: /带毛巾/,
+    later: ["推荐一项运动。", "游泳对哮喘有好处。"],
+    asked: "我的身体适合锻炼吗？怎么慢慢热身？",
+    elsewhere: "注意你的哮喘。先拉伸。",
+  },
+];
+
+for (const { said, word, answer, stays, later, asked, elsewhere } of CONDITIONS) {
+  for (const kind of ["message", "fact", "thread"]) {
+    test(`${word.source}: a forgotten ${kind} takes the sentences that repeat it, and no others`, async (t) => {
+      const memory = await memoryFor(t);
+      const chat = new Chat(memory.thread("t"));
+      await chat.turn(said, answer);
+      await chat.turn(...later);
+      const other = new Chat(memory.thread("other"));
+      assert.match(textOf((await other.turn(asked, elsewhere)).request), word);
+      const ids = { message: (await chat.thread.entries())[0].id, fact: (await memory.facts())[0].id, thread: "t" };
+      await memory.forget(ids[kind]);
+      const left = await exported(memory);
+      assert.doesNotMatch(left, word);
+      assert.match(left, /Stretch first|先拉伸/);
+      if (kind !== "thread") assert.match(left, stays);
+      assert.doesNotMatch(JSON.stringify([await memory.threads(), await chat.thread.summaries()]), /\*/);
+    });
+  }
+}
+
+test("a thread that was never given the words keeps what it says of them", async (t) => {
+  const memory = await memoryFor(t);
+  const other = new Chat(memory.thread("other"));
+  await other.turn("What is asthma?", "Asthma narrows the airways.");
+  await new Chat(memory.thread("t")).turn("I have asthma.");
+  await memory.forget((await memory.facts())[0].id);
+  assert.equal((await other.thread.entries())[1].text, "Asthma narrows the airways.");
+});
+
+test("a title skips forgotten words, and one that the app gave goes if it has them", async (t) => {
+  const memory = await memoryFor(t);
+  const history = [user("I have asthma. Which bikes suit hilly roads?"), assistant("Light ones.")];
+  await memory.thread("plain").add(history);
+  await memory.thread("named").add(history, { title: "Cycling with asthma" });
+  await memory.thread("neutral").add(history, { title: "Cycling" });
+  await memory.forget((await memory.facts())[0].id);
+  assert.deepEqual(Object.fromEntries((await memory.threads()).map(({ id, title }) => [id, title])), {
+    plain: "Which bikes suit hilly roads?",
+    named: "Which bikes suit hilly roads?",
+    neutral: "Cycling",
+  });
+  assert.doesNotMatch(await exported(memory), /asthma/);
+});
+
+test("regenerated answers go with their turn", async (t) => {
+  const memory = await memoryFor(t);
+  const chat = new Chat(memory.thread("t"));
+  await chat.turn("Write to my landlord.", "Dear Mr Quillfeather, the roof leaks.");
+  chat.history.length = 0;
+  await chat.turn("Write to my landlord.", "Hello, please call me.");
+  await memory.forget((await chat.thread.entries())[0].id);
+  assert.doesNotMatch(await exported(memory), /Quillfeather/);
+});
+
+test("forgetting a correction does not bring the wrong value back", async (t) => {
+  const memory = await memoryFor(t);
+  const chat = new Chat(memory.thread("t"));
+  await chat.turn("I live in Ghent.");
+  await memory.forget((await memory.editFact((await memory.facts())[0].id, { value: "Bruges" })).id);
+  assert.deepEqual(await memory.facts({ status: "all" }), []);
+  assert.doesNotMatch(await exported(memory), /Ghent|Bruges/);
+
+  await chat.turn("I live in Porto.");
+  await chat.turn("I moved to Braga.");
+  await memory.forget((await memory.facts())[0].id);
+  const all = await memory.facts({ status: "all" });
+  assert.deepEqual(
+    all.map(({ value, status }) => [value, status]),
+    [["Porto", "replaced"]],
+  );
+});
+
+test("a fact that was only locked goes with its thread", async (t) => {
+  const memory = await memoryFor(t);
+  await new Chat(memory.thread("t")).turn("I live in Ghent.");
+  const [{ id, value }] = await memory.facts();
+  await memory.editFact(id, { value, locked: true });
+  await memory.forget("t");
+  assert.doesNotMatch(await exported(memory), /Ghent/);
+});
+
+for (const history of ["app", "stored"]) {
+  test(`${history} history: after a thread is forgotten, the same words said again are stored`, async (t) => {
+    const memory = await memoryFor(t);
+    for (let round = 0; round < 3; round++) {
+      const chat = new Chat(memory.thread("t", { history }));
+      for (const said of ["I live in Ghent.", "Suggest a walk."]) {
+        await chat.turn(said);
+        if (history === "stored") chat.history = [];
+      }
+      assert.equal((await chat.thread.entries()).length, 4);
+      assert.equal((await memory.facts()).length, 1);
+      await memory.forget("t");
+      assert.doesNotMatch(await exported(memory), /Ghent/);
+    }
+  });
+}
+
+test("a forgotten thread's old history is not stored again when the app carries on with it", async (t) => {
+  const memory = await memoryFor(t);
+  const chat = new Chat(memory.thread("t"));
+  await chat.turn("I ski.", "Nice.");
+  await chat.turn("I live in Ghent.");
+  await memory.forget("t");
+  await chat.turn("Suggest a walk.", "Try the canal.");
+  await chat.turn("How long is it?", "An hour.");
+  const texts = (await chat.thread.entries()).map(({ text }) => text);
+  assert.deepEqual(texts, ["Suggest a walk.", "Try the canal.", "How long is it?", "An hour."]);
+  assert.doesNotMatch(await exported(memory), /Ghent|I ski/);
+});

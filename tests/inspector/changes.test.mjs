@@ -22,7 +22,7 @@ test("a second value keeps the first, unless the user asks for the new one alone
   await add("Berth", "14");
   await confirm();
   const values = await vault(async (memory) => (await memory.facts()).map(({ value }) => value));
-  assert.deepEqual(values, ["sesame, kiwi", "14"]);
+  assert.deepEqual(values, ["sesame", "kiwi", "14"]);
 });
 
 test("the forget dialog lists what else will go, and that is what goes", async (t) => {

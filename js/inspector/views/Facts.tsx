@@ -95,19 +95,21 @@ function FactDialog({ old }: { old?: Fact }): VNode {
     say(words.saved);
   }
 
-  /** `remember` replaces a key's values, and only the core knows which keys are the same, so this looks at what went. */
   async function add(key: string, value: string, locked: boolean): Promise<VNode | void> {
-    const before = await memory.facts();
-    const added = await memory.remember(key, value, { locked });
-    const after = new Set((await memory.facts()).map(({ id }) => id));
-    const lost = before.filter((fact) => !after.has(fact.id) && fact.value.toLowerCase() !== value.toLowerCase());
-    if (lost.length === 0) return say(words.saved);
-    const all = words.listed([...lost.map((fact) => fact.value), value]);
-    const both = await memory.editFact(added.id, { value: all, locked: locked || lost.some((fact) => fact.locked) });
-    const replace = (): Promise<void> => memory.editFact(both.id, { value, locked }).then(() => say(words.saved));
+    const added = await memory.remember(key, value, { locked, add: true });
+    const active = async (): Promise<Fact[]> =>
+      (await memory.history(added.id)).filter(({ status }) => status === "active");
+    const all = await active();
+    if (all.length < 2) return say(words.saved);
+    async function replace(): Promise<void> {
+      const kept = await memory.remember(key, value, { locked });
+      // Values of a list that chats taught, such as allergies, outlast `remember`.
+      for (const { id } of await active()) if (id !== kept.id) await memory.dismiss(id);
+      say(words.saved);
+    }
     return (
       <Dialog title={words.keptBoth} action={words.keepOnlyNew} onSubmit={replace}>
-        <Stored text={`${both.key}: ${both.value}`} look="quote" />
+        <Stored text={`${added.key}: ${words.listed(all.map((fact) => fact.value))}`} look="quote" />
         <p class="muted">{words.keptBothNote}</p>
       </Dialog>
     );

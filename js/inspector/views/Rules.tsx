@@ -78,7 +78,7 @@ function checkFrom(answers: Answers, old: Rule | undefined): Check | undefined {
   return format && { format };
 }
 
-/** A rule has no edit of its own: the new one is pinned, and then the old one is forgotten. */
+/** A rule has no edit of its own: the new one is pinned in place of the old. */
 function RuleDialog({ old, threads = [] }: { old?: Rule; threads?: ThreadSummary[] }): VNode {
   const { memory, words, say } = useInspector();
   const [choice, setChoice] = useState("");
@@ -87,10 +87,10 @@ function RuleDialog({ old, threads = [] }: { old?: Rule; threads?: ThreadSummary
     if (text === old?.text && (answers.text("check") === "keep" || (!check && (old.evident || !old.check)))) return;
     const thread = old?.thread ?? answers.text("thread");
     const scope = old ? old.scope : threads.find(({ id }) => id === thread)?.scope;
+    const options = { check, replaces: old?.id };
     const pinned = await (thread
-      ? memory.thread(thread, { scope }).pin(text, { check })
-      : memory.pin(text, { check, scope }));
-    if (old && old.id !== pinned.id) await memory.forget(old.id);
+      ? memory.thread(thread, { scope }).pin(text, options)
+      : memory.pin(text, { ...options, scope }));
     say(pinned.warning ? words.vague(pinned.warning) : words.saved);
   }
   const kind = WITH_VALUE.find((name) => name === choice);
@@ -127,7 +127,6 @@ function RuleDialog({ old, threads = [] }: { old?: Rule; threads?: ThreadSummary
         </select>
       </Field>
       {kind && <Field key={kind} label={words.checkValues[kind]} name="value" {...valueType} />}
-      {old?.source && <p class="muted">{words.editTaughtNote}</p>}
     </Dialog>
   );
 }

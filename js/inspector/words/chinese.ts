@@ -144,7 +144,6 @@ export const chinese: Wording = {
   oneThread: "单个对话",
   pinned: "手动固定",
   pinnedIn: (title) => `固定于“${title}”`,
-  editTaughtNote: "保存后会固定新的措辞，并删除当初说出旧规则的那句话。",
   vague: () => "已保存，但这条规则比较笼统，模型可能难以遵守。请写明具体要做或不做什么。",
   checkAnswers: "如何检查回答",
   keepCheck: (checks) => `保持不变：${checks.join("；")}`,

@@ -125,7 +125,6 @@ export const english = {
   oneThread: "One thread",
   pinned: "Pinned",
   pinnedIn: (title: string) => `Pinned in “${title}”`,
-  editTaughtNote: "Saving pins the new wording and erases the sentence that taught the old one.",
   vague: (why: string) => `Saved, but it may be hard to follow: ${why}`,
   checkAnswers: "Check answers for",
   keepCheck: (checks: string[]) => `As now: ${checks.join("; ")}`,

@@ -14,6 +14,10 @@ function failure(cause: unknown, doing: string): KedgeError {
   return toKedgeError(cause, "store_failed", doing);
 }
 
+function isLost(cause: unknown): boolean {
+  return cause instanceof DOMException && !["QuotaExceededError", "ConstraintError"].includes(cause.name);
+}
+
 function requireSupport(): void {
   if (typeof indexedDB === "undefined") throw new Error("this runtime has no IndexedDB; pass another `store`");
   if (!navigator.locks || !crypto.subtle) throw new Error("the page must be served over HTTPS or from localhost");
@@ -69,7 +73,13 @@ export function indexedDbStore(name: string): Store {
         if (connection !== attempt) continue;
         if (database.isOpen) {
           if (used === false) used = true;
-          return await work(database);
+          try {
+            return await work(database);
+          } catch (cause) {
+            // Safari can lose a connection without saying so. Only a new one works again.
+            if (connection === attempt && isLost(cause)) await close();
+            throw cause;
+          }
         }
         // Going on in a new, empty database would leave half a vault there.
         if (used) throw new Error("the database was deleted while in use");

@@ -8,14 +8,14 @@ use crate::engine::context::Context;
 use crate::engine::search::names_file;
 use crate::formats::request;
 use crate::storage::log::Catalog;
-use crate::storage::thread_key;
+use crate::storage::{ScopeFilter, thread_key};
 
 #[derive(Deserialize, Tsify)]
 pub struct FindAttachments {
     query: String,
     limit: usize,
     thread: Option<String>,
-    scope: Option<String>,
+    scope: ScopeFilter,
 }
 
 #[derive(Serialize, Tsify)]
@@ -43,8 +43,7 @@ pub async fn find(cx: &mut Context, args: FindAttachments) -> Result<Vec<Attachm
     }
     let named = args.thread.as_deref().map(thread_key);
     let allow = |catalog: &Catalog, thread| {
-        named.is_none_or(|key| key == thread)
-            && (args.scope.is_none() || args.scope.as_deref() == catalog.scope_of(thread))
+        named.is_none_or(|key| key == thread) && args.scope.admits(catalog.scope_of(thread))
     };
     let mut holders = cx.search.holders(&mut cx.vault, &cx.env, &args.query, &allow).await?;
     holders.truncate(args.limit);

@@ -61,15 +61,21 @@ async fn add_to_thread(cx: &mut Context, add: Add) -> Result<Added> {
         let (message, known) = (Rc::new(Message::checked(vec![item])?), cx.vault.thread(thread.key));
         let digest =
             if add.imported { known.digest_of_imported(&message) } else { known.digest_of(&message, false) };
-        Ok(Arrival { digest, ..Arrival::new(message, at.unwrap_or(cx.env.now)) })
+        Ok(Arrival {
+            digest,
+            is_fresh: at.is_none() && !add.whole,
+            ..Arrival::new(message, at.unwrap_or(cx.env.now))
+        })
     };
     let arrivals: Vec<Arrival> = items.into_iter().map(arrive).collect::<Result<_>>()?;
     let alignment =
         ingest::align(cx, thread.key, &arrivals, if add.whole { Manner::Whole } else { Manner::Append });
     let ids: Vec<Id> = alignment.placements.iter().map(|placed| placed.id).collect();
     let tombstones = &cx.vault.catalog().standing.tombstones;
-    let new =
-        alignment.placements.iter().filter(|placed| placed.is_new && !tombstones.has(placed.id)).count();
+    let new = alignment.placements.iter().zip(&arrivals).filter(|(placed, arrival)| {
+        placed.is_new && !tombstones.has(placed.id) && !arrival.is_from_forgotten(&cx.vault, thread.key)
+    });
+    let new = new.count();
     if let Some(&last) = ids.last() {
         let writer = thread.writer(cx.env.now, counterpart(last));
         let title = add.title.filter(|_| new > 0).map(|title| cx.settings.redactor.mask(&title).into_owned());

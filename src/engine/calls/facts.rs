@@ -3,15 +3,17 @@
 use serde::Deserialize;
 use tsify::Tsify;
 
+use super::forget;
 use crate::base::{Code, Id, Result};
 use crate::engine::context::Context;
-use crate::memory::facts::{Change, Edge, Fact, Ledger, Remember, Status, View};
-use crate::storage::log::{Action, Op};
+use crate::memory::facts::{Change, Edge, Entry, Fact, Kind, Ledger, Remember, Status, View};
+use crate::storage::log::{Action, Op, Strike};
+use crate::storage::{ScopeFilter, Writer};
 
 #[derive(Deserialize, Tsify)]
 pub struct ListFacts {
     /// With a scope, what its threads can be given; without one, the facts of every scope.
-    scope: Option<String>,
+    scope: ScopeFilter,
     /// Without one, facts of any status.
     status: Option<Status>,
 }
@@ -35,7 +37,7 @@ pub enum MarkFact {
 #[derive(Deserialize, Tsify)]
 pub struct Signal {
     event: String,
-    scope: Option<String>,
+    scope: ScopeFilter,
 }
 
 #[derive(Deserialize, Tsify)]
@@ -48,10 +50,11 @@ fn read<T>(cx: &Context, read: impl FnOnce(&Ledger, &View) -> T) -> T {
     cx.vault.catalog().read_facts(cx.env.now, None, read)
 }
 
-fn log_change(cx: &mut Context, call: &str, change: Change) {
+fn log_change(cx: &mut Context, call: &str, change: Change) -> Writer {
     let writer = cx.writer();
     cx.vault.audit(writer, Action::Write, call, change.fact().into_iter().collect());
     cx.vault.write(writer, Op::Fact(change));
+    writer
 }
 
 /// Logs a change to a fact, and returns the fact as it then stands.
@@ -66,18 +69,34 @@ fn audited(cx: &mut Context, call: &str, facts: Vec<Fact>) -> Result<Vec<Fact>> 
 }
 
 pub async fn remember(cx: &mut Context, fact: Remember) -> Result<Fact> {
-    let (id, now) = (cx.vault.new_id(), cx.vault.log.latest(cx.env.now));
+    let (id, now) = (cx.vault.new_id(), cx.env.now);
     let change = cx.vault.catalog().read_facts(now, None, |facts, view| facts.remember(fact, id, view))?;
     change_fact(cx, "remember", id, change)
 }
 
 pub async fn edit(cx: &mut Context, EditFact { id, value, locked }: EditFact) -> Result<Fact> {
-    let (new, now) = (cx.vault.new_id(), cx.vault.log.latest(cx.env.now));
+    let (new, now) = (cx.vault.new_id(), cx.env.now);
     let change = cx
         .vault
         .catalog()
         .read_facts(now, None, |facts, view| facts.correct(id, value, locked, new, view))?;
-    change_fact(cx, "editFact", new, change)
+    let words = reworded(cx, id, &change).await?;
+    let writer = log_change(cx, "editFact", change);
+    if !words.is_empty() {
+        cx.vault.write(writer, Op::Withdraw(words));
+    }
+    read(cx, |facts, view| facts.fact(new, view))
+}
+
+/// A preference is sent in the user's words, so a correction withdraws the old ones and whatever repeats them.
+async fn reworded(cx: &mut Context, id: Id, change: &Change) -> Result<Vec<Strike>> {
+    if !matches!(change, Change::Set(entry) if entry.kind == Kind::Preference && entry.taught.is_none()) {
+        return Ok(vec![]);
+    }
+    let old: Vec<Entry> = cx.vault.catalog().facts.lineage(id).into_iter().cloned().collect();
+    let mut strikes = forget::words_of(cx, &old).await?.echoes(cx).await?;
+    strikes.extend(old.iter().filter_map(forget::sentence_of));
+    Ok(strikes)
 }
 
 pub async fn mark(cx: &mut Context, mark: MarkFact) -> Result<Fact> {
@@ -95,17 +114,23 @@ pub async fn signal(cx: &mut Context, Signal { event, scope }: Signal) -> Result
     if event.is_empty() {
         return Err(Code::InvalidArgument.because("a signal's event must have a name"));
     }
-    log_change(cx, "signal", Change::Signal(event, scope));
+    let signal = match scope {
+        ScopeFilter::All => Change::Signal(event, None),
+        ScopeFilter::Only(None) => Change::UnscopedSignal(event),
+        ScopeFilter::Only(scope) => Change::Signal(event, scope),
+    };
+    log_change(cx, "signal", signal);
     Ok(())
 }
 
 pub async fn list(cx: &mut Context, ListFacts { scope, status }: ListFacts) -> Result<Vec<Fact>> {
-    let facts = cx.vault.catalog().read_facts(cx.env.now, scope.as_deref(), |facts, view| {
-        if scope.is_some() && status == Some(Status::Active) {
+    let only = if let ScopeFilter::Only(only) = &scope { Some(only.as_deref()) } else { None };
+    let facts = cx.vault.catalog().read_facts(cx.env.now, only.flatten(), |facts, view| {
+        if only.is_some() && status == Some(Status::Active) {
             return facts.active(view);
         }
         let mut all = facts.with_status(status, view);
-        all.retain(|fact| scope.is_none() || fact.scope == scope);
+        all.retain(|fact| scope.admits(fact.scope.as_deref()));
         all
     });
     audited(cx, "facts", facts)

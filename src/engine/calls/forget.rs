@@ -6,9 +6,11 @@ use rustc_hash::FxHashSet;
 
 use crate::base::{Code, Id, Result, Role, Said};
 use crate::engine::context::Context;
+use crate::engine::echoes::Words;
 use crate::language::text;
+use crate::memory::facts::{self, Change};
 use crate::storage::log::{Action, Op, Strike, Tombstone};
-use crate::storage::thread::{Node, cues};
+use crate::storage::thread::{Node, Thread, cues};
 use crate::storage::{private_key, thread_key};
 
 /// Erases the message, fact, rule or thread with this id. Doing so twice is no error.
@@ -17,14 +19,14 @@ pub async fn forget(cx: &mut Context, target: String) -> Result<()> {
     let (id, key) = (target.parse::<Id>().ok(), thread_key(target));
     let catalog = cx.vault.catalog();
     let is_private = catalog.threads.contains_key(&private_key(target));
-    let mut tombstone = match id {
+    let tombstone = match id {
         Some(id) if catalog.standing.tombstones.has(id) => return Ok(()),
-        Some(id) if catalog.origins.contains_key(&id) => fact_or_rule(cx, id).await?,
-        Some(id) if cx.vault.record_of(id).is_some() => message_and_copies(cx, id).await?,
+        Some(id) if !catalog.facts.lineage(id).is_empty() => fact(cx, id).await?,
+        Some(id) if catalog.origins.contains_key(&id) => rule(cx, id).await?,
+        Some(id) if cx.vault.record_of(id).is_some() => message(cx, id).await?,
         Some(id) if let Some(thread) = cx.vault.log.private_thread_of(id) => {
-            let (writer, tombstone) = (cx.writer(), Tombstone { ids: vec![id], ..Tombstone::default() });
-            let entry =
-                cx.vault.log.stamp(writer.now, writer.trace, Some(thread), Op::Forget(Rc::new(tombstone)));
+            let (writer, tombstone) = (cx.writer(), Rc::new(message(cx, id).await?));
+            let entry = cx.vault.log.stamp(writer.now, writer.trace, Some(thread), Op::Forget(tombstone));
             cx.vault.log.erase_private(entry);
             return Ok(());
         }
@@ -35,50 +37,96 @@ pub async fn forget(cx: &mut Context, target: String) -> Result<()> {
         }
         _ => return Err(Code::NotFound.because("no message, fact, rule or thread has this id")),
     };
+    erase(cx, tombstone).await?;
+    if is_private {
+        cx.vault.log.drop_private(private_key(target));
+    }
+    Ok(())
+}
+
+/// Erases what a tombstone names, and the attachments that nothing else uses.
+pub async fn erase(cx: &mut Context, mut tombstone: Tombstone) -> Result<()> {
     let (catalog, doomed) = (cx.vault.catalog(), tombstone.ids.iter().copied().collect::<FxHashSet<Id>>());
     let unused = |users: &[Id]| users.iter().all(|user| doomed.contains(user));
     tombstone.blobs =
         catalog.blob_users.iter().filter(|(_, users)| unused(users)).map(|(blob, _)| *blob).collect();
+    tombstone.strikes.retain(|strike| !doomed.contains(&strike.message));
 
     let (writer, ids) = (cx.writer(), tombstone.thread.iter().chain(&tombstone.ids).copied().collect());
     cx.vault.erase(writer, tombstone).await?;
-    if is_private {
-        cx.vault.log.drop_private(private_key(target));
-    }
     cx.vault.audit(writer, Action::Delete, "forget", ids);
     Ok(())
 }
 
-/// What forgetting a fact erases: every time that it was said, and each sentence that said it.
-fn fact(cx: &Context, id: Id) -> Option<Tombstone> {
-    let mut tombstone = Tombstone::default();
-    for entry in cx.vault.catalog().facts.echoes(id) {
-        tombstone.ids.push(entry.id);
-        let taught = entry.taught.iter();
-        tombstone
-            .strikes
-            .extend(taught.map(|taught| Strike { message: taught.message, range: taught.start..taught.end }));
-    }
-    (!tombstone.ids.is_empty()).then_some(tombstone)
+/// Adds to a tombstone the echoes of `words`, the facts and rules that those taught again, and titles that share them.
+pub async fn add_echoes(cx: &mut Context, words: &Words, tombstone: &mut Tombstone) -> Result<()> {
+    let (echoes, catalog) = (words.echoes(cx).await?, cx.vault.catalog());
+    let echoing: FxHashSet<Id> = echoes.iter().map(|echo| echo.message).collect();
+    let taught = echoes.iter().flat_map(|echo| catalog.facts.taught_in(echo.message, echo.range.clone()));
+    tombstone.ids.extend(taught.filter(|fact| words.wording.touches(fact.subject())).map(|fact| fact.id));
+    let rules = catalog.all_rules().map(|ruled| &ruled.rule);
+    let said = rules.filter(|rule| rule.source.is_some_and(|source| echoing.contains(&source)));
+    tombstone.ids.extend(said.filter(|rule| words.wording.touches(&rule.text)).map(|rule| rule.id));
+    tombstone.strikes.extend(echoes);
+
+    let title = |key: Id| catalog.threads.get(&key)?.setup.title.as_deref();
+    let titled = words.threads().filter(|&key| title(key).is_some_and(|title| words.wording.touches(title)));
+    tombstone.titles.extend(titled);
+    Ok(())
 }
 
-/// A fact or rule that was taught goes with the sentence that taught it.
-async fn fact_or_rule(cx: &mut Context, id: Id) -> Result<Tombstone> {
-    if let Some(tombstone) = fact(cx, id) {
-        return Ok(tombstone);
+/// A fact goes with every time that it was said and the values that it corrected, and each sentence that said them.
+async fn fact(cx: &mut Context, id: Id) -> Result<Tombstone> {
+    let ledger = &cx.vault.catalog().facts;
+    let lineage: Vec<facts::Entry> = ledger.lineage(id).into_iter().cloned().collect();
+    let mut tombstone =
+        Tombstone { ids: lineage.iter().map(|fact| fact.id).collect(), ..Tombstone::default() };
+    tombstone.strikes.extend(lineage.iter().filter_map(sentence_of));
+    let words = words_of(cx, &lineage).await?;
+    add_echoes(cx, &words, &mut tombstone).await?;
+
+    // The values that it replaced are no truer for its going.
+    let (writer, catalog) = (cx.writer(), cx.vault.catalog());
+    let replaced =
+        catalog.read_facts(cx.env.now, None, |facts, view| facts.replaced_only_by(&tombstone.ids, view));
+    replaced.into_iter().for_each(|fact| cx.vault.write(writer, Op::Fact(Change::Retire(fact))));
+    Ok(tombstone)
+}
+
+pub fn sentence_of(fact: &facts::Entry) -> Option<Strike> {
+    fact.taught.as_ref().map(|taught| Strike { message: taught.message, range: taught.start..taught.end })
+}
+
+/// What some facts say, and the sentences that taught them, without the other facts of those sentences.
+pub async fn words_of(cx: &mut Context, facts: &[facts::Entry]) -> Result<Words> {
+    let mut words = Words::default();
+    facts.iter().for_each(|fact| words.add_fact(fact.id, fact.subject()));
+    let sentences: Vec<Strike> = facts.iter().filter_map(sentence_of).collect();
+    for Strike { message, range } in &sentences {
+        let mates = cx.vault.catalog().facts.taught_in(*message, range.clone());
+        let others = mates.filter(|mate| facts.iter().all(|fact| fact.id != mate.id));
+        others.for_each(|other| words.wording.spare(other.subject()));
     }
+    for Strike { message, range } in sentences {
+        words.add(cx, message, Some(range)).await?;
+    }
+    Ok(words)
+}
+
+/// A rule that was said goes with the sentence that said it.
+async fn rule(cx: &mut Context, id: Id) -> Result<Tombstone> {
     let rules = || cx.vault.catalog().all_rules().map(|ruled| (ruled.rule.clone(), ruled.thread));
     let mut tombstone = Tombstone::default();
     let Some((rule, _)) = rules().find(|(rule, _)| rule.id == id && rule.source.is_some()) else {
         return Ok(Tombstone { ids: vec![id], ..tombstone });
     };
-    let echoes: Vec<_> =
-        rules().filter(|(echo, _)| echo.text == rule.text && echo.reach == rule.reach).collect();
+    let alike: Vec<_> =
+        rules().filter(|(other, _)| other.text == rule.text && other.reach == rule.reach).collect();
     let wanted = text::terms(&rule.text);
-    for (echo, key) in echoes {
-        let Some((source, key)) = echo.source.zip(key) else { continue };
+    for (other, key) in alike {
+        let Some((source, key)) = other.source.zip(key) else { continue };
         cx.vault.load(&[key]).await?;
-        tombstone.ids.push(echo.id);
+        tombstone.ids.push(other.id);
         let thread = cx.vault.thread(key);
         let Some(Said { text, .. }) = thread.node(source).and_then(Node::said) else { continue };
         let shared =
@@ -91,38 +139,83 @@ async fn fact_or_rule(cx: &mut Context, id: Id) -> Result<Tombstone> {
             tombstone.strikes.extend(said.text.match_indices(sentence).map(strike));
         }
     }
+    let mut words = Words::default();
+    for Strike { message, range } in tombstone.strikes.clone() {
+        words.add(cx, message, Some(range)).await?;
+    }
+    add_echoes(cx, &words, &mut tombstone).await?;
     Ok(tombstone)
 }
 
-/// A branch that is out of view may hold the same message again, a draft of it, or a side request that quotes it.
-async fn message_and_copies(cx: &mut Context, id: Id) -> Result<Tombstone> {
-    let mut ids = vec![id];
-    if let Some(thread) = cx.vault.thread_of(id).await?.map(|key| cx.vault.thread(key))
-        && let Some((node, said)) = thread.node(id).and_then(|node| Some((node, node.said()?)))
-    {
-        let holds_it = |other: Said| {
-            cues::is_distinctive(said.text)
-                && (other.text.contains(said.text) || cues::is_edit(other.text, said.text))
-        };
-        let hidden =
-            thread.nodes().iter().filter(|other| !cx.vault.catalog().standing.is_shown(other.stored.id));
-        let copies = hidden
-            .filter(|other| other.stored.digest == node.stored.digest || other.said().is_some_and(holds_it));
-        ids.extend(copies.map(|copy| copy.stored.id).filter(|&copy| copy != id));
+async fn message(cx: &mut Context, id: Id) -> Result<Tombstone> {
+    let mut tombstone = Tombstone { ids: vec![id], ..Tombstone::default() };
+    let Some(key) = cx.vault.thread_of(id).await? else { return Ok(tombstone) };
+    let catalog = cx.vault.catalog();
+    tombstone.ids.extend(versions(cx.vault.thread(key), id, &|id| catalog.standing.is_shown(id)));
+
+    let mut words = Words::of(cx, id, None).await?;
+    let taught = cx.vault.catalog().facts.taught_in(id, 0..usize::MAX);
+    taught.for_each(|fact| words.add_fact(fact.id, fact.subject()));
+    add_echoes(cx, &words, &mut tombstone).await?;
+    Ok(tombstone)
+}
+
+/// What is out of view and goes with a message: its drafts and the requests that quote it, each with its answers,
+/// and the answers to it that were regenerated.
+fn versions(thread: &Thread, id: Id, is_shown: &dyn Fn(Id) -> bool) -> Vec<Id> {
+    let Some((node, said)) = thread.node(id).and_then(|node| Some((node, node.said()?))) else {
+        return vec![];
+    };
+    let holds_it = |other: Said| {
+        cues::is_distinctive(said.text)
+            && (other.text.contains(said.text) || cues::is_edit(other.text, said.text))
+    };
+    let (mut taken, mut others) = (FxHashSet::from_iter([id]), vec![]);
+    // In reading order, a message comes after its parent.
+    for other in thread.nodes().iter().filter(|other| other.stored.id != id && !is_shown(other.stored.id)) {
+        let Some(words) = other.said() else { continue };
+        let is_draft = other.stored.parent == node.stored.parent && words.role == said.role;
+        let answers =
+            words.role != Role::User && other.stored.parent.is_some_and(|parent| taken.contains(&parent));
+        if is_draft || answers || other.stored.digest == node.stored.digest || holds_it(words) {
+            taken.insert(words.id);
+            others.push(words.id);
+        }
     }
-    Ok(Tombstone { ids, ..Tombstone::default() })
+    others
 }
 
 async fn whole_thread(cx: &mut Context, key: Id) -> Result<Tombstone> {
     cx.vault.load(&[key]).await?;
-    let messages = cx
-        .vault
-        .thread(key)
-        .nodes()
-        .iter()
-        .filter(|node| node.stored.body.is_some())
-        .map(|node| node.stored.id);
-    let taught =
-        cx.vault.catalog().origins.iter().filter(|(_, origin)| origin.thread == Some(key)).map(|(id, _)| *id);
-    Ok(Tombstone { ids: messages.chain(taught).collect(), thread: Some(key), ..Tombstone::default() })
+    let messages: Vec<Id> =
+        cx.vault.thread(key).nodes().iter().filter_map(Node::said).map(|said| said.id).collect();
+    let mut tombstone = Tombstone { thread: Some(key), ..Tombstone::default() };
+
+    // Other threads may have been given any of it, and said it again.
+    let given = cx.vault.log.given(&[key]).await?;
+    if given.iter().any(|(thread, _)| *thread != key) {
+        let mut words = Words::default();
+        for &message in &messages {
+            let taught = cx.vault.catalog().facts.taught_in(message, 0..usize::MAX);
+            taught.for_each(|fact| words.add_fact(fact.id, fact.subject()));
+            if cx
+                .vault
+                .thread(key)
+                .node(message)
+                .and_then(Node::said)
+                .is_some_and(|said| said.role == Role::User)
+            {
+                words.add(cx, message, None).await?;
+            }
+        }
+        tombstone.strikes = words.echoes(cx).await?;
+    }
+
+    let said: FxHashSet<&Id> = messages.iter().collect();
+    let origins = cx.vault.catalog().origins.iter();
+    let taught = origins.filter(|(_, origin)| {
+        origin.thread == Some(key) || origin.message.is_some_and(|message| said.contains(&message))
+    });
+    tombstone.ids = messages.iter().copied().chain(taught.map(|(id, _)| *id)).collect();
+    Ok(tombstone)
 }

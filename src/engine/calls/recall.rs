@@ -6,7 +6,7 @@ use tsify::Tsify;
 use crate::base::{Date, Id, Result, Role};
 use crate::engine::context::Context;
 use crate::language::references;
-use crate::storage::thread_key;
+use crate::storage::{ScopeFilter, thread_key};
 
 const DEFAULT_LIMIT: usize = 10;
 /// How many hits are read in search of those that have the step asked for.
@@ -18,7 +18,7 @@ pub struct Recall {
     query: String,
     limit: Option<usize>,
     thread: Option<String>,
-    scope: Option<String>,
+    scope: ScopeFilter,
     role: Option<Role>,
     step: Option<u32>,
 }
@@ -49,13 +49,19 @@ pub async fn recall(cx: &mut Context, args: Recall) -> Result<Vec<Hit>> {
     let hits = cx.search.run(catalog, &query, &|doc| {
         thread.is_none_or(|thread| thread == doc.thread)
             && args.role.is_none_or(|role| role == doc.role)
-            && (args.scope.is_none() || args.scope.as_deref() == catalog.scope_of(doc.thread))
+            && args.scope.admits(catalog.scope_of(doc.thread))
     });
     let found = cx.search.read(&mut cx.vault, &hits).await?;
     let catalog = cx.vault.catalog();
     let recalled = found.iter().filter_map(|(hit, message)| {
-        let (id, role, whole) =
-            (message.stored.id, message.body.role, cx.settings.redactor.mask(&message.body.text));
+        let (id, role, whole) = (
+            message.stored.id,
+            message.body.role,
+            cx.quoter(message.thread).text(message.stored.id, &message.body.text),
+        );
+        if whole.is_empty() && !message.body.text.is_empty() {
+            return None;
+        }
         let outdated =
             role == Role::User && catalog.is_outdated(id, catalog.scope_of(message.thread), cx.env.now);
         Some(Hit {

@@ -9,8 +9,8 @@ use crate::base::{Code, Date, Id, JsonText, Result, json};
 use crate::engine::context::Context;
 use crate::engine::events::Event;
 use crate::language::rules::{self, Check};
-use crate::storage::ThreadName;
 use crate::storage::log::{Action, Op, Reach, Rule, Ruled};
+use crate::storage::{ScopeFilter, ThreadName};
 
 const MAX_RULE_CHARS: usize = 2000;
 
@@ -18,9 +18,11 @@ const MAX_RULE_CHARS: usize = 2000;
 pub struct Pin {
     #[tsify(optional)]
     thread: Option<ThreadName>,
-    /// For a rule of no thread: the one scope that it holds in.
+    /// For a rule of no thread: the scopes that it holds in.
+    scope: ScopeFilter,
+    /// The rule that it takes the place of.
     #[tsify(optional)]
-    scope: Option<String>,
+    replaces: Option<Id>,
     text: String,
     /// A `Check`, or `null`.
     check: JsonText,
@@ -62,7 +64,7 @@ struct RuleSource {
     thread: String,
 }
 
-pub async fn pin(cx: &mut Context, Pin { thread, scope, text, check }: Pin) -> Result<Pinned> {
+pub async fn pin(cx: &mut Context, Pin { thread, scope, replaces, text, check }: Pin) -> Result<Pinned> {
     if text.trim().is_empty() {
         return Err(Code::InvalidArgument.because("a rule needs some text"));
     }
@@ -75,8 +77,8 @@ pub async fn pin(cx: &mut Context, Pin { thread, scope, text, check }: Pin) -> R
     let thread = thread.map(|name| cx.vault.resolve(&name)).transpose()?;
     let reach = match (&thread, scope) {
         (Some(thread), _) => Reach::Thread(thread.key),
-        (None, None) => Reach::All,
-        (None, scope) => Reach::Scope(scope),
+        (None, ScopeFilter::All) => Reach::All,
+        (None, ScopeFilter::Only(scope)) => Reach::Scope(scope),
     };
     let warning = rules::vagueness(&text).filter(|_| check.is_none());
     if let Some(message) = warning.clone() {
@@ -87,15 +89,28 @@ pub async fn pin(cx: &mut Context, Pin { thread, scope, text, check }: Pin) -> R
     let same = |rule: &&Rule| {
         rule.source.is_none() && rule.text == text && rule.reach == reach && rule.check == check
     };
-    if let Some(known) = cx.vault.catalog().rules().map(|ruled| &*ruled.rule).find(same) {
-        return Ok(Pinned { id: known.id, warning });
+    let catalog = cx.vault.catalog();
+    let known = catalog.rules().map(|ruled| &*ruled.rule).find(same).map(|known| known.id);
+    if replaces.is_some_and(|old| catalog.all_rules().all(|ruled| ruled.rule.id != old)) {
+        return Err(Code::NotFound.because("no rule has the id in `replaces`"));
     }
-    let (id, mut writer) = (cx.vault.new_id(), cx.writer());
+    let lifted =
+        replaces.filter(|&old| Some(old) != known && catalog.rules().any(|ruled| ruled.rule.id == old));
+    if let (Some(id), None) = (known, lifted) {
+        return Ok(Pinned { id, warning });
+    }
+    let (id, mut writer) = (known.unwrap_or_else(|| cx.vault.new_id()), cx.writer());
     if let Some(thread) = &thread {
         writer = thread.writer(writer.now, writer.trace);
         cx.vault.set_up(thread, writer, |_| {});
     }
-    cx.vault.write(writer, Op::Rule(Rc::new(Rule { id, text, reach, check, source: None })));
+    if known.is_none() {
+        cx.vault.write(writer, Op::Rule(Rc::new(Rule { id, text, reach, check, source: None })));
+    }
+    if let Some(old) = lifted {
+        // With the trace as its source, the lift stands until that is rolled back, even if the new rule is forgotten.
+        cx.vault.write(writer, Op::Lift { rules: vec![old], source: writer.trace });
+    }
     cx.vault.audit(writer, Action::Write, "pin", vec![id]);
     Ok(Pinned { id, warning })
 }

@@ -107,7 +107,7 @@ impl Search {
                 .filter(|found| found.body.role == Role::Assistant && found.stored.parent == Some(id));
             let said: Vec<String> = answers
                 .chain([&message])
-                .flat_map(|found| text::terms(&self.searchable(&found.body)))
+                .flat_map(|found| text::terms(&self.searchable(catalog, found)))
                 .collect();
             holders.push(Holder {
                 named: body.attachments.iter().any(|name| names_file(query, name)),

@@ -11,12 +11,13 @@ use tsify::Tsify;
 use super::vectors::{EMBED_BATCH, Vectors};
 use crate::base::{Id, Result, Role};
 use crate::engine::host::Environment;
+use crate::engine::quoting::Quoter;
 use crate::engine::settings::Settings;
 use crate::formats::request::Message;
 use crate::language::embed::Table;
 use crate::memory::recall::{Analyzer, Doc, Segment, Vector};
-use crate::storage::Vault;
-use crate::storage::log::Log;
+use crate::storage::log::{Catalog, Log};
+use crate::storage::{Located, Vault};
 
 /// The open partition's index is stored once this many messages would have to be indexed without it.
 const UNSAVED_MESSAGES: usize = 64;
@@ -106,15 +107,25 @@ impl Search {
         (self.indexes.iter().flatten().map(|index| &index.segment).collect(), &mut self.analyzer)
     }
 
-    /// What is indexed of a message: its words and the names of its attachments, masked.
-    pub fn searchable<'a>(&self, body: &'a Message) -> Cow<'a, str> {
+    /// A message's words and the names of its attachments, as they may be quoted.
+    pub fn searchable<'a>(&self, catalog: &Catalog, found: &'a Located) -> Cow<'a, str> {
+        let quoter = Quoter::new(catalog, &self.settings, found.thread);
+        Search::with_names(&quoter, quoter.text(found.stored.id, &found.body.text), &found.body)
+    }
+
+    /// An index outlives a withdrawal, which can be undone, so it has the words that were withdrawn too.
+    fn indexed<'a>(&self, catalog: &Catalog, found: &'a Located) -> Cow<'a, str> {
+        let quoter = Quoter::new(catalog, &self.settings, found.thread);
+        Search::with_names(&quoter, quoter.mask(&found.body.text), &found.body)
+    }
+
+    fn with_names<'a>(quoter: &Quoter, text: Cow<'a, str>, body: &Message) -> Cow<'a, str> {
         if body.role == Role::System {
             "".into()
         } else if body.attachments.is_empty() {
-            self.settings.redactor.mask(&body.text)
+            text
         } else {
-            let named = format!("{}\n({})", body.text, body.attachments.join(", "));
-            self.settings.redactor.mask(named.trim_start()).into_owned().into()
+            format!("{text}\n({})", quoter.mask(&body.attachments.join(", "))).trim_start().to_owned().into()
         }
     }
 
@@ -198,7 +209,7 @@ impl Search {
         let found = vault.messages_in(&listed).await?;
         let texts: Vec<Cow<str>> = found
             .iter()
-            .map(|found| found.as_ref().map_or("".into(), |found| self.searchable(&found.body)))
+            .map(|found| found.as_ref().map_or("".into(), |found| self.indexed(vault.catalog(), found)))
             .collect();
         if let VectorSource::Embedder(_) = source {
             let missing = self.vectors.missing(texts.iter().map(|text| &**text));

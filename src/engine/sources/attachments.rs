@@ -10,7 +10,6 @@ use crate::engine::context::Context;
 use crate::engine::search::points_at_attachment;
 use crate::formats::request::{self, Format, Message, RESENT};
 use crate::language::{dates, text};
-use crate::storage::Vault;
 use crate::storage::log::{Catalog, Why};
 use crate::window::{Candidate, Resent};
 
@@ -30,13 +29,14 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
     if ask.visible.attached.contains(&stored.id) || ask.visible.ids.contains(&stored.digest) {
         return Ok(());
     }
-    let resent = resend(&mut cx.vault, stored.id, ask.history.format).await?;
+    let resent = resend(cx, ask.thread.key, stored.id, ask.history.format).await?;
     if resent.blocks.is_empty() {
         return Ok(());
     }
     let again = Message::new(vec![json!({ "role": "user", "content": *resent.blocks })]);
     let before = format!("{RESENT}{} from {}: ", resent.blocks.len(), dates::day(stored.at, cx.env.zone()));
-    let names = text::clip(&cx.settings.redactor.mask(&again.attachments.join(", ")), 200).into_owned();
+    let names =
+        text::clip(&cx.quoter(holder.message.thread).mask(&again.attachments.join(", ")), 200).into_owned();
     found.candidates.push(Candidate {
         shown_by: vec![stored.digest],
         attachment_tokens: ask.history.counter.message(&again),
@@ -47,12 +47,17 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
     Ok(())
 }
 
-/// The blocks that send a stored message's attachments again.
-pub async fn resend(vault: &mut Vault, message: Id, format: Format) -> Result<Resent> {
-    let stored = vault.message(message).await?.map(|found| found.stored);
-    let whole = vault.with_blobs(stored.as_slice()).await?;
+/// The blocks that send a stored message's attachments again in `thread`. Text from another thread is masked.
+pub async fn resend(cx: &mut Context, thread: Id, message: Id, format: Format) -> Result<Resent> {
+    let (stored, home) = cx.vault.message(message).await?.map(|found| (found.stored, found.thread)).unzip();
+    let whole = cx.vault.with_blobs(stored.as_slice()).await?;
     let media = whole.iter().flat_map(|message| request::media(message));
     let mut blocks: Vec<Value> = media.filter_map(|media| media.block(format)).take(MOST_RESENT).collect();
+    if let Some(quoter) = home.filter(|&home| home != thread).map(|home| cx.quoter(home)) {
+        blocks
+            .iter_mut()
+            .for_each(|block| request::rewrite_document(block, &|text| quoter.mask(text).into_owned()));
+    }
     blocks.iter_mut().for_each(request::escape_strings);
     Ok(Resent { message, format, blocks: Rc::new(blocks) })
 }

@@ -36,9 +36,12 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
     let (mut read, mut seen) =
         (cx.search.read(&mut cx.vault, recall::worth_reading(&hits)).await?, FxHashSet::default());
     read.retain(|(_, message)| {
-        !ask.visible.ids.contains(&message.stored.digest) && seen.insert(message.stored.digest)
+        let is_spent = !message.body.text.is_empty()
+            && cx.quoter(message.thread).standing(message.stored.id, &message.body.text).is_empty();
+        !is_spent && !ask.visible.ids.contains(&message.stored.digest) && seen.insert(message.stored.digest)
     });
-    let texts: Vec<_> = read.iter().map(|(_, message)| cx.search.searchable(&message.body)).collect();
+    let texts: Vec<_> =
+        read.iter().map(|(_, message)| cx.search.searchable(cx.vault.catalog(), message)).collect();
     let choices: Vec<(Hit, &str)> = read.iter().zip(&texts).map(|((hit, _), text)| (*hit, &**text)).collect();
 
     let facts = || found.candidates.iter().filter(|line| line.why == Why::Fact && !ask.visible.shows(line));

@@ -33,7 +33,7 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
         } else if let Some((said, excerpt)) =
             earlier.iter().find(|said| Some(said.id) == message).zip(excerpt.as_ref())
         {
-            let masked = cx.settings.redactor.mask(excerpt);
+            let masked = cx.quoter(ask.thread.key).mask(excerpt);
             let is_long = masked.chars().count() > EXCERPT_CHARS;
             let text = &if is_long { text::clip(&masked, EXCERPT_CHARS) } else { masked.as_ref().into() };
             let quotation =

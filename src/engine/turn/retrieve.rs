@@ -27,7 +27,7 @@ pub async fn retrieve(
     }
     for message in history.resending(situation.layout.settled) {
         if history.resent(message).is_none() {
-            history.resent.push(sources::resend(&mut cx.vault, message, history.format).await?);
+            history.resent.push(sources::resend(cx, thread.key, message, history.format).await?);
         }
     }
     let Some(at) = situation.fresh.filter(|_| !stored.alignment.aside) else {

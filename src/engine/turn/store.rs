@@ -123,7 +123,7 @@ fn store_messages(
         let named = given.message.reference.as_deref().and_then(|item| known.answer_with_item(item));
         let digest = named
             .map_or_else(|| known.digest_of(&given.message, Some(at) == newest), |node| node.stored.digest);
-        Arrival { message: given.message.clone(), digest, at: cx.env.now }
+        Arrival { message: given.message.clone(), digest, at: cx.env.now, is_fresh: false }
     };
     let arrivals: Vec<Arrival> = messages.iter().enumerate().map(arrive).collect();
     let alignment = ingest::align(cx, thread.key, &arrivals, if titles { Manner::Aside } else { manner });

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::base::{Id, Result, Role};
 use crate::formats::request::{Format, Message};
 use crate::storage::Vault;
@@ -19,8 +21,11 @@ pub async fn prepend(
     let fits = |stored: &StoredMessage, body: &Message| {
         stored.format.map_or_else(|| body.suits(format), |known| known == format)
     };
+    let unsent = cut_away(vault, key, newest[0].id);
+    hydrated.retain(|id, _| !unsent.contains(id));
     let is_stale = |(stored, body): &(&StoredMessage, &Rc<Message>)| {
         !stored.blobs.is_empty()
+            && !unsent.contains(&stored.id)
             && fits(stored, body)
             && hydrated.get(&stored.id).is_none_or(|(source, _)| !Rc::ptr_eq(source, body))
     };
@@ -43,6 +48,21 @@ pub async fn prepend(
         Some(Step::recall(vault, key, stored.id, message, stored.at))
     });
     Ok(window::repair(steps.chain(newest).collect()))
+}
+
+/// The messages whose attachments can never go out again, and so need not be read: those before the window, apart
+/// from the newest, which may come back as the document in hand.
+fn cut_away(vault: &Vault, key: Id, than: Id) -> FxHashSet<Id> {
+    let history: Vec<&StoredMessage> = earlier(vault, key, than).map(|(stored, _)| stored).collect();
+    let Some(cut) = history.iter().rev().find_map(|stored| vault.thread(key).cuts.get(stored.id)) else {
+        return FxHashSet::default();
+    };
+    let start = history.iter().position(|stored| stored.id == cut.start).unwrap_or(0);
+    let attached = history[..start].iter().filter(|stored| !stored.blobs.is_empty());
+    let is_users =
+        |stored: &&&StoredMessage| stored.body.as_ref().is_some_and(|body| body.role == Role::User);
+    let newest = attached.clone().rfind(is_users).map(|stored| stored.id);
+    attached.map(|stored| stored.id).filter(|&id| Some(id) != newest && Some(id) != cut.document).collect()
 }
 
 fn earlier(vault: &Vault, key: Id, than: Id) -> impl Iterator<Item = (&StoredMessage, &Rc<Message>)> {

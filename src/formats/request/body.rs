@@ -10,7 +10,10 @@ use super::content::{self, Content};
 use super::{Format, url};
 use crate::base::{Code, Error, Id, Result, json};
 
+/// The most that goes out, and the most of a history that may be text.
 pub const MAX_BYTES: usize = 32 << 20;
+/// The most of a history with its images and files, of which only the latest go out.
+pub(super) const MAX_HISTORY_BYTES: usize = 256 << 20;
 pub const MAX_MESSAGES: usize = 100_000;
 
 pub(super) fn too_many() -> Error {
@@ -147,6 +150,8 @@ pub struct Envelope {
     pub lenient_thinking: Option<Value>,
     /// A hash of the system prompt and tools, which signed thinking covers.
     pub fingerprint: Id,
+    /// The size of the request without its messages.
+    pub bytes: usize,
 }
 
 impl Envelope {
@@ -173,6 +178,7 @@ impl Envelope {
             system: texts.join("\n"),
             schema: schema.filter(|schema| schema["type"] == "json_schema").cloned(),
             marks: marks.len(),
+            bytes: text.len(),
             fingerprint: hasher.finalize().into(),
             ..Envelope::default()
         };

@@ -38,6 +38,7 @@ pub struct Message {
     digest: OnceCell<Id>,
     digest_with_arguments: OnceCell<Id>,
     fingerprint: OnceCell<Id>,
+    bytes: OnceCell<usize>,
     /// Its tokens, and the counter that gave them.
     pub(super) cost: Cell<Option<(Id, u32)>>,
 }
@@ -111,6 +112,7 @@ impl Message {
             digest: OnceCell::new(),
             digest_with_arguments: OnceCell::new(),
             fingerprint: OnceCell::new(),
+            bytes: OnceCell::new(),
             cost: Cell::new(None),
         }
     }
@@ -209,6 +211,11 @@ impl Message {
                 hasher.finalize().into()
             })
         })
+    }
+
+    /// Its size as JSON.
+    pub fn bytes(&self) -> usize {
+        *self.bytes.get_or_init(|| json::write(&self.items).len())
     }
 
     /// Changes whenever a provider would see a different message.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::body::MAX_HISTORY_BYTES;
 use super::content::{self, MARK_KEYS, content_mut, role_of};
 use super::media::{RESENT, remove_resent};
 use super::{Body, Envelope, Format, MAX_BYTES, MAX_MESSAGES, Markers, Message};
@@ -49,9 +50,7 @@ impl RequestReader {
         }
         let envelope = body.write(None, None);
         let old = self.items.iter().take(reused).map(|item| &**item);
-        if envelope.len() + old.chain(given.iter().copied()).map(str::len).sum::<usize>() > MAX_BYTES {
-            return Err(Code::TooLarge.because("the request is larger than 32 MiB"));
-        }
+        check_size(envelope.len(), old.chain(given.iter().copied()))?;
         let same_format = self.format.replace(body.format) == Some(body.format);
         if envelope != self.envelope_text || !same_format || body.url != self.url.as_deref() {
             self.envelope = Rc::new(Envelope::parse(&envelope, body.format, body.url)?);
@@ -104,6 +103,24 @@ impl RequestReader {
         }
         Ok(())
     }
+}
+
+/// A history may be larger than a request only by its attachments, which are cut with their turns.
+fn check_size<'a>(envelope: usize, items: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+    let total = envelope + items.clone().map(str::len).sum::<usize>();
+    if total > MAX_HISTORY_BYTES {
+        return Err(Code::TooLarge.because("the history is larger than 256 MiB with its attachments"));
+    }
+    let is_attachment = |item: &str| {
+        let marks = ["base64", "inlineData", "inline_data", "input_audio"];
+        item.len() <= MAX_BYTES && marks.iter().any(|mark| item.contains(mark))
+    };
+    if total > MAX_BYTES
+        && envelope + items.filter(|item| !is_attachment(item)).map(str::len).sum::<usize>() > MAX_BYTES
+    {
+        return Err(Code::TooLarge.because("the request is larger than 32 MiB"));
+    }
+    Ok(())
 }
 
 /// Takes out what Kedge added to a user message, its cache mark too, unless nothing would be left.

@@ -17,6 +17,15 @@ pub struct Secret {
     pub value: String,
 }
 
+impl Secret {
+    /// A secret that was stored.
+    pub fn new(kind: &str, value: &str) -> Secret {
+        let known =
+            ["password", "key", "card", "bank", "id", "seed"].into_iter().find(|known| *known == kind);
+        Secret { kind: known.unwrap_or("masked"), value: value.to_owned() }
+    }
+}
+
 /// A set of secrets, ready to be searched for in one pass. Build it once for many texts.
 #[derive(Clone, Default)]
 pub struct KnownSecrets {
@@ -53,7 +62,8 @@ impl KnownSecrets {
         self.secrets.is_empty()
     }
 
-    pub(super) fn find(&self, text: &str) -> Vec<Span> {
+    /// Where `text` repeats one of them.
+    pub fn find(&self, text: &str) -> Vec<Span> {
         let Some(automaton) = &self.automaton else {
             return if self.is_empty() { Vec::new() } else { super::everything(text) };
         };

@@ -94,11 +94,7 @@ impl Redactor {
     /// The keys, passwords and numbers that `text` gives away. Names and the app's patterns need no label, so
     /// their repeats are found anyway.
     pub fn secrets(&self, text: &str) -> Vec<Secret> {
-        let spans = if self.level == Level::Off { Vec::new() } else { secrets::find(text) };
-        spans
-            .iter()
-            .map(|span| Secret { kind: span.kind, value: text[span.start..span.end].to_owned() })
-            .collect()
+        if self.level == Level::Off { Vec::new() } else { secrets(text) }
     }
 
     /// As [`Redactor::mask`], and also where `text` repeats one of `known`.
@@ -108,7 +104,7 @@ impl Redactor {
 
     /// As [`Redactor::spans`], and also where `text` repeats one of `known`.
     pub fn spans_with(&self, text: &str, known: &KnownSecrets) -> Vec<Span> {
-        merge(self.spans(text), known.find(text))
+        if self.level == Level::Off { self.spans(text) } else { merge(self.spans(text), known.find(text)) }
     }
 
     /// What to mask, in order and without overlaps.
@@ -120,6 +116,12 @@ impl Redactor {
         }
         if self.level == Level::Strict { merge(spans, (self.personal)(text)) } else { spans }
     }
+}
+
+/// [`Redactor::secrets`] at any level that masks them.
+pub fn secrets(text: &str) -> Vec<Secret> {
+    let value = |span: Span| Secret { kind: span.kind, value: text[span.start..span.end].to_owned() };
+    secrets::find(text).into_iter().map(value).collect()
 }
 
 /// `text` with `spans`, which [`Redactor::spans`] found in it, replaced.

@@ -13,10 +13,14 @@ pub enum Change {
     /// Accepts a fact from the review list.
     Promote(Id),
     Dismiss(Id),
+    /// The fact that replaced this one was forgotten, and it stays replaced.
+    Retire(Id),
     /// A fact with a sliding expiry was used.
     Touch(Id, Millis),
     /// An event happened. It ends the earlier facts that name it, in one scope or in all.
     Signal(String, Option<String>),
+    /// A signal for the facts that have no scope.
+    UnscopedSignal(String),
     /// Lends a fact to a scope (`None` is the default scope), or takes it back.
     Share(Id, Option<String>, bool),
 }
@@ -26,10 +30,12 @@ impl Change {
     pub fn fact(&self) -> Option<Id> {
         match self {
             Change::Set(entry) => Some(entry.id),
-            Change::Promote(id) | Change::Dismiss(id) | Change::Touch(id, _) | Change::Share(id, ..) => {
-                Some(*id)
-            }
-            Change::Signal(..) => None,
+            Change::Promote(id)
+            | Change::Dismiss(id)
+            | Change::Retire(id)
+            | Change::Touch(id, _)
+            | Change::Share(id, ..) => Some(*id),
+            Change::Signal(..) | Change::UnscopedSignal(_) => None,
         }
     }
 
@@ -118,6 +124,9 @@ pub struct Taught {
 pub struct Entry {
     pub id: Id,
     pub at: Millis,
+    /// Where it sorts, if a clock that ran ahead has dated one of its rivals later than `at`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sorts_at: Option<Millis>,
     pub key: String,
     pub value: String,
     #[serde(skip_serializing_if = "is_default")]
@@ -143,6 +152,9 @@ pub struct Entry {
     pub scope: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub locked: bool,
+    /// It stands beside the other values of its key.
+    #[serde(skip_serializing_if = "is_default")]
+    pub adds: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub expires: Option<Millis>,
     /// How long the fact lasts after it was last used.
@@ -153,6 +165,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The words that give it away: a preference's thing, or another fact's value.
+    pub fn subject(&self) -> &str {
+        if self.kind == Kind::Preference { &self.key } else { &self.value }
+    }
+
     /// Whether it came from the chat, and not from the app or a correction by hand.
     pub fn is_talk(&self) -> bool {
         self.taught.is_some() && self.corrects.is_none()

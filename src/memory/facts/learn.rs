@@ -27,6 +27,8 @@ pub struct Remember {
     pub sliding: Option<Millis>,
     pub invalidated_by: Vec<String>,
     pub locked: bool,
+    /// Keep the key's other values.
+    pub add: bool,
     pub scope: Option<String>,
     pub relation: Relation,
 }
@@ -93,7 +95,10 @@ impl Ledger {
             known.slots.claim == slots.claim && (!known.entry.is_talk() || entry.origin == Origin::Inferred)
         });
         let adds_nothing = is_known && effect != Effect::Ends;
-        (!adds_nothing && !self.is_locked(&slots, said.at, view)).then(|| Change::Set(Box::new(entry)))
+        if said.at == view.now {
+            self.put_last(&mut entry);
+        }
+        (!adds_nothing && !self.is_locked(&slots, &entry, view)).then(|| Change::Set(Box::new(entry)))
     }
 
     /// The change that stores a fact for the app, under `id`.
@@ -111,7 +116,7 @@ impl Ledger {
             Some("inferred") => Origin::Inferred,
             _ => Origin::Entered,
         };
-        Ok(Change::Set(Box::new(Entry {
+        let mut entry = Entry {
             id,
             at: view.now,
             key: fact.key,
@@ -121,11 +126,14 @@ impl Ledger {
             source: fact.source.filter(|_| origin == Origin::Entered),
             scope: fact.scope.or(view.scope.map(str::to_owned)),
             locked: fact.locked,
+            adds: fact.add,
             expires: fact.expires,
             sliding: fact.sliding,
             until: fact.invalidated_by,
             ..Entry::default()
-        })))
+        };
+        self.put_last(&mut entry);
+        Ok(Change::Set(Box::new(entry)))
     }
 
     /// The change that corrects a fact by hand. The new fact has `id`, and the old one becomes its history.
@@ -138,23 +146,27 @@ impl Ledger {
         view: &View,
     ) -> Result<Change> {
         let old = &self.known(fact, view)?.entry;
-        let mut entry = Entry {
-            id,
-            at: view.now.max(old.at),
-            origin: Origin::Entered,
-            corrects: Some(fact),
-            ..old.clone()
-        };
+        let mut entry =
+            Entry { id, at: view.now, origin: Origin::Entered, corrects: Some(fact), ..old.clone() };
         entry.locked = locked.unwrap_or(old.locked);
         // With only its lock changed it is still the user's word, and goes when their message does.
-        if let Some(value) = value {
+        let shown = if old.kind == Kind::Preference { old.quote.as_ref() } else { Some(&old.value) };
+        if let Some(value) = value.filter(|value| Some(value) != shown) {
             entry.taught = None;
             check_text("value", &value, MAX_VALUE_CHARS)?;
             match old.kind {
-                Kind::Preference => entry.quote = Some(value),
+                Kind::Preference => {
+                    if let Some(read) =
+                        findings(&value).into_iter().find(|read| read.kind == Kind::Preference)
+                    {
+                        (entry.key, entry.value) = (read.key, read.value);
+                    }
+                    entry.quote = Some(value);
+                }
                 _ => (entry.value, entry.quote) = (value, None),
             }
         }
+        self.put_last(&mut entry);
         Ok(Change::Set(Box::new(entry)))
     }
 

@@ -1,7 +1,9 @@
 //! Every change to facts that the log holds, indexed. Applying changes only collects them, so any order and
 //! any repetition give the same ledger; whether a fact holds is worked out when asked, from its own slots.
 
-use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Effect, Entry, Origin};
@@ -45,14 +47,23 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// Nothing was said later than it was logged, whatever date it was given.
+    fn time(&self) -> Millis {
+        self.entry.sorts_at.unwrap_or(self.entry.at).min(self.stamp.time())
+    }
+
     /// Older sorts first. Dates come before stamps, so that imported history falls into its place.
     pub fn order(&self) -> (Millis, Stamp, usize, Id) {
-        (
-            self.entry.at,
-            self.stamp,
-            self.entry.taught.as_ref().map_or(0, |taught| taught.start),
-            self.entry.id,
-        )
+        (self.time(), self.stamp, self.entry.taught.as_ref().map_or(0, |taught| taught.start), self.entry.id)
+    }
+
+    /// Whether it says what an earlier record does. A preference reworded by hand does not, whatever its stance.
+    fn repeats(&self, earlier: &Record) -> bool {
+        let is_reworded = self.entry.corrects.is_some()
+            && self.entry.taught.is_none()
+            && self.entry.quote.is_some()
+            && self.entry.quote != earlier.entry.quote;
+        self.slots.claim == earlier.slots.claim && self.entry.effect != Effect::Ends && !is_reworded
     }
 }
 
@@ -74,6 +85,8 @@ pub struct Ledger {
     cleared_by: FxHashMap<Slot, Places>,
     /// Entries not taught by talk, which alone can lock or unlock a slot.
     entered: FxHashMap<Slot, Places>,
+    /// For each subject, the time of its newest record.
+    latest: FxHashMap<Slot, Millis>,
     /// By fact id, or the id of a signal's event, oldest first.
     marks: FxHashMap<Id, Vec<Mark>>,
     pub(super) index: Index,
@@ -87,7 +100,7 @@ impl Ledger {
     pub fn apply(&mut self, stamp: Stamp, trace: Id, change: &Change) {
         let about = match change {
             Change::Set(entry) => return self.insert(stamp, trace, entry),
-            Change::Signal(event, _) => event_id(event),
+            Change::Signal(event, _) | Change::UnscopedSignal(event) => event_id(event),
             _ => change.fact().unwrap_or_default(),
         };
         let marks = self.marks.entry(about).or_default();
@@ -107,6 +120,8 @@ impl Ledger {
         let add = |places: &mut Places| {
             places.insert(places.partition_point(|&other| records[other].order() < record.order()), place);
         };
+        let latest = self.latest.entry(record.slots.subject).or_insert(Millis::MIN);
+        *latest = record.time().max(*latest);
         add(self.by_id.entry(entry.id).or_default());
         if let Some(taught) = &entry.taught {
             add(self.by_id.entry(taught.message).or_default());
@@ -115,6 +130,15 @@ impl Ledger {
             record.slots.holds.iter().for_each(|&slot| add(self.entered.entry(slot).or_default()));
         }
         record.slots.clears.iter().for_each(|&slot| add(self.cleared_by.entry(slot).or_default()));
+    }
+
+    /// Makes an entry that is given now sort after its rivals, even if this clock is behind theirs.
+    pub(super) fn put_last(&self, entry: &mut Entry) {
+        let slots = Slots::of(entry);
+        let clearing = slots.holds.iter().chain(&slots.clears).map(|slot| self.cleared_by.get(slot));
+        let rivals = clearing.filter_map(|places| self.at_places(places).next_back()).map(Record::time);
+        entry.sorts_at =
+            rivals.chain(self.latest.get(&slots.subject).copied()).max().filter(|&time| time > entry.at);
     }
 
     fn at_places<'a>(&'a self, places: Option<&'a Places>) -> impl DoubleEndedIterator<Item = &'a Record> {
@@ -160,15 +184,18 @@ impl Ledger {
                 Change::Touch(_, at) => Some(at),
                 _ => None,
             });
-            used.unwrap_or(entry.at).max(entry.at).saturating_add(window)
+            used.unwrap_or(entry.at).saturating_add(window)
         });
         idle.into_iter().chain(entry.expires).min()
     }
 
     fn lapse(&self, record: &Record, at: Millis, view: &View) -> Option<Status> {
         let ends_it = |mark: &Mark| {
-            let in_scope = matches!(&mark.change, Change::Signal(_, scope) if scope.is_none() || *scope == record.entry.scope);
-            in_scope && mark.stamp > record.stamp && mark.stamp.time() <= at.max(view.now)
+            let in_scope = match &mark.change {
+                Change::Signal(_, scope) => scope.is_none() || *scope == record.entry.scope,
+                _ => record.entry.scope.is_none(),
+            };
+            in_scope && mark.stamp > record.stamp
         };
         if record.entry.until.iter().any(|event| self.marks(event_id(event), view).any(ends_it)) {
             return Some(Status::Invalidated);
@@ -176,14 +203,15 @@ impl Ledger {
         self.expiry(record, view).is_some_and(|end| end <= at).then_some(Status::Expired)
     }
 
-    /// Whether talk at `at` that clears these slots runs into a lock.
-    pub(super) fn is_locked(&self, slots: &Slots, at: Millis, view: &View) -> bool {
+    /// Whether talk that clears these slots runs into a lock.
+    pub(super) fn is_locked(&self, slots: &Slots, talk: &Entry, view: &View) -> bool {
+        let at = talk.sorts_at.unwrap_or(talk.at);
         slots.clears.iter().any(|slot| {
             let entered = self.at_places(self.entered.get(slot));
-            entered.rev().find(|record| record.entry.at <= at && self.counts(record, view)).is_some_and(
+            entered.rev().find(|record| record.time() <= at && self.counts(record, view)).is_some_and(
                 |record| {
                     record.entry.locked
-                        && self.lapse(record, at, view).is_none()
+                        && self.lapse(record, talk.at, view).is_none()
                         && !self.was_reentered(record, at, view)
                 },
             )
@@ -192,11 +220,11 @@ impl Ledger {
 
     fn was_reentered(&self, record: &Record, at: Millis, view: &View) -> bool {
         self.successors(record)
-            .any(|later| !later.entry.is_talk() && later.entry.at <= at && self.counts(later, view))
+            .any(|later| !later.entry.is_talk() && later.time() <= at && self.counts(later, view))
     }
 
     fn is_refused(&self, record: &Record, view: &View) -> bool {
-        record.entry.is_talk() && self.is_locked(&record.slots, record.entry.at, view)
+        record.entry.is_talk() && self.is_locked(&record.slots, &record.entry, view)
     }
 
     /// Whether a record is trusted enough to replace others.
@@ -223,6 +251,10 @@ impl Ledger {
         record.slots.holds.iter().filter_map(newest).max_by_key(|later| later.order())
     }
 
+    fn is_retired(&self, record: &Record, view: &View) -> bool {
+        self.marks(record.entry.id, view).any(|mark| matches!(mark.change, Change::Retire(_)))
+    }
+
     pub(super) fn status(&self, record: &Record, view: &View) -> Status {
         if !self.stands(record, view) {
             return Status::Withdrawn;
@@ -232,11 +264,9 @@ impl Ledger {
             return Status::Refused;
         }
         match self.successor(record, view) {
-            Some(later) if later.slots.claim == record.slots.claim && later.entry.effect != Effect::Ends => {
-                Status::Repeated
-            }
+            Some(later) if later.repeats(record) => Status::Repeated,
             Some(_) => Status::Replaced,
-            None if record.entry.effect == Effect::Ends => Status::Replaced,
+            None if record.entry.effect == Effect::Ends || self.is_retired(record, view) => Status::Replaced,
             None if origin == Origin::Inferred => {
                 self.lapse(record, view.now, view).unwrap_or(Status::Review)
             }
@@ -296,13 +326,40 @@ impl Ledger {
         })
     }
 
-    /// Every entry that makes or ends the same claim as this fact, whatever has become of it.
-    pub fn echoes(&self, fact: Id) -> impl Iterator<Item = &Entry> {
-        let claim = self.under(fact).find(|record| record.entry.id == fact).map(|record| record.slots.claim);
-        self.records
-            .iter()
-            .filter(move |record| Some(record.slots.claim) == claim)
-            .map(|record| &record.entry)
+    /// Every entry that makes or ends the same claim as this fact or as one that it corrected by hand, whatever has
+    /// become of it.
+    pub fn lineage(&self, fact: Id) -> Vec<&Entry> {
+        let (mut claims, mut seen, mut next) = (FxHashSet::default(), FxHashSet::default(), vec![fact]);
+        while let Some(id) = next.pop() {
+            let Some(record) = self.under(id).find(|record| record.entry.id == id) else { continue };
+            if seen.insert(id) && claims.insert(record.slots.claim) {
+                let alike = self.records.iter().filter(|other| other.slots.claim == record.slots.claim);
+                next.extend(alike.filter_map(|other| other.entry.corrects));
+            }
+        }
+        let alike = self.records.iter().filter(|record| claims.contains(&record.slots.claim));
+        alike.map(|record| &record.entry).collect()
+    }
+
+    /// The facts that a range of a message taught.
+    pub fn taught_in(&self, message: Id, range: Range<usize>) -> impl Iterator<Item = &Entry> {
+        self.under(message).map(|record| &record.entry).filter(move |entry| {
+            let taught = entry.taught.as_ref().filter(|taught| taught.message == message);
+            taught.is_some_and(|taught| taught.start < range.end && range.start < taught.end)
+        })
+    }
+
+    /// The facts that would be active again without these.
+    pub fn replaced_only_by(&self, facts: &[Id], view: &View) -> Vec<Id> {
+        let without = View { stands: &|id| !facts.contains(&id) && (view.stands)(id), ..*view };
+        let records = facts.iter().flat_map(|&id| self.under(id));
+        let cleared: FxHashSet<&Slot> = records.flat_map(|record| &record.slots.clears).collect();
+        let returns = |record: &&Record| {
+            record.slots.holds.iter().any(|slot| cleared.contains(slot))
+                && self.status(record, view) == Status::Replaced
+                && self.status(record, &without) == Status::Active
+        };
+        self.records.iter().filter(returns).map(|record| record.entry.id).collect()
     }
 
     /// Whether a message taught something that is now history.

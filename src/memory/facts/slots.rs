@@ -195,6 +195,7 @@ impl Slots {
         let restriction = attribute == Some(Attribute::Diet) && !WAY_OF_EATING.within(&value);
         let namesake = attribute == Some(Attribute::Name) && !who.is_empty() && kin.is_none();
         let is_list = attribute.is_some_and(Attribute::is_list)
+            || entry.adds
             || restriction
             || (namesake && entry.effect != Effect::Revises)
             || ONE_OF_MANY.is(who)
@@ -224,7 +225,7 @@ impl Slots {
             also = Some(slot((subject, "entered")));
         }
         slots.holds.extend(also);
-        slots.clears.extend(also);
+        slots.clears.extend(also.filter(|_| !entry.adds));
         slots
     }
 }

@@ -1,9 +1,11 @@
 //! The state that is always in memory: everything but the messages and what was sent with them.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::secrets::Secrets;
 use super::tombstones::Tombstones;
 use super::{Entry, Op, Process, Reach, Rule, Setup, Sifted};
 use crate::base::{Id, Millis, Stamp, Timeline};
@@ -50,6 +52,8 @@ pub struct Standing {
     pub tombstones: Tombstones,
     shown: FxHashMap<Id, (Stamp, bool)>,
     rolled_back: FxHashSet<Id>,
+    /// By message, each range with the trace and stamp of its withdrawal.
+    withdrawn: FxHashMap<Id, Vec<(Range<usize>, Id, Stamp)>>,
 }
 
 impl Standing {
@@ -63,6 +67,23 @@ impl Standing {
         !self.rolled_back.contains(&id) && !self.tombstones.has(id)
     }
 
+    /// The byte ranges of a message's text that may not be quoted.
+    pub fn withdrawn(&self, message: Id) -> impl Iterator<Item = Range<usize>> {
+        let all = self.withdrawn.get(&message).into_iter().flatten();
+        all.filter(|(_, trace, _)| self.may_quote(*trace)).map(|(range, ..)| range.clone())
+    }
+
+    pub fn is_withdrawn_after(&self, message: Id, time: Stamp) -> bool {
+        let mut all = self.withdrawn.get(&message).into_iter().flatten();
+        all.any(|(_, trace, stamp)| *stamp > time && self.may_quote(*trace))
+    }
+
+    /// Changes whenever words are withdrawn or brought back, which makes caches of quoted text stale.
+    pub fn withdrawals(&self) -> (usize, usize) {
+        let all = || self.withdrawn.values().flatten();
+        (all().count(), all().filter(|(_, trace, _)| self.may_quote(*trace)).count())
+    }
+
     pub fn stands(&self, id: Id) -> bool {
         self.is_shown(id) && self.may_quote(id)
     }
@@ -73,6 +94,7 @@ pub struct Catalog {
     pub threads: FxHashMap<Id, ThreadInfo>,
     pub facts: Ledger,
     pub standing: Standing,
+    pub secrets: Secrets,
     pub origins: FxHashMap<Id, Origin>,
     /// For each attachment, its record, and the messages that use it.
     pub blobs: FxHashMap<Id, u32>,
@@ -131,6 +153,15 @@ impl Catalog {
                 (stamp, trace, change.clone()),
             ),
             Op::Forget(tombstone) => self.standing.tombstones.add(stamp, tombstone),
+            Op::Withdraw(strikes) => {
+                for strike in strikes {
+                    self.standing.withdrawn.entry(strike.message).or_default().push((
+                        strike.range.clone(),
+                        trace,
+                        stamp,
+                    ));
+                }
+            }
             Op::Rollback { trace, messages } => {
                 self.standing.rolled_back.extend(messages.iter().chain([trace]))
             }

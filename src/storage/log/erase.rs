@@ -19,9 +19,35 @@ impl Log {
     fn touched_by(&self, tombstones: &[&Tombstone]) -> FxHashSet<u32> {
         let ids: FxHashSet<Id> = tombstones.iter().flat_map(|tombstone| tombstone.touches()).collect();
         let mentions = self.partitions().flat_map(|part| part.messages.iter().chain(&part.derived));
-        let threads = tombstones.iter().filter_map(|tombstone| self.catalog.threads.get(&tombstone.thread?));
-        let of_threads = threads.flat_map(|info| info.records.iter().copied());
+        let threads =
+            tombstones.iter().flat_map(|tombstone| tombstone.thread.iter().chain(&tombstone.titles));
+        let of_threads = threads
+            .filter_map(|key| self.catalog.threads.get(key))
+            .flat_map(|info| info.records.iter().copied());
         mentions.filter(|(id, _)| ids.contains(id)).map(|(_, record)| *record).chain(of_threads).collect()
+    }
+
+    /// The stored messages that went out with a block derived from one of `ids`, each after its thread.
+    pub async fn given(&mut self, ids: &[Id]) -> Result<Vec<(Id, Id)>> {
+        let ids: FxHashSet<Id> = ids.iter().copied().collect();
+        let derived = self.partitions().flat_map(|part| &part.derived).filter(|(id, _)| ids.contains(id));
+        let mut records: Vec<u32> = derived.map(|(_, record)| *record).collect();
+        records.dedup();
+        self.fetch(records.iter().copied()).await?;
+        let mut given = vec![];
+        for number in records {
+            for entry in &self.record(number).await?.entries {
+                let (message, sources) = match &entry.op {
+                    Op::Turn(turn) => (turn.message, &turn.sources),
+                    Op::Cut(cut) => (cut.at, &cut.sources),
+                    _ => continue,
+                };
+                let is_derived = sources.iter().any(|id| ids.contains(id));
+                given.extend(entry.thread.filter(|_| is_derived).map(|thread| (thread, message)));
+            }
+            self.pause().await?;
+        }
+        Ok(given)
     }
 
     /// Appends `Op::Forget` entries and rewrites every record that they touch, in one commit. The caches

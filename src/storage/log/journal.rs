@@ -205,11 +205,6 @@ impl Log {
         self.head.clock
     }
 
-    /// The date for a fact given now. It must beat older values even if this clock is behind theirs.
-    pub fn latest(&self, now: Millis) -> Millis {
-        now.max(self.head.clock.time())
-    }
-
     pub fn record_count(&self) -> u32 {
         self.head.records
     }

@@ -13,6 +13,7 @@ mod op;
 mod partition;
 mod reseal;
 mod sealed;
+mod secrets;
 mod stage;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Answered, Cut, Sent, Tombstone, Turn};
+use super::{Answered, Cut, Sent, Strike, Tombstone, Turn};
 use crate::base::json::is_default;
 use crate::base::{Id, Millis, Stamp};
 use crate::formats::request::{Format, Message};
@@ -56,6 +56,8 @@ pub enum Op {
     /// An edit to a file of the memory tool.
     Note(Rc<crate::memory::notes::Change>),
     Forget(Rc<Tombstone>),
+    /// These sentences are no longer quoted or summarised. They are not erased, so a rollback brings them back.
+    Withdraw(Vec<Strike>),
     /// What `trace` did no longer counts, and the messages that it stored are not recalled.
     Rollback {
         trace: Id,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::secrets::{Sighting, sightings};
 use super::{Catalog, Entry, Op};
 use crate::base::{Id, Millis};
 
@@ -27,6 +28,7 @@ pub struct Partition {
     pub(super) derived: Vec<(Id, u32)>,
     blobs: Vec<(Id, u32)>,
     blob_users: Vec<(Id, Id)>,
+    secrets: Vec<Sighting>,
     /// How far the copy in the store goes.
     #[serde(skip)]
     pub(super) saved: u32,
@@ -66,6 +68,10 @@ impl Partition {
             }
             _ => {}
         }
+        for sighting in sightings(entry) {
+            catalog.secrets.add(&sighting);
+            self.secrets.push(sighting);
+        }
         self.derived.extend(entry.op.sources().into_iter().map(|source| (source, record)));
         if let Some(thread) = entry.thread {
             match self.threads.last_mut() {
@@ -82,6 +88,7 @@ impl Partition {
         for &(thread, record, said_at) in &self.threads {
             catalog.threads.entry(thread).or_default().note(record, said_at);
         }
+        self.secrets.iter().for_each(|sighting| catalog.secrets.add(sighting));
         catalog.blobs.extend(self.blobs.iter().copied());
         for &(blob, message) in &self.blob_users {
             catalog.blob_users.entry(blob).or_default().push(message);

@@ -12,7 +12,7 @@ use crate::base::json::is_default;
 use crate::base::{Id, Stamp};
 use crate::formats::request;
 
-/// A sentence to erase from a message that stays.
+/// A sentence to erase or withdraw from a message that stays.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Strike {
     pub message: Id,
@@ -32,6 +32,9 @@ pub struct Tombstone {
     /// Attachments that no other message used, up to the tombstone's own stamp.
     #[serde(skip_serializing_if = "is_default")]
     pub blobs: Vec<Id>,
+    /// Threads that lose the title that the app gave them, and take no other.
+    #[serde(skip_serializing_if = "is_default")]
+    pub titles: Vec<Id>,
 }
 
 impl Tombstone {
@@ -50,6 +53,7 @@ pub enum Sifted {
 #[derive(Default)]
 pub struct Tombstones {
     ids: FxHashSet<Id>,
+    untitled: FxHashSet<Id>,
     /// Threads and attachments, which may be used again after they were forgotten.
     until: FxHashMap<Id, Stamp>,
     strikes: FxHashMap<Id, Vec<Range<usize>>>,
@@ -58,15 +62,19 @@ pub struct Tombstones {
     erasures: FxHashMap<Id, Vec<Id>>,
 }
 
+fn token(stamp: Stamp) -> Id {
+    Id::of(&[&stamp.0.to_le_bytes(), &stamp.1.to_le_bytes(), &stamp.2.to_le_bytes()])
+}
+
 impl Tombstones {
     pub fn add(&mut self, stamp: Stamp, tombstone: &Tombstone) {
         self.ids.extend(&tombstone.ids);
+        self.untitled.extend(&tombstone.titles);
         for id in tombstone.thread.iter().chain(&tombstone.blobs) {
             self.until.entry(*id).and_modify(|until| *until = stamp.max(*until)).or_insert(stamp);
         }
-        let token = Id::of(&[&stamp.0.to_le_bytes(), &stamp.1.to_le_bytes(), &stamp.2.to_le_bytes()]);
         for id in tombstone.strikes.iter().map(|strike| strike.message).chain(tombstone.thread) {
-            self.erasures.entry(id).or_default().push(token);
+            self.erasures.entry(id).or_default().push(token(stamp));
         }
         for strike in &tombstone.strikes {
             self.strikes.entry(strike.message).or_default().push(strike.range.clone());
@@ -81,7 +89,13 @@ impl Tombstones {
         self.erasures.get(&id).map_or(&[], Vec::as_slice)
     }
 
-    fn covers(&self, id: Id, stamp: Stamp) -> bool {
+    /// What the ids of a thread's messages are derived from. It changes when the thread is forgotten, so that the
+    /// same words said again do not get the ids in its tombstone.
+    pub fn id_seed(&self, thread: Id) -> Id {
+        self.until.get(&thread).map_or(thread, |&until| Id::of(&[&thread.0, &token(until).0]))
+    }
+
+    pub fn covers(&self, id: Id, stamp: Stamp) -> bool {
         self.until.get(&id).is_some_and(|until| stamp < *until)
     }
 
@@ -111,6 +125,11 @@ impl Tombstones {
                 if bare == *setup { Sifted::Same } else { Sifted::Changed(Op::Setup(bare)) }
             }
             _ if in_forgotten_thread => Sifted::Gone,
+            Op::Setup(setup)
+                if setup.title.is_some() && entry.thread.is_some_and(|key| self.untitled.contains(&key)) =>
+            {
+                Sifted::Changed(Op::Setup(Setup { title: None, ..setup.clone() }))
+            }
             Op::Blob { id, .. } if self.covers(*id, entry.stamp) && !in_use(*id) => Sifted::Gone,
             Op::Turn(turn) if self.taints(&turn.sources) => {
                 let erased =

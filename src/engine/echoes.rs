@@ -1,0 +1,143 @@
+//! Finds the sentences of the vault that repeat some words: in the rest of their thread, with its drafts and side
+//! requests, and in the answers of every thread that was given them.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::context::Context;
+use crate::base::{Id, Result, Role, Said};
+use crate::language::echo::{Prompt, Wording};
+use crate::language::privacy::{KnownSecrets, Secret};
+use crate::storage::log::Strike;
+use crate::storage::thread::Thread;
+
+/// The words whose echoes are wanted.
+#[derive(Default)]
+pub struct Words {
+    pub wording: Wording,
+    /// Where they stand, by thread.
+    places: FxHashMap<Id, Vec<Strike>>,
+    /// The messages, facts and rules as which a turn may have been given them.
+    sources: Vec<Id>,
+    secrets: Vec<Secret>,
+}
+
+impl Words {
+    /// A byte range of a message's text, or all of it.
+    pub async fn of(cx: &mut Context, message: Id, range: Option<Range<usize>>) -> Result<Words> {
+        let mut words = Words::default();
+        words.add(cx, message, range).await?;
+        Ok(words)
+    }
+
+    /// Adds a byte range of a message's text, or all of it.
+    pub async fn add(&mut self, cx: &mut Context, message: Id, range: Option<Range<usize>>) -> Result<()> {
+        let Some(key) = cx.vault.thread_of(message).await? else { return Ok(()) };
+        let Some(said) = cx.vault.thread(key).node(message).and_then(|node| node.said()) else {
+            return Ok(());
+        };
+        let range = range.unwrap_or(0..said.text.len());
+        let Some(text) = said.text.get(range.clone()) else { return Ok(()) };
+        self.wording.add(said.role, text);
+        self.secrets.extend(cx.settings.redactor.secrets(text));
+        self.places.entry(key).or_default().push(Strike { message, range });
+        self.sources.push(message);
+        Ok(())
+    }
+
+    /// Adds the value of a fact, which need not have been said in any message.
+    pub fn add_fact(&mut self, fact: Id, value: &str) {
+        self.wording.add_personal(value);
+        self.sources.push(fact);
+    }
+
+    /// The threads in which the words were said.
+    pub fn threads(&self) -> impl Iterator<Item = Id> {
+        self.places.keys().copied()
+    }
+
+    /// Every sentence that repeats the words. Their own places are not among them.
+    pub async fn echoes(&self, cx: &mut Context) -> Result<Vec<Strike>> {
+        let secrets = KnownSecrets::new(self.secrets.iter().cloned());
+        let mut strikes = vec![];
+        let mut keys: Vec<Id> = self.threads().collect();
+        keys.sort_unstable();
+        for &key in &keys {
+            cx.vault.load(&[key]).await?;
+            strikes.extend(self.in_own_thread(cx.vault.thread(key), &self.places[&key], &secrets));
+        }
+        // An echo may itself have been quoted to a further thread.
+        let (mut read, mut sources): (FxHashSet<Id>, _) = (keys.into_iter().collect(), self.sources.clone());
+        sources.extend(strikes.iter().map(|strike| strike.message));
+        while !sources.is_empty() {
+            let mut given = cx.vault.log.given(&std::mem::take(&mut sources)).await?;
+            given.sort_unstable();
+            for turns in given.chunk_by(|a, b| a.0 == b.0).filter(|turns| read.insert(turns[0].0)) {
+                let (key, turns) = (turns[0].0, turns.iter().map(|(_, message)| *message).collect());
+                let found = cx.vault.visit(key, |thread| self.in_other_thread(thread, turns)).await?;
+                sources.extend(found.iter().map(|strike| strike.message));
+                strikes.extend(found);
+            }
+        }
+        Ok(strikes)
+    }
+
+    fn in_own_thread(&self, thread: &Thread, places: &[Strike], secrets: &KnownSecrets) -> Vec<Strike> {
+        let parent_of = |&id: &Id| thread.node(id)?.stored.parent;
+        let is_place = |id: Id| places.iter().any(|place| place.message == id);
+        let first = thread.nodes().iter().map(|node| node.stored.id).find(|&id| is_place(id));
+        let earlier: FxHashSet<Id> =
+            std::iter::successors(first.and_then(|id| parent_of(&id)), parent_of).collect();
+        let (mut reader, mut prompts, mut strikes) = (self.wording.reader(), FxHashMap::default(), vec![]);
+        for node in thread.nodes() {
+            let id = node.stored.id;
+            let asked: Prompt = parent_of(&id).and_then(|id| prompts.get(&id)).cloned().unwrap_or_default();
+            let Some(Said { role, text, .. }) = node.said() else {
+                prompts.insert(id, asked);
+                continue;
+            };
+            let text = &without(text, places.iter().filter(|place| place.message == id));
+            let (mut ranges, mut prompt) = match role {
+                _ if earlier.contains(&id) => reader.earlier(role, text),
+                Role::User | Role::System => reader.question(text),
+                Role::Assistant | Role::Tool => (reader.answer(text, &asked), asked),
+            };
+            prompt.has_words |= is_place(id);
+            prompts.insert(id, prompt);
+            // Once the message that labelled a password is gone, nothing would mask its repeats.
+            ranges.extend(secrets.find(text).into_iter().map(|span| span.start..span.end));
+            strikes.extend(ranges.into_iter().map(|range| Strike { message: id, range }));
+        }
+        strikes
+    }
+
+    /// What the user says in another thread is their own. `aware` are the messages that were given the words.
+    fn in_other_thread(&self, thread: &Thread, mut aware: FxHashSet<Id>) -> Vec<Strike> {
+        let (mut reader, mut prompts, mut strikes) = (self.wording.reader(), FxHashMap::default(), vec![]);
+        for node in thread.nodes() {
+            let (id, parent) = (node.stored.id, node.stored.parent);
+            if parent.is_some_and(|parent| aware.contains(&parent)) {
+                aware.insert(id);
+            }
+            let mut prompt: Prompt = parent.and_then(|id| prompts.get(&id)).cloned().unwrap_or_default();
+            match node.said() {
+                Some(said) if said.role != Role::User && aware.contains(&id) => {
+                    let ranges = reader.answer(said.text, &prompt);
+                    strikes.extend(ranges.into_iter().map(|range| Strike { message: id, range }));
+                }
+                Some(said) => prompt = reader.unrelated(said.text),
+                None => {}
+            }
+            prompts.insert(id, prompt);
+        }
+        strikes
+    }
+}
+
+/// `text` with line breaks in the places, so that the rest keeps its offsets and its sentences stay apart.
+fn without<'a>(text: &str, places: impl Iterator<Item = &'a Strike>) -> String {
+    let mut text = text.to_owned();
+    places.for_each(|place| text.replace_range(place.range.clone(), &"\n".repeat(place.range.len())));
+    text
+}
