@@ -20,7 +20,7 @@ use super::tokens::{Tokens, stem};
 use crate::language::embed::packed;
 
 const WIDTH: usize = 96;
-const MEMORY: usize = 64;
+const MEMORY: usize = 80;
 const STATE: usize = 2 * MEMORY;
 const CUT_HIDDEN: usize = 32;
 const CLAUSE_INPUTS: usize = 3 * STATE + WIDTH;
@@ -173,5 +173,6 @@ fn mean(states: &[State]) -> State {
         sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += i32::from(*value));
     }
     let share = 1.0 / states.len() as f32;
-    bytemuck::cast(sums.map(|sum| (sum as f32 * share) as i16))
+    let means = sums.map(|sum| (sum as f32 * share) as i16);
+    std::array::from_fn(|at| i16x8::from(means.as_chunks::<8>().0[at]))
 }
