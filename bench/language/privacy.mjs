@@ -69,20 +69,24 @@ for (const [index, person] of records("pii/multipriv_zh.json.gz").entries()) {
   await score("MultiPriv", index % 2 === 1, text, labels);
 }
 
-// Model-written secrets as people type them, and ordinary text that looks like them.
-/** @type {{ secrets: { text: string, secret: string }[], ordinary: string[] }} */
-const typed = JSON.parse(readFileSync(new URL("../talk/secrets.json", import.meta.url), "utf8"));
-for (const { text, secret } of typed.secrets) {
-  const { spans } = await redact(text);
-  const letters = [...secret.matchAll(/[\p{L}\p{N}]/gu)].map(({ index }) => text.indexOf(secret) + index);
-  const masked = letters.every((at) => spans.some(({ start, end }) => start <= at && at < end));
-  tally.add("Typed secrets: masked", masked);
-  if (showMisses && !masked) console.log(`left: ${JSON.stringify(secret)} in ${JSON.stringify(text)}`);
-}
-for (const text of typed.ordinary) {
-  const masked = (await redact(text)).text;
-  tally.add("Typed secrets: look-alikes changed", masked !== text);
-  if (showMisses && masked !== text) console.log(`masked: ${JSON.stringify(masked)}`);
+// Model-written secrets as people type them, and ordinary text that looks like them. The last batch is held out.
+for (const batch of [1, 2, 3]) {
+  /** @type {{ secrets: { text: string, secret: string }[], ordinary: string[] }} */
+  const typed = JSON.parse(readFileSync(new URL(`../talk/secrets-${batch}.json`, import.meta.url), "utf8"));
+  const heldOut = batch === 3;
+  const name = `Typed secrets ${batch}, ${heldOut ? "held out" : "tuning"}`;
+  for (const { text, secret } of typed.secrets) {
+    const { spans } = await redact(text);
+    const letters = [...secret.matchAll(/[\p{L}\p{N}]/gu)].map(({ index }) => text.indexOf(secret) + index);
+    const masked = letters.every((at) => spans.some(({ start, end }) => start <= at && at < end));
+    tally.add(`${name}: masked`, masked);
+    if (showMisses && !heldOut && !masked) console.log(`left: ${JSON.stringify(secret)} in ${JSON.stringify(text)}`);
+  }
+  for (const text of typed.ordinary) {
+    const masked = (await redact(text)).text;
+    tally.add(`${name}: look-alikes changed`, masked !== text);
+    if (showMisses && !heldOut && masked !== text) console.log(`masked: ${JSON.stringify(masked)}`);
+  }
 }
 
 // A model's answers hold no secrets, so any span here is a false alarm.

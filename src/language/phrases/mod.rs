@@ -9,6 +9,7 @@ mod numbers;
 mod pattern;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub use numbers::{Number, number};
 pub use pattern::Pattern;
@@ -17,46 +18,69 @@ pub use pattern::Pattern;
 /// first listed wins. A phrase that starts or ends with an ASCII letter or digit matches whole words only.
 pub struct Phrases {
     list: &'static str,
-    /// A bit for each way a phrase begins, so that most places in a text are passed over with one test.
-    heads: [u64; 4],
+    index: OnceLock<Box<Index>>,
+}
+
+/// The phrases, filed so that a search compares few of them.
+struct Index {
+    phrases: Vec<&'static [u8]>,
+    by_head: Buckets,
+    by_last_byte: Buckets,
+}
+
+/// Positions in a list, grouped by a key and otherwise in order.
+struct Buckets {
+    starts: [u16; 257],
+    positions: Vec<u16>,
+}
+
+impl Buckets {
+    fn new(phrases: &[&[u8]], key: fn(&[u8]) -> usize) -> Buckets {
+        let mut starts = [0; 257];
+        phrases.iter().for_each(|phrase| starts[key(phrase)] += 1);
+        (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
+        // Each bucket is filled from its end, which leaves `starts` at its beginning.
+        let mut positions = vec![0; phrases.len()];
+        for (position, phrase) in phrases.iter().enumerate().rev() {
+            starts[key(phrase)] -= 1;
+            positions[usize::from(starts[key(phrase)])] = position as u16;
+        }
+        Buckets { starts, positions }
+    }
+
+    fn get(&self, key: usize) -> &[u16] {
+        &self.positions[usize::from(self.starts[key])..usize::from(self.starts[key + 1])]
+    }
+}
+
+impl Index {
+    /// The position in the list and the length in `text` of the phrase that opens `text`.
+    fn opening(&self, text: &[u8]) -> Option<(usize, usize)> {
+        let mut positions = self.by_head.get(head(text)).iter().map(|&position| usize::from(position));
+        positions.find_map(|position| Some((position, length(self.phrases[position], text)?)))
+    }
 }
 
 impl Phrases {
     pub const fn new(list: &'static str) -> Phrases {
-        let bytes = list.as_bytes();
-        let mut heads = [0; 4];
-        let mut at = 0;
-        while at < bytes.len() {
-            if at == 0 || bytes[at - 1] == b'|' {
-                let head = head(bytes, at);
-                heads[head / 64] |= 1 << (head % 64);
-            }
-            at += 1;
-        }
-        Phrases { list, heads }
+        Phrases { list, index: OnceLock::new() }
     }
 
-    fn may_start(&self, bytes: &[u8], at: usize) -> bool {
-        let head = head(bytes, at);
-        self.heads[head / 64] & (1 << (head % 64)) != 0
-    }
-
-    fn each(&self) -> impl Iterator<Item = &'static [u8]> {
-        self.list.as_bytes().split(|&byte| byte == b'|')
-    }
-
-    /// The position in the list and the length in `text` of the phrase that opens `text`.
-    fn opening(&self, text: &str) -> Option<(usize, usize)> {
-        if text.is_empty() || !self.may_start(text.as_bytes(), 0) {
-            return None;
-        }
-        self.each().enumerate().find_map(|(index, phrase)| Some((index, length(phrase, text.as_bytes())?)))
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let phrases: Vec<&[u8]> = self.list.split('|').map(str::as_bytes).collect();
+            Box::new(Index {
+                by_head: Buckets::new(&phrases, head),
+                by_last_byte: Buckets::new(&phrases, last_byte),
+                phrases,
+            })
+        })
     }
 
     /// The position in the list of the phrase that opens `text`, and what follows it. Spaces are skipped.
     pub fn pick<'a>(&self, text: &'a str) -> Option<(usize, &'a str)> {
         let text = text.trim_start();
-        self.opening(text).map(|(index, length)| (index, text[length..].trim_start()))
+        self.index().opening(text.as_bytes()).map(|(index, length)| (index, text[length..].trim_start()))
     }
 
     /// What follows the phrase that opens `text`.
@@ -78,8 +102,9 @@ impl Phrases {
 
     /// What precedes the phrase that closes `text`.
     pub fn strip_end<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let text = text.trim_end();
-        self.each().find_map(|phrase| {
+        let (text, index) = (text.trim_end(), self.index());
+        index.by_last_byte.get(last_byte(text.as_bytes())).iter().find_map(|&position| {
+            let phrase = index.phrases[usize::from(position)];
             let start = text.as_bytes().strip_suffix(phrase)?.len();
             (!inside_word(text.as_bytes(), start)).then(|| text[..start].trim_end())
         })
@@ -91,9 +116,8 @@ impl Phrases {
 
     /// Whether the whole of `word` is one of the phrases.
     pub fn has(&self, word: &str) -> bool {
-        !word.is_empty()
-            && self.may_start(word.as_bytes(), 0)
-            && self.each().any(|one| one == word.as_bytes())
+        let (word, index) = (word.as_bytes(), self.index());
+        index.by_head.get(head(word)).iter().any(|&position| index.phrases[usize::from(position)] == word)
     }
 
     /// Every match, left to right, without overlaps.
@@ -110,14 +134,20 @@ impl Phrases {
     }
 
     fn find_from(&self, text: &str, from: usize) -> Option<Range<usize>> {
-        let bytes = text.as_bytes();
-        (from..bytes.len())
-            .filter(|&at| !inside_word(bytes, at) && text.is_char_boundary(at) && self.may_start(bytes, at))
-            .find_map(|at| self.opening(&text[at..]).map(|(_, length)| at..at + length))
+        let (bytes, index) = (text.as_bytes(), self.index());
+        for at in from..bytes.len() {
+            if !inside_word(bytes, at)
+                && text.is_char_boundary(at)
+                && let Some((_, length)) = index.opening(&bytes[at..])
+            {
+                return Some(at..at + length);
+            }
+        }
+        None
     }
 }
 
-/// Declares a [`Phrases`] in place, built at compile time.
+/// Declares a [`Phrases`] in place.
 macro_rules! phrases {
     ($list:expr) => {{
         static PHRASES: $crate::language::phrases::Phrases = $crate::language::phrases::Phrases::new($list);
@@ -126,16 +156,19 @@ macro_rules! phrases {
 }
 pub(crate) use phrases;
 
-/// A hash below 256 of the first two letters, or of the first character, at `at`.
-const fn head(bytes: &[u8], at: usize) -> usize {
-    let first = bytes[at];
-    let second = if at + 1 < bytes.len() { bytes[at + 1] } else { 0 };
-    let (high, low) = match first {
-        0xE0.. if at + 2 < bytes.len() => (second, bytes[at + 2]),
-        b'a'..=b'z' if second.is_ascii_lowercase() => (first, second),
-        _ => (first, 0),
+/// A hash below 256 of the first two letters, or of the first character.
+fn head(bytes: &[u8]) -> usize {
+    let (high, low) = match *bytes {
+        [0xE0..=0xFF, second, third, ..] => (second, third),
+        [first @ b'a'..=b'z', second @ b'a'..=b'z', ..] => (first, second),
+        [first, ..] => (first, 0),
+        [] => (0, 0),
     };
-    (high as usize * 37 + low as usize) % 256
+    (usize::from(high) * 37 + usize::from(low)) % 256
+}
+
+fn last_byte(bytes: &[u8]) -> usize {
+    bytes.last().map_or(0, |&byte| usize::from(byte))
 }
 
 /// The length of `phrase` at the start of `text`, where a typographic apostrophe counts as a plain one.

@@ -5,15 +5,13 @@ use std::ops::Range;
 use super::Span;
 use super::values::{in_value, is_placeholder, is_variable, strength};
 use crate::language::phrases::phrases;
-use crate::language::text::{fold, is_spaced, lead, quotations, tail};
+use crate::language::text::{fold, lead, quotations, tail};
 
-/// The password among the arguments of the program named at `at`.
-pub fn password(text: &str, at: Range<usize>) -> Option<Span> {
+/// The password among the arguments of the program named at `at`, which end by `end`.
+pub fn password(text: &str, at: Range<usize>, end: usize) -> Option<Span> {
+    let text = &text[..end];
     if text[..at.end].ends_with('(') {
         return in_call(text, at);
-    }
-    if text[..at.start].ends_with(|c| is_spaced(c) || c == '-') || text[at.end..].starts_with(is_spaced) {
-        return None;
     }
     let program = fold(&text[at.clone()]);
     if matches!(&*program, "chpasswd" | "sudo -s") {
@@ -26,10 +24,12 @@ pub fn password(text: &str, at: Range<usize>) -> Option<Span> {
     }
     let flags: &[&str] = match &*program {
         "redis-cli" => &["-a"],
-        "ldapsearch" => &["-w"],
+        "ssh-keygen" => &["-N", "-P"],
+        "ldapsearch" | "ldapadd" | "ldapmodify" => &["-w"],
         "openssl" => &["-k"],
         "zip" | "unzip" | "sqlcmd" | "ipmitool" | "mosquitto_pub" | "mosquitto_sub" => &["-P"],
-        "curl" | "wget" | "http -a" | "smbclient" | "sqlplus" | "htpasswd" | "net use" | "net user" => &[],
+        "curl" | "wget" | "lftp" | "rabbitmqctl" | "wpa_passphrase" | "http -a" | "smbclient" | "sqlplus"
+        | "htpasswd" | "net use" | "net user" => &[],
         _ => &["-p"],
     };
     let arguments = arguments(text, at.end);
@@ -51,12 +51,16 @@ pub fn password(text: &str, at: Range<usize>) -> Option<Span> {
                 || word.starts_with("--user=")
                 || word.starts_with("pass:") =>
             {
-                after(text, argument, ':').or_else(|| after(text, argument, '%'))
+                after(text, argument, ':')
+                    .or_else(|| after(text, argument, '%'))
+                    .or_else(|| after(text, argument, ','))
             }
             "http -a" if n == 0 => after(text, argument, ':'),
             "sqlplus" if n == 0 => after(text, argument, '/')
                 .map(|rest| rest.start..text[rest.clone()].rfind('@').map_or(rest.end, |at| rest.start + at)),
-            "htpasswd" | "net use" | "net user" if n > 0 && !word.starts_with('/') && strength(word) > 0 => {
+            "htpasswd" | "net use" | "net user" | "rabbitmqctl" | "wpa_passphrase"
+                if n > 0 && !word.starts_with('/') && strength(word) > 0 =>
+            {
                 Some(argument.clone())
             }
             _ => None,

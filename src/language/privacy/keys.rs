@@ -33,7 +33,8 @@ pub fn by_prefix(text: &str, token: Range<usize>) -> Option<Span> {
         // A key cut short ends with its last full line of base64.
         let open =
             || run_end(text, token.end, |byte| byte.is_ascii_alphanumeric() || b"+/=\r\n\\".contains(&byte));
-        return Some(Span::new("key", start..closed.map_or_else(open, |at| body + at + 13)));
+        let end = closed.map_or_else(open, |at| body + at + 13);
+        return (end > token.end).then(|| Span::new("key", start..end));
     }
     if word.len() < 14 {
         return None;
@@ -64,7 +65,9 @@ pub fn in_url(text: &str, start: usize) -> Option<Span> {
     // Digits and a slash are a port and a path.
     password.trim_start_matches(char::is_numeric).strip_prefix('/').is_none().then_some(())?;
     let start = start + user.len() + 1;
-    (!is_placeholder(password) && !is_variable(password))
+    (!is_placeholder(password)
+        && !is_variable(password)
+        && !(user.starts_with("user") && password == "password"))
         .then_some(Span::new("password", start..start + password.len()))
 }
 
@@ -114,13 +117,13 @@ pub fn in_webhook(text: &str, start: usize) -> Option<Span> {
 
 /// The password in `user:password@host`, or after an e-mail address as in `ana@example.com / password`.
 pub fn around_at(text: &str, at: usize) -> Option<Span> {
-    let word = tail(&text[..at], 64).rsplit(|c| !in_value(c)).next()?;
     let host = run_end(lead(text, at + 64), at + 1, |byte| in_token(byte) || byte == b'.');
+    let word = (host > at + 1).then(|| tail(&text[..at], 64))?.rsplit(|c| !in_value(c)).next()?;
     if let Some((_, password)) =
         word.split_once(':').filter(|(user, _)| !user.ends_with("mailto") && !word.contains('/'))
     {
         let is_server = text[host..].starts_with([':', '(', '/']) || !text[at..host].contains('.');
-        if is_server && host > at + 1 && strength(password) > 0 {
+        if is_server && strength(password) > 0 {
             return Some(Span::new("password", at - password.len()..at));
         }
     }

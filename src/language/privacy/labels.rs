@@ -5,17 +5,18 @@
 
 use std::ops::Range;
 
+use super::codes::is_year;
 use super::secrets::in_token;
-use super::values::{candidates, is_key, is_placeholder, is_remark, strength};
+use super::values::{candidates, is_key, is_placeholder, is_remark, odd_candidates, strength};
 use super::{Span, label, run_end};
 use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
-use crate::language::text::{fold, is_han, is_spaced, lead, tail};
+use crate::language::text::{fold, is_han, is_spaced, is_unspaced, lead, tail};
 
-lists!("secrets.txt" as Phrases: LOCKS, PUBLIC_KEYS, pub TIES, LOOSE_TIES, NOT_SECRET_BEFORE, BACK_TIES);
+lists!("secrets.txt" as Phrases: LOCKS, PUBLIC_KEYS, pub TIES, LOOSE_TIES, NOT_SECRET_BEFORE, BACK_TIES, ACCOUNTS);
 
 /// How many bytes after a label are searched.
-const REACH: usize = 200;
+pub const REACH: usize = 200;
 
 /// The kinds of label. `secrets.txt` lists each.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,18 +27,21 @@ pub enum Label {
     Login,
     Pin,
     Code,
+    Lock,
+    Habit,
     CardCode,
     Key,
 }
 
-/// The secrets around the label at `at`.
-pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
-    let Some(end) = label_end(text, &at, kind) else { return Vec::new() };
+/// The secrets around the label at `at`, which [`label_end`] has accepted. They are looked for within `room`.
+pub fn values(text: &str, at: Range<usize>, kind: Label, room: Range<usize>) -> Vec<Span> {
     let near = Near {
         text,
-        at: at.start..end,
+        at: at.clone(),
+        from: room.start.min(at.start),
+        name: fold(&text[at.clone()]),
         before: label(text, at.start),
-        after: fold(lead(&text[end..], REACH)),
+        after: fold(lead(&text[at.end..room.end.max(at.end)], REACH)),
     };
     let named = |kind, ranges: Vec<Range<usize>>| {
         ranges.into_iter().map(|range| Span::new(kind, range)).collect::<Vec<_>>()
@@ -52,7 +56,8 @@ pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
         Label::Answer
             if phrases!("security question|secret question|recovery question|密保|安全问题")
                 .within(&near.before)
-                || !phrases!("answer|答案").opens(&near.name()) =>
+                || phrases!("security question|secret question").within(lead(&near.after, 32))
+                || !phrases!("answer|答案").opens(&near.name) =>
         {
             named("password", Vec::from_iter(near.answer()))
         }
@@ -61,8 +66,9 @@ pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
             "password",
             [
                 tied(true),
-                near.digits(if near.name().starts_with(is_han) { 3 } else { 4 }, 20),
+                near.digits(if near.name.starts_with(is_han) { 3 } else { 4 }, 20),
                 near.strong(1),
+                near.grouped(),
                 near.earlier(true),
             ]
             .concat(),
@@ -73,31 +79,59 @@ pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
             // "My secret is patience" and "the pass is closed" give nothing away.
             let is_login = near.before.ends_with('_') && !near.is_prose()
                 || !is_secret
-                    && (phrases!("user|username|login|email|usuario|wifi|@").within(&near.before)
+                    && (!near.is_prose() && lead(&near.after, 4).contains(['"', '\''])
+                        || phrases!("user|username|login|email|usuario|wifi|@").within(&near.before)
                         || phrases!("my|mi").closes(&near.before)
                         || phrases!("wifi|wi-fi|router").within(lead(&near.after, 20)));
-            if keys.is_empty() { named("password", tied(is_login)) } else { named("key", keys) }
+            if !keys.is_empty() {
+                return named("key", keys);
+            }
+            let is_account = !is_secret && ACCOUNTS.within(tail(&near.before, 24));
+            let loose =
+                if is_account { [near.strong(1), near.digits(6, 12)].concat() } else { near.strong(3) };
+            named("password", [tied(is_login || is_account), loose, near.earlier(false)].concat())
         }
         Label::Login => named("password", [near.login(), near.earlier(false)].concat()),
+        Label::Lock => named("password", near.lock_code()),
+        Label::Habit if ACCOUNTS.within(sentence(&near.after)) || ACCOUNTS.within(&near.before) => {
+            let beside = at.start - tail(&text[..at.start], 32).len()..at.end + lead(&near.after, 16).len();
+            let is_password = |value: &Range<usize>| {
+                let word = &text[value.clone()];
+                value.end + 4 >= at.start
+                    && word.len() >= 8
+                    && strength(word) > 0
+                    && word.matches(char::is_lowercase).count() >= 4
+            };
+            named("password", odd_candidates(text, beside).filter(is_password).collect())
+        }
+        Label::Habit => Vec::new(),
         Label::Code if !has_lock() || NOT_SECRET_BEFORE.closes(&near.before) => Vec::new(),
         // In India a PIN code is a postcode.
-        Label::Pin if near.name() == "pin code" && phrases!("for|of").opens(&near.after) && !has_lock() => {
+        Label::Pin if near.name == "pin code" && phrases!("for|of").opens(&near.after) && !has_lock() => {
             Vec::new()
         }
         Label::Pin | Label::Code => {
             let listed = if kind == Label::Pin
-                && phrases!("codes|backup code|recovery code|恢复码|备用码").closes(&near.name())
+                && phrases!("codes|backup code|recovery code|恢复码|备用码").closes(&near.name)
             {
                 near.listed()
             } else {
                 Vec::new()
             };
-            let fewest = if near.before.contains("card") || text[near.at.clone()].len() > 12 { 3 } else { 4 };
+            let fewest = if near.before.contains("card")
+                || near.name.len() > 12
+                || phrases!("suitcase|luggage|briefcase|padlock").within(&near.before)
+            {
+                3
+            } else {
+                4
+            };
             named(
                 "password",
                 [
                     near.digits(fewest, 12),
-                    near.strong(if near.name() == "pin" { 3 } else { 2 }),
+                    near.strong(if near.name == "pin" { 3 } else { 2 }),
+                    near.keyed_in(),
                     tied(false),
                     near.earlier(false),
                     listed,
@@ -107,13 +141,31 @@ pub fn values(text: &str, at: Range<usize>, kind: Label) -> Vec<Span> {
         }
         Label::CardCode => named("card", near.digits(3, 4)),
         Label::Key if PUBLIC_KEYS.closes(near.before.trim_end_matches(['_', '-'])) => Vec::new(),
+        // A setting's name says more than the word alone.
+        Label::Key
+            if near.name.contains("secret")
+                || phrases!("secret_|api_|api-|api|access_|auth_|wifi|wi-fi").closes(&near.before) =>
+        {
+            let keys = near.keys();
+            named(
+                "key",
+                if keys.is_empty() {
+                    tied(near.before.ends_with("secret_") && !near.is_prose())
+                } else {
+                    keys
+                },
+            )
+        }
         Label::Key => named("key", near.keys()),
     }
 }
 
 /// Where the label ends, if it is a whole word or the end of a name in code, such as `dbPassword` or `PASSWORD_2`.
-fn label_end(text: &str, at: &Range<usize>, kind: Label) -> Option<usize> {
+pub fn label_end(text: &str, at: &Range<usize>, kind: Label) -> Option<usize> {
     let (before, word, after) = (&text[..at.start], &text[at.clone()], &text[at.end..]);
+    if word.starts_with(is_unspaced) {
+        return Some(at.end);
+    }
     let is_hump =
         kind != Label::Login && word.starts_with(char::is_uppercase) && before.ends_with(char::is_lowercase);
     let may_be_compound =
@@ -121,29 +173,34 @@ fn label_end(text: &str, at: &Range<usize>, kind: Label) -> Option<usize> {
     if word.starts_with(is_spaced) && before.ends_with(is_spaced) && !is_hump && !may_be_compound {
         return None;
     }
+    if !word.ends_with(is_spaced) || !after.starts_with(|c| is_spaced(c) && !is_unspaced(c) || c == '_') {
+        return Some(at.end);
+    }
+    after.starts_with(|c: char| c == '_' || c.is_ascii_digit()).then_some(())?;
     let name = run_end(lead(text, at.end + 24), at.end, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let is_suffixed = after.starts_with(|c: char| c == '_' || c.is_ascii_digit())
-        && text[name..].trim_start_matches([' ', '"']).starts_with(['=', ':'])
+    let is_suffixed = lead(&text[name..], 32).trim_start_matches([' ', '"']).starts_with(['=', ':'])
         && !phrases!("length|len|min|max|file|path|url|hash|policy|field|expiry|id|name|type|count|reset")
             .within(&fold(&text[at.end..name]));
-    match word.ends_with(is_spaced) && after.starts_with(|c| is_spaced(c) || c == '_') {
-        true if is_suffixed => Some(name),
-        true if kind == Label::Pin && after.starts_with(|c: char| c.is_ascii_digit()) => Some(at.end),
-        true => None,
-        false => Some(at.end),
-    }
+    if is_suffixed { Some(name) } else { (kind == Label::Pin && !after.starts_with('_')).then_some(at.end) }
 }
 
 /// `text` up to the end of its first sentence.
 pub fn sentence(text: &str) -> &str {
-    let stops = [". ", "? ", "! ", "\n", "。", "？", "！"];
-    &text[..stops.iter().filter_map(|stop| text.find(stop)).min().unwrap_or(text.len())]
+    let is_stop = |at: usize| match text.as_bytes()[at] {
+        b'.' | b'?' | b'!' => text[at + 1..].starts_with(' '),
+        0xE3 | 0xEF => text[at..].starts_with(['。', '？', '！']),
+        byte => byte == b'\n',
+    };
+    &text[..(0..text.len()).find(|&at| is_stop(at)).unwrap_or(text.len())]
 }
 
 /// A label, with the folded text on each side of it.
 pub struct Near<'a> {
     pub text: &'a str,
     pub at: Range<usize>,
+    /// Where the search for an earlier value starts.
+    from: usize,
+    pub name: String,
     pub before: String,
     pub after: String,
 }
@@ -153,13 +210,8 @@ impl Near<'_> {
         !self.after.trim_start_matches([' ', '"', '\'', '*']).starts_with([':', '=', '：'])
     }
 
-    /// The label itself, folded.
-    pub fn name(&self) -> String {
-        fold(&self.text[self.at.clone()])
-    }
-
     /// The folded text between the label and `value`, unless it says that the value is something else.
-    fn gap(&self, value: &Range<usize>) -> Option<&str> {
+    pub(super) fn gap(&self, value: &Range<usize>) -> Option<&str> {
         let gap = self
             .after
             .get(..value.start - self.at.end)?
@@ -171,8 +223,8 @@ impl Near<'_> {
         (!NOT_SECRET_BEFORE.closes(named)).then_some(gap)
     }
 
-    fn later(&self) -> impl Iterator<Item = Range<usize>> {
-        candidates(self.text, self.at.end..self.at.end + self.after.len())
+    pub(super) fn later(&self) -> impl Iterator<Item = Range<usize>> {
+        odd_candidates(self.text, self.at.end..self.at.end + self.after.len())
     }
 
     /// The values after the label that have at least the strength `least`, or more where they are further off.
@@ -194,11 +246,14 @@ impl Near<'_> {
 
     /// The value in "X is my password" or "I tried X as the PIN".
     fn earlier(&self, allows_words: bool) -> Vec<Range<usize>> {
-        let from = self.at.start - tail(&self.text[..self.at.start], 80).len();
+        let from = self.at.start - tail(&self.text[self.from..self.at.start], 80).len();
         let from = from + self.text[from..self.at.start].rfind('\n').map_or(0, |at| at + 1);
         let fits = |value: &Range<usize>| {
             let has = strength(&self.text[value.clone()]);
-            if has == 0 && !allows_words && !self.text[value.start..].starts_with(char::is_numeric) {
+            if has == 0
+                && (value.len() < 4
+                    || !allows_words && !self.text[value.start..].starts_with(char::is_numeric))
+            {
                 return false;
             }
             let Some(gap) = self.text.get(value.end..self.at.start).map(fold) else { return false };
@@ -210,8 +265,11 @@ impl Near<'_> {
                 .strip(gap.trim_start_matches([',', '，', '.', '-', '—', ' ']))
                 .is_some_and(|rest| rest.len() <= 24 && !rest.contains([',', '.', '，']));
             let was_typed =
-                phrases!("i use|try|tried|typed|typing|entered|entering|put in|输入|输了|试了|用")
+                phrases!("i use|i used|try|tried|type|typed|typing|enter|entered|entering|put in|putting in|punch in|gave me|sent me|texted me|输入|输了|试了|填了|输的是|填的是|用")
                     .closes(before)
+                    || phrases!("use|press|with").closes(before) && !is_year(word) && word.starts_with(char::is_numeric) && !word.ends_with("00")
+                    || has > 0 && phrases!("one was|one is|it was|it's|it is|mine is").closes(before)
+                    || gap.is_empty() && phrases!("opens|gets|unlocks").opens(&self.name) && !is_year(word)
                     || phrases!("set|changed").within(before)
                         && phrases!("to").closes(before)
                         && !is_year(word)
@@ -227,63 +285,27 @@ impl Near<'_> {
             ((names || was_typed) && (has > 0 || is_number) || names && is_plain || has == 3 && allows_words)
                 && !NOT_SECRET_BEFORE.closes(before)
         };
-        candidates(self.text, from..self.at.start).filter(fits).collect()
-    }
-
-    /// The first number after the label that has `fewest` to `most` digits, in groups or spelled out.
-    fn digits(&self, fewest: usize, most: usize) -> Vec<Range<usize>> {
-        let mut found: Vec<Range<usize>> = Vec::new();
-        let mut from = 0;
-        while let Some((start, (length, count))) = (from..self.after.len().min(72)).find_map(|at| {
-            let is_start = self.after.is_char_boundary(at) && !self.after[..at].ends_with(is_spaced);
-            Some((at, digit_run(is_start.then(|| &self.after[at..])?)?))
-        }) {
-            from = start + length;
-            let range = self.at.end + start..self.at.end + from;
-            let Some(gap) = self.gap(&range).map(|gap| gap.trim_end_matches(['#', '*'])) else { continue };
-            // A long number needs no tie of its own in a sentence that has one: "it is my birthday 14031979".
-            let is_tied = !gap.contains(char::is_alphanumeric)
-                || TIES.closes(gap)
-                || gap.len() <= 18 && gap.ends_with(is_han) && !phrases!("第|共|了|于|在|到").closes(gap)
-                || phrases!("to|from|with|,|auf|a|en|para").closes(gap)
-                    && !self.after[start..from].contains(['-', '.'])
-                    && !is_year(&self.after[start..from])
-                || count >= 6 && TIES.within(gap) && !phrases!("like|such as").within(gap) && length == count;
-            let is_near = sentence(gap).len() == gap.len() || gap.len() < 24;
-            let is_amount =
-                phrases!("times|characters|digits|dollars|euros|years|bits|bit|iterations|%|年|次|元|位")
-                    .opens(&self.after[from..]);
-            if (fewest..=most).contains(&count) && is_tied && is_near && !is_amount {
-                found.push(range);
-            }
+        // A plain word needs "is my" or a quotation mark after it.
+        if allows_words
+            && (self.before.contains(['"', '\'', '”']) || phrases!("is my|is our").within(&self.before))
+        {
+            return candidates(self.text, from..self.at.start).filter(fits).collect();
         }
-        found
-    }
-
-    /// Each of a list of recovery codes.
-    fn listed(&self) -> Vec<Range<usize>> {
-        let is_code = |value: &Range<usize>| {
-            let code = &self.text[value.clone()];
-            code.len() >= 5
-                && code.contains(|c: char| c.is_ascii_digit())
-                && !code.contains("digit")
-                && !code.contains("char")
-        };
-        let all = candidates(self.text, self.at.end..lead(self.text, self.at.end + 2 * REACH).len());
-        let mut rest =
-            all.enumerate().skip_while(|(n, value)| *n < 8 && !is_code(value)).map(|(_, value)| value);
-        rest.by_ref().filter(|value| value.len() > 3).take_while(is_code).collect()
+        odd_candidates(self.text, from..self.at.start).filter(fits).collect()
     }
 
     /// The password in "login: ana / X", `admin:X` or "the wifi is X".
     fn login(&self) -> Vec<Range<usize>> {
+        if self.later().next().is_none() && !self.after.contains("/ ") {
+            return Vec::new();
+        }
         let is_account =
             phrases!("user|username|user name|ssid|benutzer|usuario|utente|identifiant|账号|帐号|用户名")
-                .has(&self.name());
+                .has(&self.name);
         let clause = sentence(lead(&self.after, 80));
         let pair = clause.match_indices(['/', ':', '|']).find_map(|(at, mark)| {
             let (left, right) = (clause[..at].trim_end(), clause[at + 1..].trim_start());
-            let is_bare = left.is_empty() && phrases!("admin|root").has(&self.name());
+            let is_bare = left.is_empty() && phrases!("admin|root").has(&self.name);
             let is_spaced_colon = mark == ":" && right.len() + at + 1 < clause.len();
             let is_path = left.contains('/')
                 || self.before.ends_with(['/', '.', '-', '_'])
@@ -310,7 +332,7 @@ impl Near<'_> {
         // What comes straight after "username" is the name.
         let is_name = |value: &Range<usize>| is_account && value.start <= self.tie().0 + 1;
         let in_clause = |value: &Range<usize>| value.start < self.at.end + clause.len();
-        let is_role = phrases!("admin|root|auth|login|logon").has(&self.name());
+        let is_role = phrases!("admin|root|auth|login|logon").has(&self.name);
         let mut found = self.strong(if is_account || is_role { 2 } else { 1 });
         found.retain(|value| {
             !is_name(value)
@@ -327,7 +349,10 @@ impl Near<'_> {
             .find(&self.after[start - self.at.end..])
             .filter(|word| word.start == 0);
         let start = scheme.map_or(start, |word| start + word.end);
-        let first = candidates(text, start..lead(text, start + 4).len()).next().map(|value| {
+        // Where labels crowd, as in `key=key=key=`, a value is judged by its first bytes.
+        let is_crowded = self.after.len() + 4 <= REACH && self.at.end + self.after.len() < text.len();
+        let room = lead(text, start + if is_crowded { 64 } else { 512 });
+        let first = candidates(room, start..lead(text, start + 4).len()).next().map(|value| {
             // A cookie's value follows its name.
             let named = text[value.clone()].trim_end_matches('=').find('=').filter(|at| *at < 24);
             let value = named.map_or(value.start, |at| value.start + at + 1)..value.end;
@@ -364,13 +389,14 @@ impl Near<'_> {
                     >= 3
                 && !text[value.clone()].contains("://")
         };
-        let from = self.at.start - tail(&text[..self.at.start], 120).len();
+        let from = self.at.start - tail(&text[self.from..self.at.start], 120).len();
         let names = |value: &Range<usize>| {
             text.get(value.end..self.at.start).is_some_and(|gap| {
                 gap.len() < 32 && phrases!("is my|is the|is our|as the|as my|是").opens(&fold(gap))
             })
         };
-        let earlier = candidates(text, from..self.at.start).filter(|value| value.len() >= 16).filter(names);
+        let earlier =
+            odd_candidates(text, from..self.at.start).filter(|value| value.len() >= 16).filter(names);
         let later = self.later().filter(|value| {
             value.len() >= 16
                 && self.gap(value).is_some_and(|gap| gap.len() < 80 && !gap.trim_end().contains('\n'))
@@ -381,30 +407,9 @@ impl Near<'_> {
         }));
         found.extend(earlier.chain(later).filter(|value| is_secret(value) && is_long(value)));
         // Only the start of a very long key has been read.
-        for value in found.iter_mut().filter(|value| value.len() > 400) {
+        for value in found.iter_mut().filter(|value| value.len() > 400 || value.end == room.len()) {
             value.end = run_end(text, value.end, |byte| in_token(byte) || b"+/=.".contains(&byte));
         }
         found
     }
-}
-
-fn is_year(digits: &str) -> bool {
-    digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"))
-}
-
-/// The length and the count of the digits that open folded `text`: "4821", "48-21", "four eight two one", 四八二一.
-fn digit_run(text: &str) -> Option<(usize, usize)> {
-    let spelled =
-        phrases!("zero|oh|one|two|three|four|five|six|seven|eight|nine|零|〇|幺|一|二|三|四|五|六|七|八|九");
-    let (mut rest, mut end, mut count) = (text, 0, 0);
-    while let Some(length) = rest.starts_with(|c: char| c.is_ascii_digit()).then_some(1).or_else(|| {
-        spelled
-            .find(lead(rest, 6))
-            .filter(|word| word.start == 0 && (count == 0 || !text.starts_with(|c: char| c.is_ascii_digit())))
-            .map(|word| word.end)
-    }) {
-        (end, count) = (text.len() - rest.len() + length, count + 1);
-        rest = text[end..].strip_prefix([' ', '-']).unwrap_or(&text[end..]);
-    }
-    (count > 0 && !text[end..].starts_with(is_spaced)).then_some((end, count))
 }

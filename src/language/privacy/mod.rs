@@ -3,6 +3,7 @@
 //! The default level runs on every message that is indexed. It must be fast on clean text, and it leaves
 //! alone what only looks random (hashes, order numbers), because masked text cannot be recalled.
 
+mod codes;
 mod commands;
 mod contacts;
 mod han;
@@ -16,6 +17,7 @@ mod personal;
 mod secrets;
 mod seeds;
 mod streets;
+mod tables;
 mod tied;
 mod values;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Span, label, run_end};
 use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
-use crate::language::text::{last_word, lead};
+use crate::language::text::{first_word, last_word, lead};
 
 lists!("secrets.txt" as Phrases: CARD, BANK, IDENTITY, ORDINARY, LINKS);
 
@@ -59,6 +59,13 @@ pub fn at(text: &str, token: Range<usize>) -> Vec<Span> {
 }
 
 fn number(text: &str, token: Range<usize>) -> Option<Span> {
+    // Most numbers are short and stand alone.
+    if token.len() < 6
+        && text[token.start..].starts_with(char::is_numeric)
+        && !lead(&text[token.end..], 4).trim_start_matches(SEPARATORS).starts_with(char::is_numeric)
+    {
+        return None;
+    }
     let first =
         text[token.clone()].bytes().position(|byte| byte.is_ascii_digit()).filter(|&first| first <= 6)?;
     let decimal = text[..token.start]
@@ -73,7 +80,7 @@ fn number(text: &str, token: Range<usize>) -> Option<Span> {
     // Each end at which the number could stop, longest first: a card may be followed by its expiry date.
     let mut ends = [token.end; 19];
     let mut groups = 1;
-    while groups < ends.len() {
+    while groups < ends.len() && ends[groups - 1] - token.start < 40 {
         let ahead = lead(&text[ends[groups - 1]..], 3);
         let start = ends[groups - 1] + ahead.len() - ahead.trim_start_matches(SEPARATORS).len();
         let end = run_end(text, start, |byte| byte.is_ascii_digit());
@@ -125,7 +132,10 @@ fn number(text: &str, token: Range<usize>) -> Option<Span> {
                     || is_account && *kind == "bank"
                     || !ordinary && labelled_earlier(&before, labels))
         })?;
-        Some(Span::new(kind, start..*end))
+        let (suffix, _) = first_word(lead(&text[*end..], 3));
+        let has_suffix =
+            has_letters && matches!(suffix, "A" | "B" | "C" | "D") && text[*end..].starts_with(' ');
+        Some(Span::new(kind, start..*end + if has_suffix { 2 } else { 0 }))
     })
 }
 
@@ -146,14 +156,14 @@ fn shape(number: &str, is_labelled_card: bool) -> Option<&'static str> {
     if social_security || national_insurance || is_chinese_id(&joined) && number.len() <= 21 {
         return Some("id");
     }
+    (12..=19).contains(&joined.len()).then_some(())?;
     let groups: Vec<usize> = number.split(SEPARATORS).map(str::len).filter(|length| *length > 0).collect();
     // A list of years has groups of four as well, so commas and new lines need a label.
     let is_usual =
         groups.first() == Some(&4) && groups.iter().rev().skip(1).all(|length| matches!(length, 4 | 6));
     let grouped = is_usual && !number.contains([',', '\n']) || is_labelled_card;
     let digits: Vec<u8> = joined.bytes().map(|byte| byte.wrapping_sub(b'0')).collect();
-    if !(12..=19).contains(&digits.len())
-        || digits.iter().any(|&digit| digit > 9)
+    if digits.iter().any(|&digit| digit > 9)
         || !grouped && digits.len() != number.len()
         || !passes_luhn(&digits)
     {

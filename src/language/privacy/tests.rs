@@ -133,6 +133,17 @@ fn secrets_are_masked_as_people_type_them() {
         the padlock opens with 5502 => the padlock opens with [password]
         security question: first school, answer: Oak Hill, thanks => security question: first school, answer: [password], thanks
         开机密码我用的550213行吗 => 开机密码我用的[password]行吗
+        gull7788 is what I use for my email => [password] is what I use for my email
+        side door 5502# then up the stairs => side door [password]# then up the stairs
+        5502 opens the shed => [password] opens the shed
+        the PUK printed there says 55021377 => the PUK printed there says [password]
+        passwrod lantern77 => passwrod [password]
+        the app password kqzt bwxe pfjm rugd fails => the app password [password] fails
+        ftp://ana:lantern@example.com => ftp://ana:[password]@example.com
+        助记词 的 一 是 在 不 了 有 和 人 这 中 大 => 助记词 [key]
+        비밀번호는 gull7788 입니다 => 비밀번호는 [password] 입니다
+        the door is 2040 mm tall and the alarm is set to 0645
+        my PIN is blocked, should I call 555123
         my password is getting old and the answer is simple
         my password is stored in 1Password and hashed with argon2id
         the password must be 12-20 characters on Windows11
@@ -143,6 +154,25 @@ fn secrets_are_masked_as_people_type_them() {
         Mein Passwort ist abgelaufen.
         username: gull7788"#,
     );
+}
+
+#[test]
+fn a_column_of_passwords_is_masked() {
+    let redactor = redactor(Level::Secrets, &[]).unwrap();
+    assert_eq!(
+        redactor.mask("site,pass,note\nshop,lantern,old\nmail,gull7788,new\nThanks"),
+        "site,pass,note\nshop,[password],old\nmail,[password],new\nThanks"
+    );
+    let prose = "Lost password, sorry\nHello, anyone there";
+    assert_eq!(redactor.mask(prose), prose);
+}
+
+#[test]
+fn a_secret_is_found_among_crowded_labels() {
+    let labels = "user login pin key password ".repeat(50);
+    let masked =
+        redactor(Level::Secrets, &[]).unwrap().mask(&format!("{labels}is Gull77x, {labels}")).into_owned();
+    assert_eq!(masked, format!("{labels}is [password], {labels}"));
 }
 
 #[test]
@@ -200,7 +230,7 @@ proptest! {
 
     #[test]
     fn spans_are_ordered_and_on_character_boundaries(
-        text in "(password|key|curl -u |mysql -p|seed |login |pass|code|door |codes|５|\u{A0}|'|/|二|my |is |pin|sk-|://|密码|密|PRIVATE KEY-----|-----BEGIN |Mr\\. |Ana|İ|Street|王|明|路|号|[0-9]{1,5}|[ :=\"“@.+(’é\n-]){0,14}",
+        text in "(password|key|curl -u |mysql -p|seed |login |pass|code|door |codes|i use |助记词|山 |,|\\||５|\u{A0}|'|/|二|my |is |pin|sk-|://|密码|密|PRIVATE KEY-----|-----BEGIN |Mr\\. |Ana|İ|Street|王|明|路|号|[0-9]{1,5}|[ :=\"“@.+(’é\n-]){0,14}",
     ) {
         let mut end = 0;
         for span in STRICT.spans(&text) {

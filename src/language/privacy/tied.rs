@@ -38,7 +38,8 @@ impl Near<'_> {
         let clause = sentence(lead(rest, if rest.starts_with(is_han) { 24 } else { 64 }));
         let is_aside = ASIDES.opens(rest)
             || rest.starts_with(is_han)
-            || phrases!(", is|me is|us is|me was").within(clause);
+            || !rest.starts_with('>')
+                && phrases!(", is|me is|us is|me was|, was|again is|got is").within(clause);
         let is_tie =
             |tie: &Range<usize>| !matches!(&clause[tie.clone()], "'s" | "its" | "it's" | "er" | "je");
         let aside = (is_aside && !TIES.opens(rest)).then(|| TIES.find_all(clause).find(is_tie)).flatten();
@@ -59,12 +60,12 @@ impl Near<'_> {
         let (start, tie) = self.tie();
         let (source, before) = (lead(&self.text[start..], LONGEST), tail(&self.before, 32));
         let is_setting = before.ends_with("--")
-            || phrases!("requirepass|storepass|convertto-securestring|enable secret").has(&self.name())
+            || phrases!("requirepass|storepass|convertto-securestring|enable secret").has(&self.name)
             || tie == ">" && source.contains("</") && before.ends_with('<')
             || tie == "|" && before.trim_end().ends_with('|');
         let is_owned =
             matches!(tie, "is" | "'s" | "ist" | "est" | "es" | "è" | "é") && OWNERS.within(tail(before, 20));
-        let is_chinese = self.name().ends_with(is_han) && !tie.contains('\n');
+        let is_chinese = self.name.ends_with(is_han) && !tie.contains('\n');
         if is_setting || is_owned || is_chinese || tie == "=" {
             return (start, tie, Bond::Certain);
         }
@@ -72,13 +73,14 @@ impl Near<'_> {
             return (start, tie, Bond::Tie);
         }
         let is_changed = tie.is_empty() && phrases!("changed|change|set|reset|updated").within(before);
-        if let Some(rest) = if is_changed { phrases!("to").strip(source) } else { source.strip_prefix("- ") }
+        if let Some(rest) =
+            if is_changed { phrases!("to|as").strip(source) } else { source.strip_prefix("- ") }
         {
             return (start + source.len() - rest.len(), tie, Bond::Place);
         }
         let is_listed = before.is_empty()
             || before.ends_with('\n')
-            || phrases!("login|user|username|new|old").within(tail(before, 20));
+            || phrases!("login|user|username|un|connect|new|old").within(tail(before, 20));
         (
             start,
             tie,
@@ -93,7 +95,7 @@ impl Near<'_> {
         let is_said = tie.contains(char::is_alphabetic);
         // `password = password` and `password = $SECRET` are code, but "my password is password" is not.
         let stands_in = |value: &str| {
-            is_placeholder(value) || !is_said && (is_variable(value) || fold(value) == self.name())
+            is_placeholder(value) || !is_said && (is_variable(value) || fold(value) == self.name)
         };
         if let Some(inner) = quoted(source) {
             let value = &source[inner.clone()];
@@ -184,7 +186,7 @@ fn unquoted(source: &str, tie: &str) -> usize {
 }
 
 /// Whether `after` shows that what came before it was the whole value, and not the start of a remark.
-fn ends_value(after: &str) -> bool {
+pub(super) fn ends_value(after: &str) -> bool {
     first_word(after).0.is_empty() && !after.starts_with(is_han) && !after.starts_with('?')
         || AFTER_VALUE.opens(&fold(after))
 }

@@ -12,7 +12,8 @@ const SYMBOLS: [char; 12] = ['!', '@', '#', '$', '%', '^', '&', '*', '+', '~', '
 
 /// Whether `c` can be part of a value that is typed without quotation marks.
 pub fn in_value(c: char) -> bool {
-    c.is_ascii_graphic() || "€£§".contains(c) || c.is_alphanumeric() && !is_unspaced(c)
+    c.is_ascii_graphic()
+        || !c.is_ascii() && !is_unspaced(c) && (matches!(c, '€' | '£' | '§') || c.is_alphanumeric())
 }
 
 /// `range` without the brackets, quotation marks, emphasis and closing punctuation around the value.
@@ -26,18 +27,35 @@ pub fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
     start..start + value.len()
 }
 
+fn in_candidate(c: char) -> bool {
+    in_value(c) && !matches!(c, '|' | ',' | '"' | '\'' | '`')
+}
+
 /// The values that could stand in `range`, split at spaces, quotation marks and the separators of tables.
 pub fn candidates(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let belongs = |c: char| in_value(c) && !"|,\"'`".contains(c);
     let mut from = range.start;
     std::iter::from_fn(move || {
-        let start = from + text.get(from..range.end)?.find(belongs)?;
+        let start = from + text.get(from..range.end)?.find(in_candidate)?;
         // One that starts in the range is read to its end, within reason.
         let rest = crate::language::text::lead(&text[start..], 512);
-        from = start + rest.find(|c| !belongs(c)).unwrap_or(rest.len());
+        from = start + rest.find(|c| !in_candidate(c)).unwrap_or(rest.len());
         Some(trimmed(text, start..from))
     })
     .filter(|value| !value.is_empty())
+}
+
+/// The [`candidates`] that have a digit or a symbol. Prose has few, and is passed over without being split.
+pub fn odd_candidates(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut from = range.start;
+    std::iter::from_fn(move || {
+        let is_odd =
+            |byte: &u8| matches!(byte, b'0'..=b'9' | b'!' | b'#'..=b'&' | b'*' | b'+' | b'@' | b'^' | b'~');
+        let odd = from + text.as_bytes().get(from..range.end)?.iter().position(is_odd)?;
+        let start = from + text[from..odd].trim_end_matches(in_candidate).len();
+        let rest = crate::language::text::lead(&text[odd..], 512);
+        from = odd + rest.find(|c| !in_candidate(c)).unwrap_or(rest.len());
+        Some(trimmed(text, start..from))
+    })
 }
 
 /// Whether `value` is unlike a word or a name in code: it has a digit among letters, or many capitals among them.
@@ -54,15 +72,21 @@ pub fn strength(value: &str) -> u8 {
     if !(6..=64).contains(&value.len()) || value.chars().all(char::is_alphabetic) {
         return 0;
     }
-    let letters: String = value.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
     let has_symbol = value.contains(SYMBOLS) && (has_digit || value.trim_matches(SYMBOLS).contains(SYMBOLS));
+    if !has_digit && !has_symbol {
+        return 0;
+    }
+    let letters: String = value.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
     let number = value.trim_start_matches(['$', '€', '£', '#', '~']);
     let unit = number.trim_start_matches(|c: char| c.is_ascii_digit() || ".,:-+".contains(c));
     // "12-character", "30days", "1Password"
     let is_measure = unit.len() < number.len()
         && unit.trim_end_matches('!').chars().all(|c| c.is_alphabetic() || c == '-')
-        && (number.len() - unit.len() <= 2 || number.contains(['-', '.']) || unit.len() <= 2);
+        && (number.len() - unit.len() <= 2
+            || number.contains(['-', '.'])
+            || unit.len() <= 2
+            || phrases!("mah|mhz|ghz|mbps|gbps|rpm|kwh").has(&fold(unit)));
     let is_reference = value.starts_with("0x")
         || value.starts_with('.')
         || value.contains(['-', '_']) && !value.contains(char::is_lowercase) && !has_symbol
@@ -76,7 +100,7 @@ pub fn strength(value: &str) -> u8 {
             .is_some_and(|(_, end)| end.len() >= 2 && end.bytes().all(|byte| byte.is_ascii_lowercase()));
     let is_ordinary =
         is_measure || is_reference || is_address || TECHNICAL.has(&letters) && !value.contains(['@', '#']);
-    if letters.is_empty() || !has_digit && !has_symbol || is_ordinary || is_placeholder(value) {
+    if letters.is_empty() || is_ordinary || is_placeholder(value) {
         return 0;
     }
     1 + u8::from(has_digit && has_symbol)
@@ -89,7 +113,7 @@ pub fn is_key(value: &str) -> bool {
             || part.bytes().all(|byte| byte.is_ascii_lowercase())
             || value.contains('_') && part.bytes().all(|byte| byte.is_ascii_uppercase())
     });
-    value.len() >= 12
+    (value.len() >= 12 || value.len() >= 10 && value.chars().all(char::is_alphanumeric))
         && value.is_ascii()
         && !value.contains(' ')
         && !value.starts_with(['/', '~', '.'])
@@ -118,6 +142,7 @@ pub fn is_placeholder(value: &str) -> bool {
         .within(&fold(value));
     let is_constant = value.contains('_') && is_name(value) && !value.contains(char::is_lowercase);
     call || path
+        || matches!(value, "string" | "ConvertTo-SecureString")
         || is_constant
         || value.starts_with(['<', '{'])
         || value.starts_with('%') && (value.ends_with('%') || value.len() == 2)
