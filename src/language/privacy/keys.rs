@@ -65,9 +65,8 @@ pub fn in_url(text: &str, start: usize) -> Option<Span> {
     // Digits and a slash are a port and a path.
     password.trim_start_matches(char::is_numeric).strip_prefix('/').is_none().then_some(())?;
     let start = start + user.len() + 1;
-    (!is_placeholder(password)
-        && !is_variable(password)
-        && !(user.starts_with("user") && password == "password"))
+    let is_example = user.starts_with("user") && password == "password";
+    (!is_placeholder(password) && !is_variable(password) && !is_example)
         .then_some(Span::new("password", start..start + password.len()))
 }
 
