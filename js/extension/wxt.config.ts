@@ -6,7 +6,7 @@ const WEB = ["https://*/*", "http://*/*"];
 export default defineConfig({
   imports: false,
   manifestVersion: 3,
-  outDir: "../../target/extension",
+  outDir: process.env["KEDGE_OUT"] ?? "../../target/extension",
   zip: { artifactTemplate: "kedge-{{version}}-{{browser}}.zip", zipSources: false },
   hooks: {
     "build:publicAssets": (_, files) => {
@@ -31,7 +31,10 @@ export default defineConfig({
             gecko: {
               id: "{7b1f4c52-6a0e-4d53-9c1d-0f6f3c8e5a21}",
               strict_min_version: "140.0",
-              data_collection_permissions: { required: ["none"] },
+              // Mozilla counts whatever leaves the browser: what is added to a message, and sync's ciphertext.
+              data_collection_permissions: {
+                required: ["personalCommunications", "personallyIdentifyingInfo", "websiteContent"],
+              },
             },
             gecko_android: { strict_min_version: "142.0" },
           },

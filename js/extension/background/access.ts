@@ -1,9 +1,9 @@
 // Turning sites on and off. The content script is registered for enabled sites alone.
 import { browser } from "@wxt-dev/browser";
-import type { FromPanel } from "../shared/messages.js";
-import { change, settings } from "../shared/settings.js";
+import type { FromPage, FromPanel } from "../shared/messages.js";
+import { change, settings, siteAt } from "../shared/settings.js";
 import { patternOf } from "../shared/sites.js";
-import { notify } from "./tabs.js";
+import { notify, stateOf, update } from "./tabs.js";
 
 const SCRIPT = "/site.js";
 type Wish = Parameters<FromPanel["enable"]>[0];
@@ -43,7 +43,9 @@ export function grantWish(): Promise<void> {
     for (const { id: tabId } of await browser.tabs.query({ url: patternOf(request.origin) })) {
       if (tabId === undefined) continue;
       await browser.scripting.executeScript({ target: { tabId }, files: [SCRIPT] }).catch(() => undefined);
-      if (request.pick && tabId === request.tab) await notify(tabId, { notice: "pick" });
+      if (!request.pick || tabId !== request.tab) continue;
+      await update(tabId, { picking: request.origin });
+      await notify(tabId, { notice: "pick" });
     }
   });
 }
@@ -55,4 +57,30 @@ export async function disable(origin: string): Promise<void> {
   if (!enabled.map(patternOf).includes(patternOf(origin))) {
     await browser.permissions.remove({ origins: [patternOf(origin)] }).catch(() => undefined);
   }
+}
+
+export async function remove(origin: string): Promise<void> {
+  await disable(origin);
+  const { added, enterIsNewLine } = await settings();
+  await change({
+    added: added.filter((site) => site.origin !== origin),
+    enterIsNewLine: enterIsNewLine.filter((known) => known !== origin),
+  });
+}
+
+/** Saves the parts that were pointed out in a tab. Without them, a site that was being added is given back. */
+export async function endPicking(tab: number, parts?: Parameters<FromPage["picked"]>[0]): Promise<void> {
+  const [{ picking: origin }, current] = await Promise.all([stateOf(tab), settings()]);
+  if (!origin) return;
+  await update(tab, { picking: undefined });
+  const [known, { host }] = [siteAt(origin, current), new URL(origin)];
+  if (!parts) return known ? undefined : disable(origin);
+  const site = known ? { ...known, ...parts, newChat: known.newChat } : { id: host, name: host, origin, ...parts };
+  await change({ added: [...current.added.filter((other) => other.origin !== origin), site] });
+}
+
+/** The browser may have been closed while a site was being added. */
+export async function dropUnfinished(): Promise<void> {
+  const current = await settings();
+  for (const origin of current.enabled) if (!siteAt(origin, current)) await disable(origin);
 }

@@ -1,26 +1,30 @@
 // What is known of each tab, kept in session storage so that it outlives the service worker but not the browser.
 import { browser } from "@wxt-dev/browser";
 import { say } from "../shared/dom.js";
-import type { Chip, Health, Notice } from "../shared/messages.js";
+import type { Health, Notice, Turn } from "../shared/messages.js";
 import { settings } from "../shared/settings.js";
+import type { Site } from "../shared/sites.js";
 
-export interface TabState extends Chip {
+export interface TabState {
   health?: Health;
-  thread?: string;
-  /** What was removed from the message sent last. */
-  removedFromSent?: string[];
-  /** The thread that this tab's new chat continues. */
+  /** The thread that this tab's next new chat continues. */
   carried?: string;
+  /** The origin whose parts are being pointed out in this tab. */
+  picking?: string;
+  /** A new chat's first turn, held until the site gives the chat an id. */
+  held?: { site: Site; turn: Turn; carried: string | undefined };
+  /** Where the latest turn went. It has no thread if it was left out. */
+  latest?: { key: string; thread?: string; trace?: string };
 }
 
 const keyOf = (tab: number): string => `tab ${tab}`;
 
 export async function stateOf(tab: number): Promise<TabState> {
   const stored = await browser.storage.session.get(keyOf(tab));
-  return { items: [], removed: [], ...(stored[keyOf(tab)] as Partial<TabState> | undefined) };
+  return (stored[keyOf(tab)] as TabState | undefined) ?? {};
 }
 
-export function update(tab: number, changes: Partial<TabState>): Promise<void> {
+export function update(tab: number, changes: TabState): Promise<void> {
   return navigator.locks.request(keyOf(tab), async () => {
     await browser.storage.session.set({ [keyOf(tab)]: { ...(await stateOf(tab)), ...changes } });
   });
@@ -31,8 +35,8 @@ export function drop(tab: number): Promise<void> {
 }
 
 /** A tab without the content script has nobody to tell, which is no fault. */
-export async function notify(tab: number, notice: Notice): Promise<void> {
-  await browser.tabs.sendMessage(tab, notice).catch(() => undefined);
+export function notify(tab: number, notice: Notice): Promise<unknown> {
+  return browser.tabs.sendMessage(tab, notice).catch(() => undefined);
 }
 
 /** The badge says whether memory is on in the tab, and its title says why not. */

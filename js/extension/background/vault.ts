@@ -2,13 +2,12 @@
 import { browser } from "@wxt-dev/browser";
 import { type Memory, openMemory } from "kedge";
 import type { Notice } from "../shared/messages.js";
-import { settings } from "../shared/settings.js";
+import { settings, vaultOptions } from "../shared/settings.js";
 
 let opening: Promise<Memory> | undefined;
 
 async function open(): Promise<Memory> {
-  const { syncUrl } = await settings();
-  const memory = await openMemory({ name: "extension", ...(syncUrl && { sync: { url: syncUrl } }) });
+  const memory = await openMemory(vaultOptions(await settings()));
   // Nobody answers unless the side panel is open.
   memory.on(
     "change",

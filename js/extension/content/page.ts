@@ -1,7 +1,10 @@
 // Reading a chat site's page by its selectors.
-import type { Spoken } from "../shared/messages.js";
-import type { Site } from "../shared/sites.js";
+import type { ChatView, Spoken } from "../shared/messages.js";
+import { chatIdOf, type Site } from "../shared/sites.js";
+import { ownWords } from "../shared/text.js";
 
+/** Enough of a chat's end to know it by. */
+const LATEST = 40;
 const UNREAD =
   "button, svg, style, script, textarea, [hidden], [aria-hidden=true], [contenteditable=true], .sr-only, .cdk-visually-hidden";
 const BLOCKS = /^(P|DIV|LI|TR|H[1-6]|PRE|BLOCKQUOTE|SECTION|ARTICLE|TABLE|UL|OL)$/;
@@ -50,24 +53,31 @@ export function wordsOf(root: Element): string {
   return pieces.join("").replaceAll("\u00a0", " ").trim();
 }
 
-/** The messages on the page, in order. The pieces of one answer are joined. */
-export function messagesOf(site: Site): Spoken[] {
-  const roles = new Map<Element, Spoken["role"]>();
-  for (const role of ["user", "assistant"] as const) for (const element of find(site[role])) roles.set(element, role);
-  const messages: Spoken[] = [];
-  let outer: Element | undefined;
-  for (const element of document.querySelectorAll([...site.user, ...site.assistant].join())) {
-    const role = roles.get(element);
-    if (!role || outer?.contains(element)) continue;
-    outer = element;
-    const [content, last] = [wordsOf(element), messages.at(-1)];
-    if (content && role === "assistant" && last?.role === role) last.content += `\n\n${content}`;
-    else if (content) messages.push({ role, content });
-  }
-  return messages;
+/** The box for a new message. A site's editor for an earlier message can look the same, but comes before it. */
+export function composerOf(site: Site): HTMLElement | undefined {
+  return find(site.composer, { visible: true }).at(-1);
 }
 
-export function isTemporary(site: Site): boolean {
+/** The chat as the page shows it, or its `latest` messages. The pieces of one answer are joined. */
+export function chatOf(site: Site, latest = LATEST): ChatView {
+  const roles = new Map<Element, Spoken["role"]>();
+  for (const role of ["user", "assistant"] as const) for (const element of find(site[role])) roles.set(element, role);
+  const groups: { role: Spoken["role"]; pieces: Element[] }[] = [];
+  for (const element of document.querySelectorAll([...site.user, ...site.assistant].join())) {
+    const [role, last] = [roles.get(element), groups.at(-1)];
+    if (!role || last?.pieces.at(-1)?.contains(element)) continue;
+    if (role === "assistant" && last?.role === role) last.pieces.push(element);
+    else groups.push({ role, pieces: [element] });
+  }
+  const messages = groups.slice(-latest).map(({ role, pieces }) => {
+    const content = pieces.map(wordsOf).filter(Boolean).join("\n\n");
+    return { role, content: role === "user" ? ownWords(content) : content };
+  });
+  return { id: chatIdOf(site, location), messages };
+}
+
+/** Whether the page says that its chat is temporary. */
+export function saysTemporary(site: Site): boolean {
   return (
     /temporary|incognito/i.test(location.pathname + location.search.replace(/[^&]*=false/g, "")) ||
     find(site.temporary).length > 0

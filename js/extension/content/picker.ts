@@ -1,21 +1,20 @@
 // "Add this site": the user points at the composer, a message of theirs and an answer, and selectors are derived.
 import { button, make, say } from "../shared/dom.js";
-import { ask } from "../shared/messages.js";
+import { ask, type FromPage } from "../shared/messages.js";
+import { newChatOf } from "../shared/sites.js";
+import { EDITABLE } from "./composer.js";
+import { type Box, clearest, moveTo, withinWindow } from "./placing.js";
 
 const HINTS = { user: /user|human|question|query|sent/i, assistant: /assistant|\bai\b|bot|answer|response|model/i };
-const SEND = [
-  "button[type=submit]",
-  "button[id*=send i]",
-  "button[id*=submit i]",
-  "button[data-testid*=send i]",
-  "button[aria-label*=send i]",
-];
+/** A counter, a hash, or a class that a style library made up and will make up differently. */
+const GENERATED = /\d{3}|[0-9a-f]{8}|^(svelte|css|sc|st-emotion)-|^(?=.*[a-z]\d+[a-z])[a-z\d]{6,}$|[:«]r\w+[:»]/i;
+const BAR = { width: 400, height: 52 };
 
 /** The selectors that fit an element and may fit its like: no ids, and no value that looks like one. */
 function traits(element: Element): string[] {
-  const isStable = (value: string): boolean => value.length <= 40 && !/\d{3}|[0-9a-f]{8}/i.test(value);
+  const isStable = (value: string): boolean => value.length <= 40 && !GENERATED.test(value);
   const data = [...element.attributes].filter(
-    ({ name, value }) => /^(data-|role$|name$)/.test(name) && isStable(value),
+    ({ name, value }) => /^(data-|role$|name$|aria-label$)/.test(name) && isStable(value),
   );
   return [
     ...(element.localName.includes("-") ? [element.localName] : []),
@@ -34,56 +33,77 @@ function messageSelectors(picked: Element, others: Element[], hint: RegExp): str
     (selector) =>
       !matches(selector).some((match) => others.some((other) => match.contains(other) || other.contains(match))),
   );
-  const named = apart.filter((selector) => hint.test(selector.replace(/[_-]/g, " ")));
+  // A label may be translated, and a class such as "latest" may not fit older messages, so data comes first.
+  const rank = (selector: string): number => (selector.startsWith("[data-") ? 0 : selector.startsWith("[") ? 2 : 1);
+  const named = apart.filter((selector) => hint.test(selector.replace(/[_-]/g, " "))).sort((a, b) => rank(a) - rank(b));
   // Without a telling name, the outermost of those that match least is likeliest to be the whole message.
-  const unnamed = apart.reverse().sort((a, b) => matches(a).length - matches(b).length);
+  const unnamed = apart
+    .filter((selector) => !selector.startsWith("[aria-label"))
+    .reverse()
+    .sort((a, b) => matches(a).length - matches(b).length);
   return (named.length > 0 ? named : unnamed).slice(0, 3);
 }
 
+/** Selectors that fit the composer and no other box: by what it is or, failing that, by what it is in. */
 function composerSelectors(composer: Element): string[] {
-  const kind = composer.localName === "textarea" ? "textarea" : "[contenteditable]";
-  const unique = traits(composer)
-    .map((trait) => kind + trait)
-    .filter((selector) => /^[\w[\]]+[.[]/.test(selector) && document.querySelectorAll(selector).length === 1);
-  return [
-    ...(composer.id ? [`#${CSS.escape(composer.id)}`] : []),
-    ...unique.slice(0, 2),
-    ...(unique.length > 0 || composer.id ? [] : [kind]),
+  const kind = composer.matches("textarea, input") ? composer.localName : "[contenteditable]";
+  const namesOf = (element: Element): string[] => [
+    ...(element.id && !GENERATED.test(element.id) ? [`#${CSS.escape(element.id)}`] : []),
+    ...traits(element),
   ];
+  const candidates = namesOf(composer).flatMap((name) => (/^[#.[]/.test(name) ? kind + name : []));
+  for (let at = composer.parentElement; at; at = at.parentElement)
+    candidates.push(...namesOf(at).map((name) => `${name} ${kind}`));
+  const unique = candidates.filter((selector) => document.querySelectorAll(selector).length === 1);
+  return unique.length > 0 ? unique.slice(0, 3) : [kind];
 }
 
-function sendSelectors(composer: Element): string[] {
-  let box = composer.parentElement;
-  while (box && !box.querySelector(SEND.join())) box = box.parentElement;
-  const send = box?.querySelector(SEND.join());
-  return send?.id
-    ? [`#${CSS.escape(send.id)}`]
-    : SEND.filter((selector) => send?.matches(selector) && document.querySelectorAll(selector).length === 1);
+/** Places for the bar along the window's edges, then between them. */
+function barPlaces(): Box[] {
+  const lefts = [(innerWidth - BAR.width) / 2, innerWidth, 0];
+  const between = Array.from({ length: innerHeight / BAR.height }, (_, row) => row * BAR.height);
+  return [0, innerHeight, ...between.reverse()].flatMap((top) => lefts.map((left) => ({ left, top, ...BAR })));
 }
+
+/** Ends the picker that is open, if one is. */
+let close: (() => void) | undefined;
 
 export function pick(): void {
+  close?.();
   const [host, prompt, outline] = [document.createElement("div"), make("span", { role: "status" }), make("div")];
   const stop = new AbortController();
-  const end = (): void => {
+  close = () => {
     stop.abort();
     host.remove();
   };
-  const cancel = button(say("cancel"), end);
+  const end = (parts?: Parameters<FromPage["picked"]>[0]): void => {
+    close?.();
+    void ask("picked", parts);
+  };
+  const cancel = button(say("cancel"), () => end());
   const bar = make("div", {}, prompt, cancel);
   bar.style.cssText =
-    "position:fixed;z-index:2147483647;pointer-events:none;top:16px;left:50%;translate:-50%;display:flex;gap:16px;align-items:center;padding:12px 16px;border-radius:12px;background:#0b6e75;color:#fff;font:15px system-ui;box-shadow:0 6px 24px #0005";
+    "position:fixed;z-index:2147483647;pointer-events:none;box-sizing:border-box;display:flex;gap:12px;align-items:center;justify-content:space-between;padding:0 14px;border-radius:12px;background:#0b6e75;color:#fff;font:14px/1.2 system-ui;box-shadow:0 6px 24px #0005";
   cancel.style.cssText =
-    "pointer-events:auto;padding:4px 10px;border:1px solid #fff8;border-radius:8px;background:none;color:inherit;font:inherit;cursor:pointer";
+    "pointer-events:auto;flex:none;padding:4px 10px;border:1px solid #fff8;border-radius:8px;background:none;color:inherit;font:inherit;cursor:pointer";
   outline.style.cssText =
-    "position:fixed;z-index:2147483646;pointer-events:none;outline:2px solid #14b8a6;background:#14b8a622;border-radius:4px";
+    "position:fixed;top:-9px;z-index:2147483646;pointer-events:none;outline:2px solid #14b8a6;background:#14b8a622;border-radius:4px";
   host.attachShadow({ mode: "closed" }).append(outline, bar);
   document.documentElement.append(host);
 
   let picks: Element[] = [];
-  const show = (problem = ""): void =>
-    void (prompt.textContent = `${problem && say(problem)} ${say(`pick${picks.length + 1}`)}`.trim());
+  const place = (): void => {
+    // Once the composer has been picked it may be covered, and no message is ever behind it.
+    const composer = picks[0]?.getBoundingClientRect();
+    const over = composer && { ...BAR, left: composer.left + (composer.width - BAR.width) / 2, top: composer.top };
+    moveTo(bar, over ? withinWindow(over) : clearest(barPlaces(), host));
+  };
+  const show = (problem = ""): void => {
+    prompt.textContent = `${problem && say(problem)} ${say(`pick${picks.length + 1}`)}`.trim();
+    place();
+  };
   const choose = (target: Element): void => {
-    const editable = target.closest("textarea, [contenteditable]:not([contenteditable=false])");
+    const editable = target.closest(EDITABLE.join());
     if ((picks.length === 0) !== (editable !== null)) return show("pickAgain");
     const [composer, mine, answer] = (picks = [...picks, editable ?? target]);
     if (!composer || !mine || !answer) return show();
@@ -95,8 +115,7 @@ export function pick(): void {
       picks = [composer];
       return show("pickAlike");
     }
-    void ask("picked", { composer: composerSelectors(composer), send: sendSelectors(composer), user, assistant });
-    end();
+    end({ composer: composerSelectors(composer), user, assistant, newChat: newChatOf(location) });
   };
   const options = { capture: true, signal: stop.signal };
   addEventListener(
@@ -123,5 +142,7 @@ export function pick(): void {
     options,
   );
   addEventListener("keydown", (event) => event.key === "Escape" && end(), options);
+  addEventListener("pagehide", () => end(), options);
+  for (const type of ["resize", "scrollend"]) addEventListener(type, place, options);
   show();
 }

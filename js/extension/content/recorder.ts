@@ -1,145 +1,151 @@
-// Watches the page and records its conversation whenever it has come to rest.
-import { ask, type Health, type Spoken } from "../shared/messages.js";
-import { hashOf } from "../shared/hash.js";
-import { chatIdOf, type Site } from "../shared/sites.js";
-import { find, isTemporary, messagesOf } from "./page.js";
+// Follows the one message that the user was last seen to send, and its answer. Whatever else the page shows may
+// have been said in a pause, here or elsewhere, and is never recorded.
+import { ask, type ChatView, type Health, type Turn } from "../shared/messages.js";
+import { isAlike, isSame } from "../shared/text.js";
+import { chatOf, find } from "./page.js";
+import type { Watcher } from "./watcher.js";
 
-/** The page is read this often while it changes. Two equal readings mean that it is at rest. */
-const READ_MS = 500;
-/** A message that was sent and cannot be found after this long shows that the selectors no longer fit. */
-const MISSING_MS = 6000;
+/** An answer that has not changed for this long is complete, unless the site says that it is busy. */
+const REST_MS = 700;
+/** After its address changes, a site may go on showing the chat that was left for this long. */
+const LINGER_MS = 1600;
+/** How long a page at rest is given to show a sent message, or a new chat's id. */
+const PATIENCE_MS = 6000;
 
-const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "");
+interface Followed {
+  /** As the background script was last told it. */
+  turn: Turn;
+  /** Whether the background script holds it until the chat has an id. */
+  isHeld: boolean;
+  /** Set once the message has been seen on the page. */
+  seen?: { previous: string | undefined };
+  answer?: string;
+  /** When the answer last changed, or the site was last busy. */
+  changedAt: number;
+  /** The id in the address, since when it has been there, and whether the message was last on the page under it. */
+  address: { id: string | undefined; since: number; hasMessage: boolean };
+}
 
-interface Reading {
-  chat: string | undefined;
-  messages: Spoken[];
-  json: string;
-  busy: boolean;
+const saidIn = ({ messages }: ChatView): string[] =>
+  messages.filter(({ role }) => role === "user").map(({ content }) => content);
+
+/** Whether the user's last message on the page is new since `turn` was sent, and reads like it. */
+function endsWith(chat: ChatView, turn: Turn): boolean {
+  const said = saidIn(chat);
+  return said.length > 0 && said.join("\0") !== saidIn(turn.chat).join("\0") && isAlike(said.at(-1) ?? "", turn.text);
+}
+
+/** Whether the page alone proves that `turn` was sent: the same chat has grown by it, or ends with its edit. */
+function proves(chat: ChatView, turn: Turn): boolean {
+  if (!endsWith(chat, turn) || (turn.chat.id !== chat.id && turn.chat.messages.length > 0)) return false;
+  const said = saidIn(chat);
+  return turn.replaces === undefined ? said.at(-2) === saidIn(turn.chat).at(-1) : isSame(said.at(-1) ?? "", turn.text);
 }
 
 export class Recorder {
-  readonly #observer = new MutationObserver(() => this.#soon());
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #last: Reading | undefined;
-  /** What was last recorded, or what a chat showed when it was left. The page may show that a while longer. */
-  #settled = "";
-  #madeUpId: string | undefined;
-  #wasTemporary = false;
-  #sent: { text: string; at: number; seen: boolean } | undefined;
+  #expected: { turn: Turn; at: number } | undefined;
+  #followed: Followed | undefined;
 
-  /** While `paused` it records nothing, and only notes which turns to leave out when it records that chat again. */
   constructor(
-    private site: Site,
-    private paused: boolean,
+    private readonly watcher: Watcher,
     private readonly report: (health: Health) => void,
-  ) {
-    this.#read();
-    this.#observer.observe(document, {
-      subtree: true,
-      childList: true,
-      characterData: true,
-      attributeFilter: ["data-is-streaming"],
-    });
-    this.#soon();
+  ) {}
+
+  /** The user has done something that may send this message. It is recorded on `confirm`, or once the page shows it. */
+  expect(message: Pick<Turn, "text" | "given" | "replaces">): Turn {
+    this.look();
+    const key = crypto.getRandomValues(new Uint32Array(2)).join();
+    this.#expected = { turn: { ...message, key, chat: chatOf(this.watcher.site) }, at: Date.now() };
+    this.watcher.lookAgain();
+    return this.#expected.turn;
   }
 
-  /** Takes new settings, and keeps what it knows of the page, such as that its chat is temporary. */
-  adapt(site: Site, paused: boolean): void {
-    this.#read();
-    [this.site, this.paused] = [site, paused];
-    this.#soon();
+  /** The site has taken the message that was expected. */
+  confirm(turn: Turn): void {
+    if (this.#expected?.turn !== turn) return;
+    this.#expected = undefined;
+    this.#finish();
+    const address = { id: turn.chat.id, since: 0, hasMessage: false };
+    this.#followed = { turn, isHeld: true, changedAt: Date.now(), address };
+    this.#tell(this.#followed, {});
+    this.watcher.lookAgain();
   }
 
-  stop(): void {
-    this.#observer.disconnect();
-    clearTimeout(this.#timer);
+  /** Reads the page. Returns whether to look again even if the page does not change. */
+  look(): boolean {
+    if (this.watcher.isTemporary) this.#expected = this.#followed = undefined;
+    if (!this.#expected && !this.#followed) return false;
+    const chat = chatOf(this.watcher.site);
+    if (this.#expected && Date.now() - this.#expected.at > 2 * PATIENCE_MS) this.#expected = undefined;
+    if (this.#expected && proves(chat, this.#expected.turn)) this.confirm(this.#expected.turn);
+    const followed = this.#followed;
+    if (!followed) return false;
+    if (this.#read(followed, chat)) return this.#settle(followed);
+    this.#finish();
+    return false;
   }
 
-  get chat(): string | undefined {
-    return chatIdOf(this.site, location) ?? this.#madeUpId;
+  /** Stops recording, and keeps as much of the answer as there is. */
+  leave(): void {
+    this.look();
+    this.#finish();
+    this.#expected = undefined;
   }
 
-  /** A site may drop its sign of a temporary chat once the chat is under way. */
-  get temporary(): boolean {
-    return isTemporary(this.site) || this.#wasTemporary;
-  }
-
-  /** The user is sending `text`, so whatever the page shows is final. */
-  sending(text: string): void {
-    void this.#record(this.#read());
-    this.#sent = { text: letters(text), at: Date.now(), seen: false };
-    this.#soon();
-  }
-
-  #soon(): void {
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      const [before, now] = [this.#last, this.#read()];
-      if (now.json === before?.json && now.chat === before.chat && !now.busy) void this.#record(now);
-      else this.#soon();
-      this.#watchForSent(now);
-    }, READ_MS);
-  }
-
-  #read(): Reading {
-    const messages = messagesOf(this.site);
-    const before = this.#last;
-    const sameOpening = messages[0]?.content === before?.messages[0]?.content;
-    if (messages.length === 0 || (!sameOpening && messages[1]?.content !== before?.messages[1]?.content))
-      this.#madeUpId = undefined;
-    const temporary =
-      isTemporary(this.site) ||
-      (this.#wasTemporary && messages.length > 0 && (sameOpening || before?.messages.length === 0));
-    if (temporary !== this.#wasTemporary) this.report(temporary ? "temporary" : "on");
-    this.#wasTemporary = temporary;
-
-    const now = { chat: this.chat, messages, json: JSON.stringify(messages), busy: find(this.site.busy).length > 0 };
-    if (before?.chat !== undefined && before.chat !== now.chat) {
-      this.#sent = undefined;
-      this.#settled = sameOpening ? now.json : before.json;
+  /** Takes in what the page shows of the turn. Returns false if the page has moved on from it. */
+  #read(followed: Followed, chat: ChatView): boolean {
+    const { turn, address, seen } = followed;
+    if (chat.id !== address.id) {
+      // Only a new chat's address changes while the user stays in it, and then only once it has an id.
+      if (!followed.isHeld || (address.id !== turn.chat.id && address.hasMessage)) return false;
+      followed.address = { id: chat.id, since: Date.now(), hasMessage: false };
     }
-    if (this.paused && before) this.#noteOffRecord(before, now);
-    return (this.#last = now);
+    const said = saidIn(chat);
+    const previous = said.at(-2);
+    const isShown = endsWith(chat, turn) && (!seen || previous === undefined || previous === seen.previous);
+    followed.address.hasMessage = isShown;
+    // A page with no messages may be loading this same chat.
+    if (!isShown) return !seen || said.length === 0;
+    followed.seen ??= { previous };
+    const last = chat.messages.at(-1);
+    const answer = (last?.role === "assistant" && last.content) || followed.answer;
+    if (answer !== followed.answer || find(this.watcher.site.busy).length > 0) followed.changedAt = Date.now();
+    followed.answer = answer;
+    return true;
   }
 
-  /** A chat that grows by a turn is being talked in; one that appears whole is only being opened. */
-  #noteOffRecord(before: Reading, { chat, messages }: Reading): void {
-    const isSameChat = before.chat === undefined || (before.chat === chat && before.messages.length > 0);
-    const last = messages.findLast(({ role }) => role === "user");
-    const isNew =
-      last &&
-      messages.length <= before.messages.length + 2 &&
-      before.messages.every(({ content }) => content !== last.content);
-    if (isSameChat && isNew) ask("offRecord", hashOf(messages[0], last)).catch(() => undefined);
+  /** Reports what has come to rest. Returns whether anything has yet to. */
+  #settle(followed: Followed): boolean {
+    const { turn, address, answer, seen } = followed;
+    const rested = Date.now() - followed.changedAt;
+    if (answer !== turn.answer && rested >= REST_MS) this.#tell(followed, { answer });
+    if (followed.isHeld && turn.lateId === undefined) {
+      const hasNewId = address.id !== undefined && address.id !== turn.chat.id && address.hasMessage;
+      // An added site may give its chats no ids at all.
+      const patience = answer && !this.watcher.site.chatId ? LINGER_MS : PATIENCE_MS;
+      if (hasNewId ? Date.now() - address.since >= LINGER_MS : rested >= patience)
+        this.#tell(followed, { lateId: hasNewId ? address.id : null });
+    }
+    if (!seen && rested >= PATIENCE_MS) this.report("markup");
+    return followed.isHeld || answer !== followed.turn.answer || (!seen && rested < PATIENCE_MS);
   }
 
-  #placeOfSent(messages: readonly Spoken[]): number | undefined {
-    const at = messages.findLastIndex(({ role }) => role === "user");
-    const [shown, sent] = [letters(messages[at]?.content ?? ""), this.#sent?.text];
-    return sent !== undefined && at >= 0 && (shown === sent || shown.startsWith(`${sent}Kedge`)) ? at : undefined;
+  #finish(): void {
+    const followed = this.#followed;
+    this.#followed = undefined;
+    if (!followed || (!followed.isHeld && followed.answer === followed.turn.answer)) return;
+    const { turn, answer, address } = followed;
+    this.#tell(followed, { answer, lateId: turn.lateId ?? ((address.hasMessage && address.id) || null) });
   }
 
-  #watchForSent({ messages, json }: Reading): void {
-    if (!this.#sent || this.#sent.seen || this.temporary) return;
-    this.#sent.seen = json !== this.#settled && messages.some(({ role }) => role === "user");
-    if (this.#sent.seen) return;
-    if (Date.now() - this.#sent.at < MISSING_MS) return this.#soon();
-    this.#sent.seen = true;
-    this.report("markup");
-  }
-
-  async #record({ messages, json, chat: known }: Reading): Promise<void> {
-    if (this.paused || this.temporary || messages.length === 0 || json === this.#settled) return;
-    if (!known && !this.site.chatId && messages.length > 1) this.#madeUpId = hashOf(messages[0], messages[1]);
-    const chat = known ?? this.#madeUpId;
-    if (!chat) return;
-    const sent = this.#placeOfSent(messages);
-    if (sent !== undefined) this.#sent = undefined;
-    this.#settled = json;
-    await ask("record", { chat, messages, sent }).catch(() => {
-      this.#settled = "";
-      this.report("slow");
-    });
+  #tell(followed: Followed, news: Partial<Turn>): void {
+    followed.turn = { ...followed.turn, ...news };
+    ask("record", followed.turn).then(
+      (isHeld) => (followed.isHeld &&= isHeld),
+      () => {
+        if (this.#followed === followed) this.#followed = undefined;
+        this.report("slow");
+      },
+    );
   }
 }

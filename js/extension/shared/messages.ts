@@ -8,38 +8,67 @@ export interface Spoken {
   content: string;
 }
 
+/** What a page shows of a chat: the id in its address, and messages without Kedge's blocks. */
+export interface ChatView {
+  id: string | undefined;
+  messages: Spoken[];
+}
+
 export interface Draft {
-  /** The site's id for the chat, once it has one. */
-  chat: string | undefined;
+  chat: ChatView;
   text: string;
 }
 
-/** What the chip shows: the additions to the message being typed, and the ids of those removed. */
-export interface Chip {
+/** Asks the chip of this name to show a draft's additions or, without a draft, to start afresh. */
+export interface Preview {
+  chip: string;
+  serial: number;
+  draft: Draft | undefined;
+}
+
+export type ItemName = Pick<Addition, "id" | "kind">;
+
+/** The text to put after the user's own, and the items in it. */
+export interface Additions {
+  blocks: string;
+  given: ItemName[];
+}
+
+/** All that a draft could be given, and the additions made of the items that are ticked. */
+export interface Offer extends Additions {
   items: Addition[];
-  removed: string[];
+}
+
+/** A message that the user was seen to send. It is reported again, under one `key`, as more becomes known. */
+export interface Turn extends Draft {
+  key: string;
+  given: ItemName[];
+  /** The earlier message that this one is an edit of. */
+  replaces?: string;
+  answer?: string;
+  /** A new chat's id, once it has come; `null` once none is expected. */
+  lateId?: string | null;
 }
 
 export type Health = "on" | "temporary" | "slow" | "markup";
 
-/** From the content script. Only `compose` returns anything of the vault's, and only as the user sends. */
+/** From the content script. None of these returns anything of the vault's. */
 export interface FromPage {
-  hello(): { site: Site | undefined; paused: boolean };
-  preview(draft: Draft): void;
-  compose(draft: Draft): string;
-  /** `sent` is the place of a message that the user has just sent, if there is one. */
-  record(seen: { chat: string; messages: Spoken[]; sent: number | undefined }): void;
-  /** A turn that was made during a pause, as the hash of its chat's first message and its own. */
-  offRecord(turn: string): void;
+  hello(): { site: Site | undefined; paused: boolean; enterIsNewLine: boolean };
+  preview(preview: Preview): void;
+  /** Says whether the turn is being held until its chat has an id. */
+  record(turn: Turn): boolean;
+  enterIsNewLine(is: boolean): void;
   health(health: Health): void;
-  picked(selectors: Pick<Site, "composer" | "send" | "user" | "assistant">): void;
+  /** Without a result, the user gave up. */
+  picked(result?: Pick<Site, "composer" | "user" | "assistant" | "newChat">): void;
 }
 
 /** From the chip. */
 export interface FromChip {
-  chip(): Chip;
-  remove(ids: string[]): void;
-  expand(open: boolean): void;
+  offer(request: { draft: Draft; unticked: Addition[] }): Offer;
+  /** Passes a notice to the content script, and gives its answer. */
+  tell(notice: ChipNotice): unknown;
   pause(): void;
 }
 
@@ -48,8 +77,12 @@ export interface FromPanel {
   /** Turns a site on as soon as its permission is granted, which may be after the popup has closed. */
   enable(request: { origin: string; tab: number | undefined; pick: boolean }): void;
   disable(origin: string): void;
-  status(tab: number): { health: Health | undefined; thread: string | undefined };
+  /** Turns a site off, and forgets the parts that were pointed out on it. */
+  remove(origin: string): void;
+  status(tab: number): { health: Health | undefined; thread: string | undefined; hasMessages: boolean };
   carry(request: { thread: string; origin: string }): void;
+  /** Stores a tab's messages from before the first recorded one, and gives their number. */
+  keepEarlier(tab: number): number;
 }
 
 type Requests = FromPage & FromChip & FromPanel;
@@ -65,12 +98,20 @@ export async function ask<K extends keyof Requests>(
   return reply.value as ReturnType<Requests[K]>;
 }
 
-/** From the background script, to one tab or to the side panel. */
-export type Notice =
-  { notice: "settings" | "pick" | "stored" } | { notice: "expand"; open: boolean } | { notice: "chip" };
+/** From the chip to its page's content script. "changing" is answered with whether the chip may change. */
+export type ChipNotice =
+  | { notice: "changing" }
+  | { notice: "shown"; serial: number; additions: Additions | undefined }
+  | { notice: "expand"; open: boolean };
 
-export function onNotice(listener: (notice: Notice) => void): void {
-  browser.runtime.onMessage.addListener((message: Partial<Notice>) => {
-    if (message.notice) listener(message as Notice);
+/** From the background script, to one tab or to the side panel. "read" is answered with a `ChatView`. */
+export type Notice =
+  { notice: "settings" | "pick" | "stored" | "read" } | ({ notice: "preview" } & Preview) | ChipNotice;
+
+/** What `listener` returns, if anything, is the answer. */
+export function onNotice(listener: (notice: Notice) => unknown): void {
+  browser.runtime.onMessage.addListener((message: Partial<Notice>, _, respond) => {
+    const answer = message.notice && listener(message as Notice);
+    if (answer !== undefined) respond(answer);
   });
 }

@@ -1,5 +1,6 @@
 // The user's choices, in the extension's own storage. They hold nothing from a chat.
 import { browser } from "@wxt-dev/browser";
+import type { MemoryOptions } from "kedge";
 import { BUILT_IN, type Site } from "./sites.js";
 
 export interface Settings {
@@ -7,12 +8,15 @@ export interface Settings {
   enabled: string[];
   /** Sites that the user pointed out. They take the place of a built-in site of the same origin. */
   added: Site[];
+  /** The origins on which Enter was seen to start a new line. */
+  enterIsNewLine: string[];
   paused: boolean;
   syncUrl: string;
+  deviceName: string;
 }
 
 export async function settings(): Promise<Settings> {
-  const defaults: Settings = { enabled: [], added: [], paused: false, syncUrl: "" };
+  const defaults: Settings = { enabled: [], added: [], enterIsNewLine: [], paused: false, syncUrl: "", deviceName: "" };
   return (await browser.storage.local.get({ ...defaults })) as unknown as Settings;
 }
 
@@ -22,4 +26,9 @@ export function change(changes: Partial<Settings>): Promise<void> {
 
 export function siteAt(origin: string, { added }: Settings): Site | undefined {
   return [...added, ...BUILT_IN].find((site) => site.origin === origin);
+}
+
+/** How the background script and the side panel each open the one vault. */
+export function vaultOptions({ syncUrl: url, deviceName }: Settings): MemoryOptions {
+  return { name: "extension", ...(url && { sync: { url, ...(deviceName && { deviceName }) } }) };
 }

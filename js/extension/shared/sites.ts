@@ -11,10 +11,11 @@ export interface Site {
   origin: string;
   /** The path that starts a chat. */
   newChat: string;
-  /** Finds a chat's id in the path. Without it, any id-like part of the address is used, or the first exchange. */
+  /** Finds a chat's id in the path. Without it, any id-like part of the address is tried. */
   chatId?: string;
   composer: string[];
-  send: string[];
+  /** Without it, the send button is looked for beside the composer. */
+  send?: string[];
   user: string[];
   assistant: string[];
   /** Present while an answer is being written. */
@@ -31,7 +32,31 @@ export function patternOf(origin: string): string {
   return `${protocol}//${hostname}/*`;
 }
 
-export function chatIdOf(site: Site, { pathname, hash }: Pick<URL, "pathname" | "hash">): string | undefined {
+type Address = Pick<URL, "pathname" | "search" | "hash">;
+
+/** A path's segment or a parameter whose name says that an id follows. */
+const NAMES_A_CHAT = /^(c|t|[cs]?id|uuid|.*(chat|conv|conversation|thread|session|dialog|topic)s?[_-]?(id)?)$/i;
+/** A UUID, or a long run of letters and digits. A name such as "llama-3-70b" has only short ones. */
+const LOOKS_RANDOM = /[0-9a-f]{8}-[0-9a-f]{4}-|(?=[a-z]*\d)[a-z\d]{10}/i;
+
+function idInPath(path: string): string | undefined {
+  const isId = (part: string, at: number, parts: string[]): boolean =>
+    LOOKS_RANDOM.test(part) || (/^[\da-f]*\d[\da-f]*$/.test(part) && NAMES_A_CHAT.test(parts[at - 1] ?? ""));
+  return path.split("/").findLast(isId);
+}
+
+function idInQuery(query: string): string | undefined {
+  return [...new URLSearchParams(query)].find(([name, value]) => NAMES_A_CHAT.test(name) && /\d/.test(value))?.[1];
+}
+
+/** On an added site this is a guess, which the chat's messages then confirm or refute. */
+export function chatIdOf(site: Pick<Site, "chatId">, { pathname, search, hash }: Address): string | undefined {
   if (site.chatId) return new RegExp(site.chatId).exec(pathname)?.[1];
-  return `${pathname}${hash}`.split(/[/#?=&]/).findLast((part) => /^(?=.*\d)[\w-]{8,}$/.test(part));
+  const [route = "", routeQuery = ""] = hash.slice(1).split("?");
+  return idInQuery(`${search}&${routeQuery}&${route}`) ?? idInPath(route) ?? idInPath(pathname);
+}
+
+/** Where an added site probably starts a chat, to judge by the address of one. */
+export function newChatOf({ pathname }: Address): string {
+  return idInPath(pathname) ? "/" : pathname;
 }

@@ -23,8 +23,21 @@ function openPanel(windowId: number | undefined): void {
   if (!opening) void browser.tabs.create({ url: browser.runtime.getURL("/sidepanel.html") });
 }
 
+function earlierMessages(tab: number): HTMLElement {
+  const result = make("p", { role: "status" });
+  const keep = async (): Promise<void> => {
+    result.textContent = await ask("keepEarlier", tab).then(
+      (count) => (count > 0 ? say("earlierKept", count) : say("earlierNone")),
+      () => say("earlierFailed"),
+    );
+  };
+  const note = make("p", { className: "quiet" }, say("earlierNote"));
+  const body = make("section", {}, note, button(say("earlierKeep"), keep, "main"), result);
+  return make("details", {}, make("summary", {}, say("earlier")), body);
+}
+
 async function here(origin: string, tab: number, current: Settings, sites: Site[]): Promise<HTMLElement> {
-  const [site, { health, thread }] = [siteAt(origin, current), await ask("status", tab)];
+  const [site, { health, thread, hasMessages }] = [siteAt(origin, current), await ask("status", tab)];
   const section = make("section", { className: "here" }, make("h2", {}, site?.name ?? new URL(origin).host));
   if (!site || !current.enabled.includes(origin)) {
     section.append(
@@ -42,6 +55,7 @@ async function here(origin: string, tab: number, current: Settings, sites: Site[
     const buttons = targets.map((target) => button(target.name, () => ask("carry", { thread, origin: target.origin })));
     section.append(make("h2", {}, say("continueIn")), make("div", { className: "targets" }, ...buttons));
   }
+  if (hasMessages) section.append(earlierMessages(tab));
   section.append(button(say("pointAgain"), () => enable(origin, tab, true), "link"));
   return section;
 }
@@ -60,7 +74,10 @@ async function show(): Promise<void> {
       isOn ? "" : "main",
     );
     toggle.ariaLabel = `${toggle.textContent}: ${name}`;
-    return make("li", {}, name, toggle);
+    const remove = button(say("remove"), () => ask("remove", origin), "link");
+    remove.ariaLabel = `${remove.textContent}: ${name}`;
+    const isAdded = current.added.some((site) => site.origin === origin);
+    return make("li", {}, make("span", {}, name), isAdded && remove, toggle);
   };
   const pause = button(
     say(current.paused ? "resume" : "pause"),
@@ -85,5 +102,5 @@ async function show(): Promise<void> {
   main.replaceChildren(...parts.filter((part) => part instanceof HTMLElement));
 }
 
-browser.storage.onChanged.addListener(() => void show());
+browser.storage.local.onChanged.addListener(() => void show());
 void show();
