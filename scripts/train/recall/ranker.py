@@ -1,4 +1,5 @@
-"""Fits src/memory/recall/ranker.bin on the features that the Rust code computes, and prints cross-validated figures.
+"""Fits src/memory/recall/ranker.bin on the features that the Rust code computes,
+and prints cross-validated figures, then those on the sets that are for scoring alone.
 
 cargo build --release --example recall-features
 python scripts/train/recall/ranker.py DATA target/release/examples/recall-features
@@ -13,28 +14,36 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from cases import FOLDS, Case, Question, all_cases
+from case import FOLDS, Case, Question
+from cases import all_cases, ifeval
 from network import Array, Network
 from numpy.typing import NDArray
+from scored import scored_cases
 
 ROOT = Path(__file__).parents[3]
 MODES = ["lexical", "table", "given"]
-FEATURES = 65
+FEATURES = 71
 # Each set's share of the batches.
 ORDER_SETS = {
     "longmemeval": 3,
-    "locomo": 3.5,
-    "memdaily": 1,
-    "memdaily mixed": 1,
-    "prefeval": 0.7,
+    "long chat": 2,
+    "friends": 2.5,
+    "friends unnamed": 0.5,
+    "notes": 1.5,
+    "kdconv": 0.3,
     "wordy": 0.5,
     "everyday": 0.7,
 }
 # The judge sees how well a message matches, but not who said it, how or when: those would only tell it
 # which set a question came from.
-JUDGE_IGNORES = [39, 40, 43, 44, 45, 46, *range(49, 57), 60]
+JUDGE_IGNORES = [5, 39, 40, 43, 44, 45, 46, *range(49, 57), 60, 67, 68, 70]
+# Requests with a shared frame look much like true matches, and must not outweigh them.
+JUDGE_WEIGHTS = {"unrelated frame": 0.4, "restated": 2}
 # The share of unrelated prompts that may get a passage.
 FALSE_ALARMS = 0.025
+
+# The figures of each search, by mode and set.
+Figures = dict[tuple[int, str], list[dict[str, float]]]
 
 
 @dataclass
@@ -122,7 +131,7 @@ def fit_judge(searches: list[Search], order: Network) -> Network:
                 labels.append(search.gold[i])
                 sets.append((name, search.gold[i]))
     rows, wanted, sizes = np.array(features), np.array(labels, np.float32), Counter(sets)
-    odds = np.array([sizes[key] ** -0.7 for key in sets])
+    odds = np.array([sizes[key] ** -0.7 * JUDGE_WEIGHTS.get(key[0], 1) for key in sets])
     odds /= np.where(wanted, odds @ wanted, odds @ (1 - wanted)) * 2
     network = Network(rows, (~np.isin(np.arange(FEATURES), JUDGE_IGNORES)).astype(np.float32), seed=1)
 
@@ -160,13 +169,25 @@ def measure(search: Search, order: Network, judge: Network) -> dict[str, float]:
 
 
 def cross_validate(searches: list[list[Search]], modes: list[int]) -> None:
-    figures: dict[tuple[int, str], list[dict[str, float]]] = defaultdict(list)
+    figures: Figures = defaultdict(list)
     for fold in range(FOLDS):
         networks = {mode: fit(searches, mode, fold) for mode in modes}
         for mode in modes:
             for search in (search for search in searches[mode] if search.question.fold == fold):
                 found = measure(search, *networks.get(search.mode, networks[mode]))
                 figures[mode, search.question.source].append(found)
+    report(figures)
+
+
+def score(searches: list[list[Search]], networks: list[tuple[Network, Network]]) -> None:
+    figures: Figures = defaultdict(list)
+    for mode, asked in enumerate(searches):
+        for search in asked:
+            figures[mode, search.question.source].append(measure(search, *networks[search.mode]))
+    report(figures)
+
+
+def report(figures: Figures) -> None:
     for (mode, name), rows in sorted(figures.items()):
         means = "  ".join(f"{key} {100 * np.mean([row[key] for row in rows]):.1f}" for key in rows[0])
         print(f"{MODES[mode]:8}{name:19}{len(rows):5}  {means}")
@@ -180,9 +201,12 @@ def main() -> None:
     parser.add_argument("tool")
     args = parser.parse_args()
     searches = run(args.tool, all_cases(args.data))
-    networks = [network for mode in range(len(MODES)) for network in fit(searches, mode, None)]
-    (ROOT / "src/memory/recall/ranker.bin").write_bytes(b"".join(network.encode() for network in networks))
+    networks = [fit(searches, mode, None) for mode in range(len(MODES))]
+    (ROOT / "src/memory/recall/ranker.bin").write_bytes(
+        b"".join(n.encode() for pair in networks for n in pair)
+    )
     cross_validate(searches, list(range(len(MODES))))
+    score(run(args.tool, scored_cases(args.data, ifeval(args.data))), networks)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::cue;
 
-const STOP: &str = "about above after again against all also am an and any are as at be because been before \
+pub(super) const STOP: &str = "about above after again against all also am an and any are as at be because been before \
     being below between both but by can cannot could did do does doing down during each either else etc ever \
     few for from further had has have having he her here hers herself him himself his how however if in into \
     is it its itself just let me might more most much must my myself no nor not of off oh ok okay on once \

@@ -17,7 +17,7 @@ mod matches;
 
 use matches::Matches;
 
-pub const FEATURES: usize = 65;
+pub const FEATURES: usize = 71;
 pub type Features = [f32; FEATURES];
 
 #[derive(Clone, Copy)]
@@ -35,6 +35,8 @@ struct Best {
     cosine: f32,
     thread_bm25: [f32; 2],
     user_cosine: f32,
+    /// The lexical score and the cosine, among the others' messages and among the user's.
+    by_role: [[f32; 2]; 2],
     thread_mean: [f32; 2],
 }
 
@@ -61,6 +63,9 @@ impl<'a> Channels<'a> {
         for doc in shortlist {
             best.lexical = best.lexical.max(self.lexical.docs[doc.number]);
             best.cosine = best.cosine.max(self.semantic.docs[doc.number]);
+            let peers = &mut best.by_role[usize::from(doc.brief().role == Role::User)];
+            *peers =
+                [peers[0].max(self.lexical.docs[doc.number]), peers[1].max(self.semantic.docs[doc.number])];
             best.thread_bm25 =
                 [0, 1].map(|i| best.thread_bm25[i].max(self.lexical.threads[doc.thread].bm25[i]));
             let meaning = self.semantic.threads[doc.thread];
@@ -110,8 +115,16 @@ impl Describer<'_> {
         }
         let mut features = [0.0; FEATURES];
         let mut rest = &mut features[..];
-        for group in [&own[..], &context, &thread, &lead, &self.manner(doc), &self.time(doc), &self.search()]
-        {
+        for group in [
+            &own[..],
+            &context,
+            &thread,
+            &lead,
+            &self.manner(doc),
+            &self.time(doc),
+            &self.search(),
+            &self.standing(doc),
+        ] {
             let (head, tail) = rest.split_at_mut(group.len());
             head.copy_from_slice(group);
             rest = tail;
@@ -229,6 +242,28 @@ impl Describer<'_> {
         let age = days_between(at, last.min(question.query.now.max(first)));
         let nearness = rule::nearness(question.range, at);
         [flag(rule::is_within(question.range, at)), nearness, nearness.powi(4), 1.0 - soft(age, 30.0)]
+    }
+
+    /// Whether it is where the matter was raised. A long chat goes on to repeat its subjects many times, above all
+    /// in long answers, so a message is also measured against others by the same speaker.
+    fn standing(&self, doc: Located) -> [f32; 6] {
+        let Channels { question, lexical, semantic, .. } = self.channels;
+        let is_user = doc.brief().role == Role::User;
+        let [bm25, cosine] = self.best.by_role[usize::from(is_user)];
+        let before = doc.before();
+        let is_narrow = question.range.map_or(0.0, |(start, end)| 1.0 - soft(days_between(start, end), 7.0));
+        let near = is_narrow * rule::nearness(question.range, doc.detail().at).powi(2);
+        [
+            lexical.docs[doc.number] / bm25.max(0.3 * self.best.lexical),
+            semantic.docs[doc.number] - cosine,
+            self.matches.share(
+                self.matches.held(Some(doc))
+                    & !self.matches.held_by(&[before, before.and_then(Located::before)]),
+            ),
+            self.matches.first_said(doc),
+            near,
+            near * flag(is_user && doc.brief().cues & cue::TIME != 0),
+        ]
     }
 
     /// The same for every message of a search. They tell how easily a match comes by chance.

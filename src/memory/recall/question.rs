@@ -27,10 +27,25 @@ static FRAMING: LazyLock<Vec<u32>> = LazyLock::new(|| {
     )
 });
 
+/// Words that shape a request on any subject, as in "what is the best way to ...". Two requests that share only these
+/// have nothing to do with each other.
+static REQUESTING: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    keys(
+        "best better way give need want idea tip advice suggest suggestion recommend recommendation difference mean \
+        怎么 方法 办法 建议 推荐 区别 意思 帮 想 最好 最 \
+        mejor manera forma explica explicar dame dime necesito quiero escribe ayuda hacer diferencia significa consejo \
+        melhor maneira jeito explique preciso quero escreva ajuda fazer diferença dica \
+        meilleur meilleure façon manière moyen donne besoin veux écris faire différence conseil \
+        beste besten weg erkläre erklär gib brauche möchte schreib schreibe machen unterschied bedeutet tipps \
+        migliore modo spiega dammi voglio scrivi differenza manier verschil лучше способ объясни напиши разница \
+        教え 説明 違い 방법 설명 알려 추천 차이",
+    )
+});
+
 /// Words that, in a query with a date, belong to the date or ask for its events.
 static DATING: LazyLock<Vec<u32>> = LazyLock::new(|| {
     keys(
-        "day morning afternoon evening night past topic 上 下 前 星 期 日 号 早 晚 午 内 容 事 情 话 题 总 结 做",
+        "day morning afternoon evening night past topic decide decision agree settle cover 决 定 决定 商 量 商量 上 下 前 星 期 日 号 早 晚 午 内 容 事 情 话 题 总 结 做",
     )
 });
 
@@ -81,11 +96,27 @@ pub(super) fn ends(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// The terms of a query, without the function words of its language, and its cues.
+pub(super) fn query_terms(analyzer: &mut Analyzer, text: &str) -> (Vec<Counted>, u8) {
+    let (idle, reading) = (text::foreign_function_words(text), analyzer.read(text));
+    (
+        reading.terms.iter().filter(|counted| !idle.contains(&counted.term.key)).copied().collect(),
+        reading.cues,
+    )
+}
+
 pub(super) fn prior(counted: &Counted, query: &Query) -> f32 {
     let dates = query.range.is_some()
         && (counted.term.cues & (cue::TIME | cue::COUNT) != 0 && counted.term.kind != Kind::Number
             || DATING.contains(&counted.term.key));
-    let framing = if dates || FRAMING.contains(&counted.term.key) { 0.25 } else { 1.0 };
+    let key = counted.term.key;
+    let framing = if dates || FRAMING.contains(&key) {
+        0.25
+    } else if REQUESTING.contains(&key) {
+        0.35
+    } else {
+        1.0
+    };
     framing
         * match counted.term.kind {
             Kind::Char => 0.5,
@@ -105,9 +136,9 @@ impl<'a> Question<'a> {
     pub fn read(analyzer: &mut Analyzer, query: &'a Query<'a>, corpus: &Corpus) -> Question<'a> {
         let text = ends(query.text);
         let names = names(&text);
-        let reading = analyzer.read(&text);
+        let (own, cues) = query_terms(analyzer, &text);
         let table = match query.vector {
-            Vector::Table(table) if coverage(table, reading.terms) >= MIN_COVERAGE => Some(table),
+            Vector::Table(table) if coverage(table, &own) >= MIN_COVERAGE => Some(table),
             _ => None,
         };
         let common = COMMON.max(corpus.docs / 5);
@@ -115,7 +146,7 @@ impl<'a> Question<'a> {
         let mut terms = Vec::new();
         let mut speakers = Vec::new();
         let mut keys = Vec::new();
-        for counted in select(reading.terms, query, corpus, common) {
+        for counted in select(&own, query, corpus, common) {
             let (key, kind) = (counted.term.key, counted.term.kind);
             let postings = corpus.postings(key);
             let row = table.and_then(|table| table.row(key));
@@ -149,7 +180,7 @@ impl<'a> Question<'a> {
             total_weight: terms.iter().map(|term| term.weight).sum::<f32>().max(1e-6),
             terms,
             speakers,
-            cues: reading.cues,
+            cues,
             asks_assistant: says(&[
                 "did you",
                 "your ",

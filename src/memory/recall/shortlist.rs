@@ -12,7 +12,7 @@ const POOL: usize = 32;
 /// How many of the best bring their neighbours in the thread, and how many those stored beside them.
 const WITH_NEIGHBOURS: usize = 8;
 const WITH_SURROUNDINGS: usize = 3;
-const SURROUNDINGS: usize = 6;
+const SURROUNDINGS: usize = 9;
 /// What people say of themselves is asked for more often than the longer answers to it.
 const USER_FACTOR: f32 = 1.15;
 

@@ -18,6 +18,8 @@ pub(super) struct Matches<'a> {
     places: Vec<u8>,
     similar: Vec<f32>,
     spoken: Vec<bool>,
+    /// For each row, a bit for each term that its speaker had not used before in the thread.
+    firsts: Vec<u64>,
     /// For each term: its share of the weight, that share by the table's measure too, and its vector.
     shares: Vec<(f32, f32, Option<Probe>)>,
 }
@@ -62,12 +64,15 @@ impl<'a> Matches<'a> {
         }
         let width = question.terms.len();
         let (mut places, mut similar) = (vec![0; count * width], vec![0.0_f32; count * width]);
+        let (mut firsts, mut used) = (vec![0; count], vec![[0_u64; 2]; corpus.threads]);
         for (column, term) in question.terms.iter().enumerate() {
             for posting in &term.postings {
-                match rows[posting.doc as usize] {
-                    0 => {}
-                    row => places[row as usize * width + column] = posting.places,
+                let used = &mut used[posting.thread as usize][usize::from(posting.by_user)];
+                if let row @ 1.. = rows[posting.doc as usize] as usize {
+                    places[row * width + column] = posting.places;
+                    firsts[row] |= !*used & 1 << column;
                 }
+                *used |= 1 << column;
             }
             for &(key, similarity) in &term.similar {
                 let (holders, listed) = holders(corpus, &rows, key);
@@ -84,7 +89,7 @@ impl<'a> Matches<'a> {
             .iter()
             .flat_map(|key| holders(corpus, &rows, *key).1)
             .for_each(|row| spoken[row] = true);
-        Matches { question, rows, places, similar, spoken, shares: shares(question) }
+        Matches { question, rows, places, similar, spoken, firsts, shares: shares(question) }
     }
 
     fn cells(&self, doc: Option<Located>) -> std::ops::Range<usize> {
@@ -100,18 +105,33 @@ impl<'a> Matches<'a> {
         self.spoken[self.rows[doc.number] as usize]
     }
 
+    /// A bit for each term of the query that `doc` holds.
+    pub fn held(&self, doc: Option<Located>) -> u64 {
+        self.places(doc).iter().rev().fold(0, |held, places| held << 1 | u64::from(*places != 0))
+    }
+
+    pub fn held_by(&self, docs: &[Option<Located>]) -> u64 {
+        docs.iter().fold(0, |all, doc| all | self.held(*doc))
+    }
+
+    /// The share of the query's weight in the terms whose bits are set.
+    pub fn share(&self, mut terms: u64) -> f32 {
+        let mut share = 0.0;
+        while terms != 0 {
+            share += self.shares[terms.trailing_zeros() as usize].0;
+            terms &= terms - 1;
+        }
+        share
+    }
+
     /// The share of the query that `others` hold and `doc` does not.
     pub fn gain(&self, doc: Located, others: &[Option<Located>]) -> f32 {
-        let held = |doc: Option<Located>| {
-            self.places(doc).iter().rev().fold(0_u64, |held, places| held << 1 | u64::from(*places != 0))
-        };
-        let mut gained = others.iter().fold(0, |all, other| all | held(*other)) & !held(Some(doc));
-        let mut gain = 0.0;
-        while gained != 0 {
-            gain += self.shares[gained.trailing_zeros() as usize].0;
-            gained &= gained - 1;
-        }
-        gain
+        self.share(self.held_by(others) & !self.held(Some(doc)))
+    }
+
+    /// The share of the query that `doc` is the first to hold, of its speaker's messages in its thread.
+    pub fn first_said(&self, doc: Located) -> f32 {
+        self.share(self.firsts[self.rows[doc.number] as usize])
     }
 
     pub fn own(&self, doc: Located, semantic: &Semantic) -> Own {
