@@ -10,7 +10,7 @@ use crate::base::{Id, Result, Role, Said};
 use crate::language::echo::{Prompt, Wording};
 use crate::language::privacy::{KnownSecrets, Secret};
 use crate::storage::log::Strike;
-use crate::storage::thread::Thread;
+use crate::storage::thread::{Node, Thread};
 
 /// The words whose echoes are wanted.
 #[derive(Default)]
@@ -21,6 +21,37 @@ pub struct Words {
     /// The messages, facts and rules as which a turn may have been given them.
     sources: Vec<Id>,
     secrets: Vec<Secret>,
+}
+
+/// All that repeats some words.
+#[derive(Default)]
+pub struct Echoes {
+    pub sentences: Vec<Strike>,
+    /// The answers whose thinking or tool calls do.
+    pub workings: Vec<Id>,
+}
+
+impl Echoes {
+    fn add(&mut self, message: Id, ranges: Vec<Range<usize>>) {
+        self.sentences.extend(ranges.into_iter().map(|range| Strike { message, range }));
+    }
+
+    fn messages(&self) -> impl Iterator<Item = Id> {
+        self.sentences.iter().map(|strike| strike.message)
+    }
+
+    /// Takes in those of one thread. A tool round that is still open keeps its workings, since the provider would
+    /// refuse to go on without them.
+    fn take(&mut self, mut found: Echoes, thread: &Thread) {
+        let bodies =
+            thread.nodes().iter().rev().filter_map(|node| Some((node.stored.id, node.stored.body.as_ref()?)));
+        let open: Vec<Id> = bodies
+            .take_while(|(_, body)| body.calls_tools() || body.role == Role::Tool)
+            .map(|(id, _)| id)
+            .collect();
+        self.sentences.append(&mut found.sentences);
+        self.workings.extend(found.workings.into_iter().filter(|id| !open.contains(id)));
+    }
 }
 
 impl Words {
@@ -59,37 +90,46 @@ impl Words {
 
     /// Every sentence that repeats the words. Their own places are not among them.
     pub async fn echoes(&self, cx: &mut Context) -> Result<Vec<Strike>> {
+        Ok(self.all_echoes(cx).await?.sentences)
+    }
+
+    pub async fn all_echoes(&self, cx: &mut Context) -> Result<Echoes> {
         let secrets = KnownSecrets::new(self.secrets.iter().cloned());
-        let mut strikes = vec![];
+        let mut all = Echoes::default();
         let mut keys: Vec<Id> = self.threads().collect();
         keys.sort_unstable();
         for &key in &keys {
             cx.vault.load(&[key]).await?;
-            strikes.extend(self.in_own_thread(cx.vault.thread(key), &self.places[&key], &secrets));
+            let thread = cx.vault.thread(key);
+            all.take(self.in_own_thread(thread, &self.places[&key], &secrets), thread);
         }
         // An echo may itself have been quoted to a further thread.
         let (mut read, mut sources): (FxHashSet<Id>, _) = (keys.into_iter().collect(), self.sources.clone());
-        sources.extend(strikes.iter().map(|strike| strike.message));
+        sources.extend(all.messages());
         while !sources.is_empty() {
             let mut given = cx.vault.log.given(&std::mem::take(&mut sources)).await?;
             given.sort_unstable();
             for turns in given.chunk_by(|a, b| a.0 == b.0).filter(|turns| read.insert(turns[0].0)) {
                 let (key, turns) = (turns[0].0, turns.iter().map(|(_, message)| *message).collect());
-                let found = cx.vault.visit(key, |thread| self.in_other_thread(thread, turns)).await?;
-                sources.extend(found.iter().map(|strike| strike.message));
-                strikes.extend(found);
+                let search = |thread: &Thread| {
+                    let found = self.in_other_thread(thread, turns);
+                    sources.extend(found.messages());
+                    all.take(found, thread);
+                };
+                cx.vault.visit(key, search).await?;
             }
         }
-        Ok(strikes)
+        Ok(all)
     }
 
-    fn in_own_thread(&self, thread: &Thread, places: &[Strike], secrets: &KnownSecrets) -> Vec<Strike> {
+    fn in_own_thread(&self, thread: &Thread, places: &[Strike], secrets: &KnownSecrets) -> Echoes {
         let parent_of = |&id: &Id| thread.node(id)?.stored.parent;
         let is_place = |id: Id| places.iter().any(|place| place.message == id);
         let first = thread.nodes().iter().map(|node| node.stored.id).find(|&id| is_place(id));
         let earlier: FxHashSet<Id> =
             std::iter::successors(first.and_then(|id| parent_of(&id)), parent_of).collect();
-        let (mut reader, mut prompts, mut strikes) = (self.wording.reader(), FxHashMap::default(), vec![]);
+        let (mut reader, mut prompts, mut found) =
+            (self.wording.reader(), FxHashMap::default(), Echoes::default());
         for node in thread.nodes() {
             let id = node.stored.id;
             let asked: Prompt = parent_of(&id).and_then(|id| prompts.get(&id)).cloned().unwrap_or_default();
@@ -104,17 +144,21 @@ impl Words {
                 Role::Assistant | Role::Tool => (reader.answer(text, &asked), asked),
             };
             prompt.has_words |= is_place(id);
+            let workings = &workings(node);
+            let is_echo = !earlier.contains(&id) && !reader.answer(workings, &prompt).is_empty();
+            found.workings.extend((is_echo || !secrets.find(workings).is_empty()).then_some(id));
             prompts.insert(id, prompt);
             // Once the message that labelled a password is gone, nothing would mask its repeats.
             ranges.extend(secrets.find(text).into_iter().map(|span| span.start..span.end));
-            strikes.extend(ranges.into_iter().map(|range| Strike { message: id, range }));
+            found.add(id, ranges);
         }
-        strikes
+        found
     }
 
     /// What the user says in another thread is their own. `aware` are the messages that were given the words.
-    fn in_other_thread(&self, thread: &Thread, mut aware: FxHashSet<Id>) -> Vec<Strike> {
-        let (mut reader, mut prompts, mut strikes) = (self.wording.reader(), FxHashMap::default(), vec![]);
+    fn in_other_thread(&self, thread: &Thread, mut aware: FxHashSet<Id>) -> Echoes {
+        let (mut reader, mut prompts, mut found) =
+            (self.wording.reader(), FxHashMap::default(), Echoes::default());
         for node in thread.nodes() {
             let (id, parent) = (node.stored.id, node.stored.parent);
             if parent.is_some_and(|parent| aware.contains(&parent)) {
@@ -123,16 +167,22 @@ impl Words {
             let mut prompt: Prompt = parent.and_then(|id| prompts.get(&id)).cloned().unwrap_or_default();
             match node.said() {
                 Some(said) if said.role != Role::User && aware.contains(&id) => {
-                    let ranges = reader.answer(said.text, &prompt);
-                    strikes.extend(ranges.into_iter().map(|range| Strike { message: id, range }));
+                    found.add(id, reader.answer(said.text, &prompt));
+                    found
+                        .workings
+                        .extend((!reader.answer(&workings(node), &prompt).is_empty()).then_some(id));
                 }
                 Some(said) => prompt = reader.unrelated(said.text),
                 None => {}
             }
             prompts.insert(id, prompt);
         }
-        strikes
+        found
     }
+}
+
+fn workings(node: &Node) -> String {
+    node.stored.body.as_ref().map(|body| body.workings()).unwrap_or_default()
 }
 
 /// `text` with line breaks in the places, so that the rest keeps its offsets and its sentences stay apart.

@@ -1,7 +1,7 @@
 // What was forgotten stays gone, wherever the thread holds a copy and however the app sends it again.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assistant, Chat, memoryFor, textOf, user } from "../support/chat.mjs";
+import { assistant, Chat, FORMATS, memoryFor, textOf, user } from "../support/chat.mjs";
 
 const exported = async (memory) => new TextDecoder().decode(await memory.export({ plaintext: true }));
 
@@ -195,3 +195,19 @@ test("a forgotten thread's old history is not stored again when the app carries 
   assert.deepEqual(texts, ["Suggest a walk.", "Try the canal.", "How long is it?", "An hour."]);
   assert.doesNotMatch(await exported(memory), /Ghent|I ski/);
 });
+
+for (const format of FORMATS) {
+  test(`${format}: tool arguments and thinking that repeat a forgotten fact go with it`, async (t) => {
+    const memory = await memoryFor(t);
+    const chat = new Chat(memory.thread("t"), format);
+    await chat.ask("I have asthma.");
+    await chat.answer({ calls: [{ id: "call_1", name: "search", input: { query: "asthma advice" } }] });
+    await chat.results([{ id: "call_1", content: "Nothing found." }]);
+    await chat.answer("<think>They have asthma.</think>Take care.");
+    await memory.forget((await memory.facts())[0].id);
+    await chat.turn("Thanks.");
+    assert.doesNotMatch(await exported(memory), /asthma/);
+    assert.equal((await chat.thread.entries())[3].text, "Take care.");
+    await new Chat(memory.thread("t", { history: "stored" }), format).turn("Go on.");
+  });
+}

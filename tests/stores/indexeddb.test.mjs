@@ -57,6 +57,23 @@ for (const name of Object.keys(conformance)) {
     page.evaluate((name) => window.conformance[name](() => window.indexedDbStore(name)), name));
 }
 
+test("a connection that died without notice is opened again after its first error", async () => {
+  const outcome = await page.evaluate(async () => {
+    const store = window.indexedDbStore("dead");
+    await store.write([["a", Uint8Array.of(1)]]);
+    const { transaction } = IDBDatabase.prototype;
+    let dead;
+    IDBDatabase.prototype.transaction = function (...given) {
+      if (this === (dead ??= this)) throw new DOMException("The connection was lost", "UnknownError");
+      return transaction.apply(this, given);
+    };
+    const first = await window.failure(store.read(["a"]));
+    const [value] = await store.read(["a"]).finally(() => (IDBDatabase.prototype.transaction = transaction));
+    return [first.split(":")[0], value[0]];
+  });
+  assert.deepEqual(outcome, ["store_failed", 1]);
+});
+
 test("writes are strictly durable, a view is stored alone, and the device key cannot be exported", async () => {
   const seen = await page.evaluate(async () => {
     const { transaction } = IDBDatabase.prototype;

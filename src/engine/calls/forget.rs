@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::{Code, Id, Result, Role, Said};
 use crate::engine::context::Context;
-use crate::engine::echoes::Words;
+use crate::engine::echoes::{Echoes, Words};
 use crate::language::text;
 use crate::memory::facts::{self, Change};
 use crate::storage::log::{Action, Op, Strike, Tombstone};
@@ -60,7 +60,8 @@ pub async fn erase(cx: &mut Context, mut tombstone: Tombstone) -> Result<()> {
 
 /// Adds to a tombstone the echoes of `words`, the facts and rules that those taught again, and titles that share them.
 pub async fn add_echoes(cx: &mut Context, words: &Words, tombstone: &mut Tombstone) -> Result<()> {
-    let (echoes, catalog) = (words.echoes(cx).await?, cx.vault.catalog());
+    let Echoes { sentences: echoes, workings } = words.all_echoes(cx).await?;
+    let catalog = cx.vault.catalog();
     let echoing: FxHashSet<Id> = echoes.iter().map(|echo| echo.message).collect();
     let taught = echoes.iter().flat_map(|echo| catalog.facts.taught_in(echo.message, echo.range.clone()));
     tombstone.ids.extend(taught.filter(|fact| words.wording.touches(fact.subject())).map(|fact| fact.id));
@@ -68,6 +69,7 @@ pub async fn add_echoes(cx: &mut Context, words: &Words, tombstone: &mut Tombsto
     let said = rules.filter(|rule| rule.source.is_some_and(|source| echoing.contains(&source)));
     tombstone.ids.extend(said.filter(|rule| words.wording.touches(&rule.text)).map(|rule| rule.id));
     tombstone.strikes.extend(echoes);
+    tombstone.workings.extend(workings);
 
     let title = |key: Id| catalog.threads.get(&key)?.setup.title.as_deref();
     let titled = words.threads().filter(|&key| title(key).is_some_and(|title| words.wording.touches(title)));
@@ -208,7 +210,7 @@ async fn whole_thread(cx: &mut Context, key: Id) -> Result<Tombstone> {
                 words.add(cx, message, None).await?;
             }
         }
-        tombstone.strikes = words.echoes(cx).await?;
+        Echoes { sentences: tombstone.strikes, workings: tombstone.workings } = words.all_echoes(cx).await?;
     }
 
     let said: FxHashSet<&Id> = messages.iter().collect();

@@ -15,6 +15,7 @@ mod media;
 mod message;
 mod reader;
 mod url;
+mod workings;
 
 pub use answer::Answer;
 pub use api::Format;

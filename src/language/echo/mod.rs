@@ -15,7 +15,7 @@ use self::terms::{Rarity, Stems, Term};
 use crate::base::Role;
 use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
-use crate::language::text::{self, Key, Word};
+use crate::language::text::{self, Key, Shape, Word};
 
 lists!("words.txt" as Pattern: OF_YOU, OF_ME, SUPPOSING, OBLIGED, ME, MINE, YOU);
 
@@ -141,6 +141,19 @@ impl Overlap<'_> {
         })
     }
 
+    /// Whether the word `at` is only part of another name, as "York" is of "New York".
+    fn is_in_longer_name(&self, at: usize) -> bool {
+        let is_other = |next: usize| {
+            next > 0
+                && self
+                    .words
+                    .get(next)
+                    .is_some_and(|word| word.shape == Shape::Capital && word.end > word.start + 1)
+                && self.shared.iter().all(|(.., shared)| *shared != next)
+        };
+        self.words[at].shape == Shape::Capital && (is_other(at.saturating_sub(1)) || is_other(at + 1))
+    }
+
     fn is_users_echo(&self) -> bool {
         if self.original.role != Role::User {
             return self.restates(4) && self.covers(100);
@@ -173,8 +186,10 @@ impl Overlap<'_> {
         }
         let addresses_user = is_personal && YOU.within(self.words);
         let has_rare = unasked.iter().any(|(term, ..)| term.rarity >= Rarity::Rare);
-        let gives_away = |(term, ..): &&(&Term, Key, usize)| {
-            is_personal && (addresses_user || term.rarity == Rarity::Name || self.covers(50))
+        let gives_away = |&&(term, _, at): &&(&Term, Key, usize)| {
+            is_personal
+                && !self.is_in_longer_name(at)
+                && (addresses_user || term.rarity == Rarity::Name || self.covers(50))
         };
         (unasked.len() >= if has_rare || addresses_user { 2 } else { 3 } && self.restates(2))
             || unexplained.any(gives_away)

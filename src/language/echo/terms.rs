@@ -9,6 +9,8 @@ use crate::language::text::{self, Key, Shape, Word};
 
 /// Stems are compared this far, so that "epileptic" meets "epilepsy".
 const STEM_CHARS: usize = 6;
+/// Characters that tell nothing alone, but are half of words such as 成都 and 过敏.
+const IN_WORDS: [char; 7] = ['都', '过', '過', '能', '会', '會', '与'];
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Rarity {
@@ -108,7 +110,8 @@ impl Stems {
             let is_unknown = |&next: &usize| {
                 words[next].shape == Shape::Han
                     && is_listed(next).is_none()
-                    && self.read(text, words[next]).is_some()
+                    && (self.read(text, words[next]).is_some()
+                        || text[words[next].start..].starts_with(IN_WORDS))
             };
             let run = (at..words.len()).take_while(is_unknown).count();
             if run >= 2 {

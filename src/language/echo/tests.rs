@@ -41,6 +41,10 @@ fn later_turns_echo_what_they_say_of_the_user() {
     assert_eq!(echoes("I have asthma.", &chat), ["Swimming suits asthma.", "Is my asthma a problem there?"]);
     let chat = ["Nice.", "Any weekend ideas?", "Take your dog to the coast. Buy a hot dog there."];
     assert_eq!(echoes("I have a dog.", &chat), ["Take your dog to the coast."]);
+    assert_eq!(
+        echoes("我住在成都。", &["好的。", "吃什么？", "在成都就吃火锅。面也行。"]),
+        ["在成都就吃火锅。"]
+    );
     let chat = ["好的。", "周末做什么？", "你喜欢茶，可以去茶园。茶几也该擦了。"];
     assert_eq!(echoes("我喜欢茶。", &chat), ["你喜欢茶，可以去茶园。"]);
 }
@@ -55,6 +59,7 @@ fn a_shared_word_is_no_echo() {
         ("My aunt Ines lives in Ghent.", "My cousin Rui lives in Ghent.", "That is a fine town."),
         ("How do I install Postgres?", "How do I back up a database?", "Postgres comes with a tool for it."),
         ("Note 1 on my herb garden.", "Note 2 on my herb garden.", "Herb garden note 2 is saved."),
+        ("I live in York.", "Where is the best pizza?", "Many would say New York."),
         ("我在银行工作。", "怎么提高工作效率？", "工作时关掉通知。"),
     ] {
         assert_eq!(echoes(said, &["Okay.", question, answer]), [""; 0], "{said}");

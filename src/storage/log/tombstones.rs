@@ -29,6 +29,9 @@ pub struct Tombstone {
     pub thread: Option<Id>,
     #[serde(skip_serializing_if = "is_default")]
     pub strikes: Vec<Strike>,
+    /// Answers that lose their thinking and the arguments of their tool calls.
+    #[serde(skip_serializing_if = "is_default")]
+    pub workings: Vec<Id>,
     /// Attachments that no other message used, up to the tombstone's own stamp.
     #[serde(skip_serializing_if = "is_default")]
     pub blobs: Vec<Id>,
@@ -39,7 +42,7 @@ pub struct Tombstone {
 
 impl Tombstone {
     pub fn touches(&self) -> impl Iterator<Item = Id> {
-        let whole = self.ids.iter().chain(&self.thread).chain(&self.blobs).copied();
+        let whole = self.ids.iter().chain(&self.thread).chain(&self.blobs).chain(&self.workings).copied();
         whole.chain(self.strikes.iter().map(|strike| strike.message))
     }
 }
@@ -54,6 +57,7 @@ pub enum Sifted {
 pub struct Tombstones {
     ids: FxHashSet<Id>,
     untitled: FxHashSet<Id>,
+    workings: FxHashSet<Id>,
     /// Threads and attachments, which may be used again after they were forgotten.
     until: FxHashMap<Id, Stamp>,
     strikes: FxHashMap<Id, Vec<Range<usize>>>,
@@ -69,11 +73,18 @@ fn token(stamp: Stamp) -> Id {
 impl Tombstones {
     pub fn add(&mut self, stamp: Stamp, tombstone: &Tombstone) {
         self.ids.extend(&tombstone.ids);
+        self.workings.extend(&tombstone.workings);
         self.untitled.extend(&tombstone.titles);
         for id in tombstone.thread.iter().chain(&tombstone.blobs) {
             self.until.entry(*id).and_modify(|until| *until = stamp.max(*until)).or_insert(stamp);
         }
-        for id in tombstone.strikes.iter().map(|strike| strike.message).chain(tombstone.thread) {
+        for id in tombstone
+            .strikes
+            .iter()
+            .map(|strike| strike.message)
+            .chain(tombstone.workings.iter().copied())
+            .chain(tombstone.thread)
+        {
             self.erasures.entry(id).or_default().push(token(stamp));
         }
         for strike in &tombstone.strikes {
@@ -163,11 +174,13 @@ impl Tombstones {
     }
 
     fn strike(&self, stored: &StoredMessage) -> Sifted {
-        let (Some(ranges), Some(body)) = (self.strikes.get(&stored.id), &stored.body) else {
-            return Sifted::Same;
-        };
-        let struck = ranges.iter().fold(body.clone(), |body, range| Rc::new(request::strike(&body, range)));
-        if struck.text == body.text {
+        let Some(body) = &stored.body else { return Sifted::Same };
+        let ranges = self.strikes.get(&stored.id).into_iter().flatten();
+        let mut struck = ranges.fold(body.clone(), |body, range| Rc::new(request::strike(&body, range)));
+        if self.workings.contains(&stored.id) {
+            struck = Rc::new(struck.without_workings());
+        }
+        if Rc::ptr_eq(&struck, body) || struck.items == body.items {
             return Sifted::Same;
         }
         Sifted::Changed(Op::Message(StoredMessage { body: Some(struck), ..stored.clone() }))

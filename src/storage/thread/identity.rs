@@ -16,7 +16,10 @@ impl Thread {
         let digest = message.digest();
         let Some(exact) = message.digest_with_arguments() else { return digest };
         let differs = |node: &Node| {
-            node.stored.body.as_ref().is_some_and(|body| body.digest_with_arguments() != Some(exact))
+            node.stored
+                .body
+                .as_ref()
+                .is_some_and(|body| body.digest_with_arguments() != Some(exact) && !body.has_lost_arguments())
         };
         let is_regenerated =
             || newest && self.by_digest.contains_key(&digest) && self.with_digest(digest).all(differs);
