@@ -15,6 +15,7 @@ pub struct FindAttachments {
     query: String,
     limit: usize,
     thread: Option<String>,
+    #[serde(default)]
     scope: ScopeFilter,
 }
 

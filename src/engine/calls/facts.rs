@@ -13,6 +13,7 @@ use crate::storage::{ScopeFilter, Writer};
 #[derive(Deserialize, Tsify)]
 pub struct ListFacts {
     /// With a scope, what its threads can be given; without one, the facts of every scope.
+    #[serde(default)]
     scope: ScopeFilter,
     /// Without one, facts of any status.
     status: Option<Status>,
@@ -37,6 +38,7 @@ pub enum MarkFact {
 #[derive(Deserialize, Tsify)]
 pub struct Signal {
     event: String,
+    #[serde(default)]
     scope: ScopeFilter,
 }
 

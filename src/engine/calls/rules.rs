@@ -19,6 +19,7 @@ pub struct Pin {
     #[tsify(optional)]
     thread: Option<ThreadName>,
     /// For a rule of no thread: the scopes that it holds in.
+    #[serde(default)]
     scope: ScopeFilter,
     /// The rule that it takes the place of.
     #[tsify(optional)]
