@@ -11,9 +11,10 @@ import { inBrowser, loadCore } from "./modules.js";
 import { useStrict } from "./resources.js";
 import * as rules from "./rules.js";
 import { indexedDbStore } from "./stores/indexeddb.js";
-import { replaceVacant, SyncAccount } from "./sync/account.js";
+import { optionsFor, replaceVacant, SyncAccount } from "./sync/account.js";
+import { rotate } from "./sync/keys.js";
 import { checkOptions } from "./sync/session.js";
-import type { Account, SyncOptions } from "./sync/types.js";
+import type { Account, NewSecret, Rotated, SyncOptions } from "./sync/types.js";
 import { Thread } from "./thread.js";
 import { Turns } from "./turns.js";
 import type * as T from "./types.js";
@@ -28,7 +29,10 @@ export async function openMemory(given?: T.MemoryOptions): Promise<Memory> {
   if (options.sync) checkOptions(options.sync);
   const engine = {
     // A cancelled prompt gives `null`, which must not open the vault without a passphrase.
-    secrets: check.secrets(given ?? {}),
+    secrets: {
+      ...check.secrets(given ?? {}),
+      name: options.name === undefined ? undefined : check.text(options.name, "name"),
+    },
     budget: check.count(options.budget, "budget"),
     subjects: check.subjects(options.subjects),
     ...check.masking(options.redact),
@@ -48,11 +52,11 @@ export async function openMemory(given?: T.MemoryOptions): Promise<Memory> {
   });
   try {
     await driver.call("open", null).catch((error: unknown) => replaceVacant(driver, error));
+    return new Memory(driver, llm, await optionsFor(driver, options.sync));
   } catch (error) {
     await store.close?.();
     throw error;
   }
-  return new Memory(driver, llm, options.sync);
 }
 
 /** One user's vault. */
@@ -190,7 +194,7 @@ export class Memory {
 
   /** Erases the whole vault from this device and starts an empty one. Sync stops, and the account keeps its copy. */
   async clear(): Promise<void> {
-    this.#account.disconnect();
+    this.#account.stop();
     await this.#driver.restart(() => this.#driver.store.clear());
     await this.#driver.call("open", null);
     this.#driver.events.emit("change", undefined);
@@ -217,16 +221,19 @@ export class Memory {
     return this.#driver.span(() => importInto(this.#driver, data, check.options(options)));
   }
 
-  /** A code that opens the vault in place of its passphrase or key. It is the same each time. */
+  /** A code that opens the vault in place of its passphrase or key. It is the same until the key is changed. */
   recoveryCode(): Promise<string> {
     return this.#driver.call("recoveryCode", null);
   }
 
-  /** Sets or changes the passphrase, here and on each synced device. The recovery code stays the same. */
-  async changePassphrase(next: string): Promise<void> {
-    const passphrase = check.text(next, "passphrase").normalize("NFKC");
-    await this.#driver.call("changePassphrase", passphrase);
-    this.#driver.useSecrets({ passphrase });
+  /** Sets or changes the passphrase, here and on each synced device, as `rotateKey({ passphrase })` does. */
+  async changePassphrase(next: string): Promise<Rotated> {
+    return rotate(this.#driver, { passphrase: check.text(next, "passphrase") });
+  }
+
+  /** Puts the vault under a new key, here and on each synced device, and replaces the recovery code. */
+  rotateKey(secret?: NewSecret): Promise<Rotated> {
+    return rotate(this.#driver, secret);
   }
 
   /** The connection to the sync Worker, and the account there. */
@@ -246,7 +253,7 @@ export class Memory {
 
   /** Waits for the calls under way, stores the caches and wipes the keys from WebAssembly memory. */
   async close(): Promise<void> {
-    this.#account.disconnect();
+    this.#account.stop();
     if (this.#llm) await this.#llm.close();
     return this.#driver.close();
   }

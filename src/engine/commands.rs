@@ -10,7 +10,7 @@ use super::calls::{
 };
 use super::context::Context;
 use super::host::Environment;
-use super::keys::Secrets;
+use super::keys::{Remembered, Secrets};
 use super::turn;
 use crate::base::{Bytes, Id, JsonText, Result};
 use crate::memory::facts::{Edge, Fact, Remember};
@@ -43,7 +43,7 @@ commands! {
     Upkeep(bool) -> [()] = vault::upkeep;
     Audit(()) -> [Vec<vault::AuditEvent>] = vault::audit;
     RecoveryCode(()) -> [String] = vault::recovery_code;
-    ChangePassphrase(String) -> [()] = vault::change_passphrase;
+    Rotate(vault::Rotation) -> [String] = vault::rotate;
     Export(transfer::Protection) -> [Bytes] = transfer::export;
     Import(transfer::ImportFile) -> [transfer::ImportCount] = transfer::import;
     Forget(String) -> [()] = forget::forget;
@@ -82,7 +82,11 @@ commands! {
     SyncHello(sync::SignIn) -> [sync::Greeting] = sync::hello;
     SyncWelcome(sync::SignedIn) -> [()] = sync::welcome;
     SyncStep(sync::TakeStep) -> [sync::Stepped] = sync::step;
-    SyncOffer(Secrets) -> [bool] = sync::offer;
+    SyncOffer(Secrets) -> [()] = sync::offer;
+    SyncEndOffer(()) -> [bool] = sync::end_offer;
+    SyncMembers(()) -> [Vec<sync::RosterMember>] = sync::members;
+    SyncRemember(Option<Remembered>) -> [()] = sync::remember;
+    SyncRemembered(()) -> [Option<Remembered>] = sync::remembered;
     SyncPair(()) -> [(String, String)] = sync::pair;
     SyncReset(()) -> [()] = sync::reset;
 }

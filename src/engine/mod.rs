@@ -97,7 +97,7 @@ impl Engine {
 
     /// Sets what the vault is opened with from now on.
     pub fn use_secrets(&self, secrets: Secrets) {
-        self.secrets.replace(secrets);
+        self.secrets.replace_with(|old| Secrets { name: old.name.take(), ..secrets });
     }
 
     /// Drops the open vault and wipes its keys. The next call opens it again.
@@ -161,11 +161,15 @@ impl Engine {
         self.host.unlock().await.and(result)
     }
 
-    /// The open vault, level with the store's head. It is opened again if the head is gone or under another key.
+    /// The open vault, level with the store's head. It is opened again if the head is gone or another vault's.
     async fn open(&self, env: &mut Environment) -> Result<Box<Context>> {
         let head = self.host.read(vec![HEAD.into()]).await?.pop().flatten();
         let mut old = self.context.take();
-        if let Some(cx) = old.take_if(|cx| head.as_ref().is_some_and(|head| cx.vault.log.follow(head))) {
+        let follows = match old.as_mut().zip(head.as_ref()) {
+            Some((cx, head)) => cx.keys.follow(&mut cx.vault.log, head).await,
+            None => false,
+        };
+        if let Some(cx) = old.take_if(|_| follows) {
             return Ok(cx);
         }
         let was_open = old.is_some();

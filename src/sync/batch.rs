@@ -3,6 +3,8 @@
 //! The format version is inside the seal. So bytes that fail authentication are damage for certain, and
 //! bytes that pass but do not decode come from a later Kedge and are left alone.
 
+use std::cell::Cell;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -53,15 +55,35 @@ impl Batch {
     }
 }
 
+/// Shows the Worker that a device has the vault key, and tells it nothing about the key.
+pub fn proof(key: &VaultKey) -> Digest {
+    wire::digest(&*key.derive("sync proof"))
+}
+
 pub struct Cipher {
-    sealer: Sealer,
-    /// Shows the Worker that this device has the vault key, and tells it nothing about the key.
+    /// The vault key's, which seals, and then each former key's.
+    sealers: Vec<Sealer>,
+    /// Which of them opened the last batch. A batch does not name its key, and neighbours mostly share one.
+    last_used: Cell<usize>,
     pub proof: Digest,
 }
 
 impl Cipher {
-    pub fn new(key: &VaultKey, random: Random) -> Cipher {
-        Cipher { sealer: Sealer::new(key, "sync", random), proof: wire::digest(&*key.derive("sync proof")) }
+    pub fn new<'a>(
+        key: &'a VaultKey,
+        former: impl IntoIterator<Item = &'a VaultKey>,
+        mut random: Random,
+    ) -> Cipher {
+        let sealers =
+            [key].into_iter().chain(former).map(|key| Sealer::new(key, "sync", random.fork())).collect();
+        Cipher { sealers, last_used: Cell::new(0), proof: proof(key) }
+    }
+
+    fn unseal(&self, sealed: &[u8]) -> Option<Vec<u8>> {
+        let first = self.last_used.get();
+        (first..self.sealers.len()).chain(0..first).find_map(|at| {
+            self.sealers[at].open(LABEL, sealed.to_vec()).ok().inspect(|_| self.last_used.set(at))
+        })
     }
 
     /// `entries` holds the JSON of each.
@@ -70,12 +92,12 @@ impl Cipher {
         // Only an attachment makes a batch this large, and its base64 gains nothing from a slow search.
         let level = if text.len() > 2 * BATCH_BYTES { 1 } else { 6 };
         let packed = miniz_oxide::deflate::compress_to_vec(text.as_bytes(), level);
-        Ok(self.sealer.seal(LABEL, wire::encode(&(notes, ByteBuf::from(ids), ByteBuf::from(packed)))?))
+        Ok(self.sealers[0].seal(LABEL, wire::encode(&(notes, ByteBuf::from(ids), ByteBuf::from(packed)))?))
     }
 
     /// `None` if the bytes were altered.
     pub fn open(&self, sealed: &[u8]) -> Result<Option<Batch>> {
-        let Ok(plain) = self.sealer.open(LABEL, sealed.to_vec()) else { return Ok(None) };
+        let Some(plain) = self.unseal(sealed) else { return Ok(None) };
         let batch = wire::decode(&plain).and_then(|(notes, ids, packed): (Notes, ByteBuf, ByteBuf)| {
             let text = ids::restore(&inflate(&packed)?, &ids).unwrap_or_default();
             Ok(Batch { notes, entries: json::parse(&text, Code::NewerVersion, "a batch")?, size: text.len() })

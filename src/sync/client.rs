@@ -10,7 +10,7 @@ use super::batch::{Batch, Cipher, Notes};
 use super::compact;
 use super::outbox::{self, Outgoing, is_tombstone};
 use super::state::{Position, State, Sweep};
-use super::wire::{self, Action, Cursor, Notice, Owner, Page, Reply, Request, Slot};
+use super::wire::{self, Action, Cursor, Digest, Notice, Owner, Page, Reply, Request, Slot};
 use crate::base::{Code, Error, Millis, Result, Stamp};
 use crate::storage::Vault;
 use crate::storage::log::{Entry, Log, Record};
@@ -25,7 +25,7 @@ pub enum Step {
     Send(Vec<u8>),
     /// Commit, and step again.
     Again,
-    /// The keyrings differ. Settle that, then call `publish` or `begin`.
+    /// The keyrings differ. Settle that, then call `use_keys`, and `publish` if they still do.
     Keyring { owner: Owner, keyring: Vec<u8> },
     /// All is sent and received. There is more to do after `wait`, if nothing happens sooner.
     Done { wait: Option<Millis> },
@@ -43,12 +43,22 @@ enum Standing {
 #[derive(Clone, Copy)]
 enum Purpose {
     Pull,
-    Push { sent: u32, notes: Notes },
-    Rescue { rescued: u32, notes: Notes },
+    Push {
+        sent: u32,
+        notes: Notes,
+    },
+    Rescue {
+        rescued: u32,
+        notes: Notes,
+    },
     Read,
-    Compact { sweep: Option<Sweep>, notes: Notes },
+    Compact {
+        sweep: Option<Sweep>,
+        notes: Notes,
+    },
     Mend,
-    Publish,
+    /// With the digest of the keyring that it replaces.
+    Publish(Digest),
 }
 
 enum Heard {
@@ -122,10 +132,17 @@ impl Client {
         }
     }
 
-    /// Replaces the Worker's keyring, which is `held`, at the next step.
-    pub fn publish(&mut self, held: &[u8], keyring: Vec<u8>) {
+    /// Starts again with the keys as they are now.
+    pub fn use_keys(&mut self, cipher: Cipher) {
+        self.cipher = cipher;
         self.begin(true);
-        self.round.next = Some((Action::Publish { expected: wire::digest(held), keyring }, Purpose::Publish));
+    }
+
+    /// Sends a `Rekey` at the next step.
+    pub fn publish(&mut self, action: Action) {
+        if let Action::Rekey { expected, .. } = action {
+            self.round.next = Some((action, Purpose::Publish(expected)));
+        }
     }
 
     /// Takes a refusal for the quota. Tombstones and compaction may still go ahead of the outbox.
@@ -140,6 +157,14 @@ impl Client {
         let Some((position, purpose)) = self.position.zip(self.round.asked) else { return Ok(()) };
         self.round.heard = match (wire::decode(reply)?, purpose) {
             (Reply::Diverged, _) => Some(Heard::Diverged),
+            (Reply::Keyring { keyring, .. }, Purpose::Publish(replaced))
+                if wire::digest(&keyring) == replaced =>
+            {
+                return Err(Code::WrongKey.because(
+                    "the account is under a key that this device does not have, and its keyring cannot be read: \
+                     sync another device first, or pair this one again",
+                ));
+            }
             (Reply::Keyring { owner, keyring }, _) => Some(Heard::Keyring(owner, keyring)),
             (Reply::Done(head), _) => Some(Heard::Written(head)),
             (Reply::Conflict, Purpose::Mend) if self.round.failed_mends > 0 => {
@@ -191,14 +216,7 @@ impl Client {
         Ok(None)
     }
 
-    /// `keyring` is the one that this device would publish.
-    pub async fn step(
-        &mut self,
-        vault: &mut Vault,
-        state: &mut State,
-        keyring: &[u8],
-        now: Millis,
-    ) -> Result<Step> {
+    pub async fn step(&mut self, vault: &mut Vault, state: &mut State, now: Millis) -> Result<Step> {
         let number = state.repairs_asked;
         if number == state.repairs_done {
             self.repair = None;
@@ -228,7 +246,7 @@ impl Client {
                     self.round.asked = Some(purpose);
                     let request = Request {
                         proof: self.cipher.proof,
-                        keyring: wire::digest(keyring),
+                        keyring: state.agreed,
                         cursor: position.cursor,
                         action,
                     };
@@ -303,7 +321,7 @@ impl Client {
                     .push(damaged("ciphertext on the Worker was altered, and has been asked for again"));
                 return self.standing = Standing::Unknown;
             }
-            Purpose::Pull | Purpose::Read | Purpose::Publish => return,
+            Purpose::Pull | Purpose::Read | Purpose::Publish(_) => return,
         };
         position.take_notes(notes, now);
         self.standing = Standing::Unknown;

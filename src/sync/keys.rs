@@ -2,65 +2,74 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
-use serde_bytes::ByteBuf;
+use serde_bytes::{ByteBuf, Bytes};
 use zeroize::Zeroizing;
 
-use super::wire;
+use super::batch::proof;
+use super::roster::Roster;
+use super::wire::{self, Action};
 use crate::base::{Code, Error, Millis, Random, Result};
 use crate::formats::encryption::{Keyring, Secret, SecretKind, VaultKey};
 
 /// The length of a pairing code's secret half: 16 bytes in base64url.
 pub const PAIRING_SECRET_LENGTH: usize = 22;
 
-/// A keyring as the Worker holds it. Of two, the one changed later wins.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Published {
-    pub changed: Millis,
-    pub keyring: Vec<u8>,
+/// A keyring as the Worker holds it.
+pub struct Published<'a> {
+    pub keyring: Keyring,
+    first_version: Option<FirstVersion<'a>>,
+}
+
+/// Version 1 had no roster. It dated the keyring, and ended in a MAC.
+struct FirstVersion<'a> {
+    changed: Millis,
+    body: &'a [u8],
+    tag: [u8; 32],
 }
 
 fn altered() -> Error {
     Code::Damaged.because("the keyring on the Worker was altered, and was not used")
 }
 
-/// The slots that work on any device.
-pub fn portable(keyring: &Keyring) -> Vec<u8> {
-    let mut keyring = keyring.clone();
-    keyring.remove(SecretKind::Device);
-    keyring.encode()
+impl<'a> Published<'a> {
+    pub fn read(bytes: &'a [u8]) -> Result<Published<'a>> {
+        let (keyring, first_version) = match bytes.split_last_chunk::<32>() {
+            Some((body @ [1, ..], &tag)) => {
+                let (changed, keyring): (Millis, ByteBuf) = wire::decode(body)?;
+                (keyring, Some(FirstVersion { changed, body, tag }))
+            }
+            _ => (wire::decode(bytes)?, None),
+        };
+        Ok(Published { keyring: Keyring::decode(&keyring)?, first_version })
+    }
+
+    /// Fails with `damaged` unless a holder of `key` wrote the keyring.
+    pub fn roster(&self, key: &VaultKey) -> Result<Roster> {
+        match self.first_version {
+            _ if self.keyring.vault != key.id() => Err(altered()),
+            None => self.keyring.contents(key).ok().flatten().ok_or_else(altered),
+            Some(FirstVersion { changed, body, tag }) => {
+                if blake3::keyed_hash(&key.derive("sync keyring"), body) != tag {
+                    return Err(altered());
+                }
+                Roster::inherited(key, self.keyring.inherited_locks(key), changed)
+            }
+        }
+    }
 }
 
-impl Published {
-    /// Ends in a MAC, or the Worker could lock every device out with slots that open nothing.
-    pub fn encode(&self, key: &VaultKey) -> Result<Vec<u8>> {
-        let mut bytes = wire::encode(&(self.changed, serde_bytes::Bytes::new(&self.keyring)))?;
-        bytes.extend(blake3::keyed_hash(&key.derive("sync keyring"), &bytes).as_bytes());
-        Ok(bytes)
-    }
-
-    fn read(bytes: &[u8]) -> Result<Published> {
-        let (body, _) = bytes.split_last_chunk::<32>().ok_or_else(altered)?;
-        let (changed, keyring): (Millis, ByteBuf) = wire::decode(body)?;
-        Ok(Published { changed, keyring: keyring.into_vec() })
-    }
-
-    /// Fails with `damaged` unless a holder of `key` wrote the bytes.
-    pub fn verify(bytes: &[u8], key: &VaultKey) -> Result<Published> {
-        let (body, tag) = bytes.split_last_chunk::<32>().ok_or_else(altered)?;
-        if blake3::keyed_hash(&key.derive("sync keyring"), body) != *tag {
-            return Err(altered());
-        }
-        Published::read(bytes)
-    }
-
-    /// The key of a vault that this device has not joined yet.
-    pub fn unlock(bytes: &[u8], secrets: &[Secret]) -> Result<(VaultKey, Published)> {
-        let key = Keyring::decode(&Published::read(bytes)?.keyring)?.unlock(secrets).map_err(|error| {
-            let remedy = "give the one used on the first device to memory.account.unlock";
-            error.code.because(format!("the account's vault cannot be opened, since {error}: {remedy}"))
-        })?;
-        Published::verify(bytes, &key).map(|published| (key, published))
-    }
+/// The request that puts `roster` on the Worker in place of `held`.
+pub fn publish(key: &VaultKey, roster: &Roster, held: &[u8], random: &mut Random) -> Result<Action> {
+    let mut keyring = Keyring::new(key);
+    keyring.set_locks(key, &roster.joining_locks(key)?, random)?;
+    roster.members.iter().try_for_each(|member| keyring.add_box(key, &member.inbox, random))?;
+    keyring.seal(key, roster, random);
+    Ok(Action::Rekey {
+        expected: wire::digest(held),
+        keyring: wire::encode(&Bytes::new(&keyring.encode()))?,
+        former: roster.former.values().map(proof).collect(),
+        removed: roster.removed.iter().copied().collect(),
+    })
 }
 
 fn pairing_key(secret: &str) -> Result<Secret> {
@@ -70,7 +79,7 @@ fn pairing_key(secret: &str) -> Result<Secret> {
 /// The secret half of a new pairing code, and the parcel for the Worker: `key`, sealed under that secret.
 pub fn wrap(key: &VaultKey, random: &mut Random) -> Result<(String, String)> {
     let secret = BASE64.encode(random.bytes::<16>());
-    let parcel = Keyring::new(key, &[pairing_key(&secret)?], random)?.encode();
+    let parcel = Keyring::for_secret(key, &pairing_key(&secret)?, random)?.encode();
     Ok((secret, BASE64.encode(parcel)))
 }
 

@@ -4,6 +4,7 @@
 //! which has two effects: a repeated push is refused instead of stored twice, and nothing is ever pushed
 //! by a device that has missed a tombstone. `docs/sync-protocol.md` describes the bytes.
 
+mod access;
 mod batch;
 mod client;
 mod compact;
@@ -11,6 +12,7 @@ pub mod identity;
 mod ids;
 pub mod keys;
 mod outbox;
+mod roster;
 #[cfg(any(test, feature = "worker"))]
 pub mod server;
 #[cfg(test)]
@@ -19,7 +21,9 @@ mod state;
 mod token;
 pub mod wire;
 
+pub use access::{Access, Change};
 pub use batch::Cipher;
 pub use client::{Client, Step};
+pub use roster::Roster;
 pub use state::State;
 pub use token::Token;

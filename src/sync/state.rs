@@ -71,8 +71,10 @@ pub struct State {
     /// The device's own credential. Only an enrolled vault has one.
     pub renewal: Option<String>,
     pub body_limit: usize,
-    /// When the keyring was last changed, and its digest then.
-    pub keyring: (Millis, Digest),
+    /// When version 1 last changed the keyring. It is read once, to migrate the vault.
+    pub dated: Millis,
+    /// The digest of the Worker's keyring, while this device's roster is the same. Random bytes otherwise.
+    pub agreed: Digest,
     pub position: Position,
     /// While these differ, `position` is void and the whole vault must be compared with the Worker's log.
     pub repairs_asked: u32,

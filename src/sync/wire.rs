@@ -30,7 +30,7 @@ pub struct Slot {
 pub struct Request {
     /// Derived from the vault key. The Worker keeps its hash, and opens the log to no one else.
     pub proof: Digest,
-    /// The digest of the device's keyring.
+    /// The digest of the Worker's keyring, as the device last agreed with it.
     pub keyring: Digest,
     pub cursor: Cursor,
     pub action: Action,
@@ -52,11 +52,21 @@ pub enum Action {
         through: u64,
     },
     Replace(Replace),
-    /// Sets the keyring if it still has the digest `expected`. The first one claims the account.
+    /// What version 1 sends in place of `Rekey`.
     Publish {
         expected: Digest,
         #[serde(with = "serde_bytes")]
         keyring: Vec<u8>,
+    },
+    /// Sets the keyring if it still has the digest `expected`. The first one claims the account.
+    Rekey {
+        expected: Digest,
+        #[serde(with = "serde_bytes")]
+        keyring: Vec<u8>,
+        /// The proofs of earlier keys. If the Worker holds one of them, the request's proof takes its place.
+        former: Vec<Digest>,
+        /// Devices to revoke. All are named each time, since a restore may have undone some.
+        removed: Vec<Id>,
     },
 }
 
@@ -147,7 +157,12 @@ pub struct Welcome {
 }
 
 pub fn encode<T: Serialize>(message: &T) -> Result<Vec<u8>> {
-    postcard::to_extend(message, vec![VERSION])
+    encode_as(VERSION, message)
+}
+
+/// The Worker answers a device in the version that it asked in.
+pub fn encode_as<T: Serialize>(version: u8, message: &T) -> Result<Vec<u8>> {
+    postcard::to_extend(message, vec![version])
         .map_err(|_| Code::InvalidArgument.because("a sync message could not be encoded"))
 }
 

@@ -38,7 +38,11 @@ test("one device enrols, pairs a second, removes it, and deletes the account", a
   await laptop.confirm();
   await laptop.sees("Phone");
   await assertAccessible(laptop.page, "the devices");
+  const before = await laptop.vault((memory) => memory.recoveryCode());
   await laptop.press("Remove: Phone");
+  await laptop.dialog.getByRole("button", { name: "Remove" }).click();
+  const shown = await laptop.dialog.getByRole("textbox", { name: "Recovery code" }).inputValue();
+  assert.deepEqual([shown === before, shown], [false, await laptop.vault((memory) => memory.recoveryCode())]);
   await laptop.confirm();
   await phone.page.evaluate(() => memory.sync().catch(() => undefined));
   await phone.show("sync");
@@ -55,13 +59,36 @@ test("one device enrols, pairs a second, removes it, and deletes the account", a
   ]);
 });
 
+test("a device that enrolled by itself switches to the account of a pairing code, and merges", async (t) => {
+  const devices = [await openInspector(t), await openInspector(t)];
+  for (const [at, device] of devices.entries()) {
+    await device.page.evaluate((rule) => memory.pin(rule), `Rule number ${at}`);
+    await startConnecting(device, worker.vars.ENROLL_TOKEN, `Device ${at}`);
+    await device.confirm();
+  }
+  const [laptop, phone] = devices;
+  const { code } = await laptop.vault((memory) => memory.account.pairingCode());
+  await phone.press("Turn off");
+  await startConnecting(phone, code, "Phone");
+  await phone.press("Connect");
+  await phone.press("Switch and merge");
+  await phone.sees("Up to date");
+  for (const device of [phone, laptop]) {
+    const rules = await device.vault((memory) => memory.sync().then(() => memory.rules()));
+    assert.deepEqual(rules.map(({ text }) => text).sort(), ["Rule number 0", "Rule number 1"]);
+  }
+});
+
 test("with an account, the first device is asked to choose a passphrase and the second to give it", async (t) => {
   const [laptop, phone] = [await openInspector(t), await openInspector(t, { passphrase: "another passphrase" })];
   await laptop.page.evaluate(() => memory.pin("Use metric units"));
   await startConnecting(laptop, worker.token("ana"), "Laptop");
   await laptop.press("Connect");
   await laptop.dialog.getByLabel(/^Passphrase/).fill("a long passphrase");
+  await laptop.press("Save");
+  await laptop.dialog.getByRole("textbox", { name: "Recovery code" }).waitFor();
   await laptop.confirm();
+  await laptop.sees("sign in there");
 
   await startConnecting(phone, worker.token("ana"), "Phone");
   await phone.press("Connect");

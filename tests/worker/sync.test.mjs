@@ -60,12 +60,16 @@ describe("joining", () => {
     await second.sync();
     assert.deepEqual(await said(second, "a"), ["hello"]);
 
-    await first.changePassphrase("new");
+    const old = await first.recoveryCode();
+    const { recoveryCode } = await first.changePassphrase("new");
     await syncAll(first, second);
     await second.close();
     await assert.rejects(openMemory({ store, passphrase: "old" }), { code: "wrong_passphrase" });
     await (await device(t, worker, "ben", { store, passphrase: "new" })).sync();
     await (await device(t, worker, "ben", { passphrase: "new" })).sync();
+    await (await device(t, worker, "ben", { recoveryCode })).sync();
+    await assert.rejects((await device(t, worker, "ben", { recoveryCode: old })).sync(), { code: "wrong_key" });
+    await assert.rejects((await device(t, worker, "ben", { passphrase: "old" })).sync(), { code: "wrong_passphrase" });
   });
 
   test("a wrong passphrase is refused with nothing read or lost, and can be put right", async (t) => {
@@ -234,7 +238,7 @@ describe("identity", () => {
     assert.equal((await other.account.devices()).length, 1);
   });
 
-  test("a revoked device gets nothing more until it is reset", async (t) => {
+  test("a revoked device gets nothing more, even after a reset, until it is given the new code", async (t) => {
     const [kept, lost] = [
       await device(t, worker, "lee"),
       await device(t, worker, "lee", { sync: { deviceName: "Lost phone" } }),
@@ -243,15 +247,52 @@ describe("identity", () => {
     await until(() => lost.account.status.live, "the socket is open");
     const listed = (await kept.account.devices()).find(({ current }) => !current);
     assert.equal(listed.name, "Lost phone");
-    await kept.account.revoke(listed.id);
+    const { recoveryCode } = await kept.account.revoke(listed.id);
     await say(kept, "a", "after the loss");
     await kept.sync();
     await until(() => lost.account.status.error?.code === "revoked", "the device learns of it");
     await assert.rejects(lost.sync(), { code: "revoked" });
     assert.deepEqual(await said(lost, "a"), []);
     await lost.account.reset();
-    await lost.sync();
+    await assert.rejects(lost.sync(), { code: "wrong_key", message: /was removed/ });
+    assert.deepEqual(await said(lost, "a"), []);
+    await lost.account.unlock({ recoveryCode });
     assert.deepEqual(await said(lost, "a"), ["after the loss"]);
+  });
+
+  test("a revocation can set the passphrase that joins, and a device that was away carries on", async (t) => {
+    const open = (passphrase) => device(t, worker, "lou", { passphrase });
+    const [kept, away, lost] = [await open("old"), await open("old"), await open("old")];
+    await syncAll(kept, away, lost);
+    const { id } = (await lost.account.devices()).find(({ current }) => current);
+    away.account.disconnect();
+    await say(away, "a", "written while away");
+    await assert.rejects(kept.account.revoke("0".repeat(24)), { code: "not_found" });
+    const { recoveryCode } = await kept.account.revoke(id, { passphrase: "new" });
+    await away.account.connect({ url: worker.url, token: worker.token("lou") });
+    const fresh = await open("new");
+    await syncAll(fresh, kept);
+    for (const memory of [kept, away, fresh]) {
+      assert.deepEqual([await said(memory, "a"), await memory.recoveryCode()], [["written while away"], recoveryCode]);
+    }
+    assert.equal((await kept.account.devices()).length, 3);
+  });
+
+  test("a vault that remembers its Worker syncs when it is opened, until it is disconnected", async (t) => {
+    const store = memoryStore();
+    const open = () => device(t, worker, "", { store, sync: null });
+    const first = await open();
+    const options = { url: worker.url, token: worker.vars.ENROLL_TOKEN, deviceName: "Desk", remember: true };
+    await first.account.connect(options);
+    await first.close();
+    const second = await open();
+    assert.deepEqual(
+      (await second.account.devices()).map(({ name }) => name),
+      ["Desk"],
+    );
+    second.account.disconnect();
+    await second.close();
+    assert.equal((await open()).account.status.state, "off");
   });
 
   test("a deleted account is not uploaded again by another device", async (t) => {

@@ -5,6 +5,7 @@ import { useInspector, useVault } from "../context.js";
 import { type Answers, Dialog } from "../Dialog.js";
 import { BackupDialog } from "../dialogs/Backup.js";
 import { ImportButton } from "../dialogs/Import.js";
+import { ReplaceCodeDialog } from "../dialogs/Keys.js";
 import { Button, Checkbox, Copyable, Heading, Meta } from "../parts.js";
 
 export function Data(): VNode {
@@ -30,7 +31,10 @@ export function Data(): VNode {
         <ImportButton />
       </Setting>
       <Setting title={words.recoveryCode} note={words.recoveryNote}>
-        <Button label={words.showCode} onClick={() => act(showCode)} />
+        <div class="buttons">
+          <Button label={words.showCode} onClick={() => act(showCode)} />
+          <Button label={words.replaceCode} onClick={() => open(<ReplaceCodeDialog />)} />
+        </div>
       </Setting>
       <Setting title={words.deleteAll} note={words.deleteAllNote}>
         <Button label={words.deleteAll} look="destructive" onClick={() => open(<DeleteDialog />)} />

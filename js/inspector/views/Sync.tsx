@@ -4,6 +4,7 @@ import type { Device } from "../../sdk/index.js";
 import { useInspector, useVault } from "../context.js";
 import { Dialog } from "../Dialog.js";
 import { ConnectDialog, needsNewDevice, needsSecret, SecretDialog } from "../dialogs/Connect.js";
+import { RevokeDialog } from "../dialogs/Keys.js";
 import { Icon } from "../Icon.js";
 import { Button, Copyable, Empty, Heading, List, Meta, Stored, Tag } from "../parts.js";
 
@@ -42,12 +43,16 @@ export function Sync(): VNode {
 function Remedy({ code }: { code?: string }): VNode {
   const { memory, words, open, say, refresh } = useInspector();
   const sync = (): Promise<void> => memory.sync();
-  if (needsSecret(code)) {
+  // A paired device has no passphrase in common with the others.
+  const needsPairing = code === "wrong_key" && memory.account.canPair;
+  if (needsSecret(code) && !needsPairing) {
     const label = code === "key_required" ? words.choosePassphrase : words.unlock;
     return <Button label={label} look="primary" onClick={() => open(<SecretDialog code={code} then={sync} />)} />;
   }
-  if (needsNewDevice(code) || code === "unauthorized")
-    return <Button label={words.signInAgain} look="primary" onClick={() => open(<ConnectDialog />)} />;
+  if (needsPairing || needsNewDevice(code) || code === "unauthorized") {
+    const dialog = <ConnectDialog asNewDevice={needsPairing || needsNewDevice(code)} />;
+    return <Button label={words.signInAgain} look="primary" onClick={() => open(dialog)} />;
+  }
   // The card says why sync failed, for as long as that lasts. A notice would outlast it.
   const syncNow = (): void => void sync().then(() => say(words.syncStates.synced), refresh);
   return <Button label={words.syncNow} icon="sync" onClick={syncNow} />;
@@ -71,22 +76,21 @@ function Devices(): VNode | null {
           <DeviceRow key={device.id} {...device} />
         ))}
       />
-      <div class="buttons">
-        <Button label={words.addDevice} icon="add" onClick={() => act(pair)} />
-      </div>
+      {memory.account.canPair ? (
+        <div class="buttons">
+          <Button label={words.addDevice} icon="add" onClick={() => act(pair)} />
+        </div>
+      ) : (
+        <p class="muted">{words.addBySigningIn}</p>
+      )}
     </>
   );
 }
 
 function DeviceRow({ id, name, seenAt, current }: Device): VNode {
-  const { memory, words, open } = useInspector();
+  const { words, open } = useInspector();
   const shown = name || words.unnamedDevice;
-  const dialog = (
-    <Dialog title={words.revokeTitle} action={words.revoke} danger onSubmit={() => memory.account.revoke(id)}>
-      <Stored text={shown} look="quote" />
-      <p class="muted">{words.revokeNote}</p>
-    </Dialog>
-  );
+  const dialog = <RevokeDialog id={id} name={shown} />;
   return (
     <li class="row device">
       <Icon name="device" />

@@ -294,7 +294,22 @@ export const english = {
     `On the other device, choose “Set up sync” and paste this code. It works once, until ${time}. Whoever has it can read your memory.`,
   revoke: "Remove",
   revokeTitle: "Remove this device?",
-  revokeNote: "It stops syncing. What it already has stays on it.",
+  revokeNote:
+    "It stops syncing, and cannot read anything written from now on. What it already has stays on it. You will get a new recovery code.",
+  newPassphrase: "New passphrase (optional)",
+  revokePassphraseNote:
+    "The removed device may know the current one. Without a new one, further devices can join only with the recovery code.",
+  addBySigningIn: "To add a device, sign in there and give your passphrase or recovery code.",
+  switchAccount: "Switch to the other device’s account?",
+  switchAccountNote:
+    "This device has synced with an account of its own. What it holds will be merged with the other device’s memory.",
+  switchAndMerge: "Switch and merge",
+  newCode: "Your new recovery code",
+  newCodeNote: "Earlier codes no longer work.",
+  continue: "Continue",
+  replaceCode: "Replace code",
+  replaceCodeNote:
+    "Your memory gets a new key and a new recovery code, on every device. The current code stops working.",
 
   persistent: "Encrypted on this device. The browser has agreed to keep it.",
   evictable: "Encrypted on this device. The browser may clear it when space runs low, so keep a backup.",

@@ -2,9 +2,10 @@
 import * as check from "../arguments.js";
 import type { Driver } from "../driver.js";
 import { KedgeError } from "../errors.js";
+import { rotate } from "./keys.js";
 import { Link } from "./link.js";
 import { checkOptions } from "./session.js";
-import type { Account, Device, SyncOptions, SyncStatus } from "./types.js";
+import type { Account, Device, NewSecret, Rotated, SyncOptions, SyncStatus } from "./types.js";
 
 interface Listed {
   id: string;
@@ -12,6 +13,9 @@ interface Listed {
   created: number;
   seen: number;
 }
+
+/** Failures that leave the keys level with the Worker's, although some entries are not. */
+const PARTIAL = ["quota_exceeded", "too_large", "damaged"];
 
 /**
  * A mistyped passphrase on a new device leaves an empty vault under that passphrase, which the engine marks
@@ -27,6 +31,13 @@ export async function replaceVacant(driver: Driver, refusal: unknown): Promise<v
   await driver.call("open", null);
 }
 
+/** What to sync with: the app's options, or those that the vault remembers. */
+export async function optionsFor(driver: Driver, given: SyncOptions | undefined): Promise<SyncOptions | undefined> {
+  const remembered = await driver.call("syncRemembered", null);
+  if (!remembered) return given;
+  return { ...given, url: given?.url ?? remembered.url, deviceName: given?.deviceName ?? remembered.deviceName };
+}
+
 export class SyncAccount implements Account {
   readonly #driver: Driver;
   #link: Link | undefined;
@@ -39,6 +50,10 @@ export class SyncAccount implements Account {
 
   get status(): SyncStatus {
     return this.#status;
+  }
+
+  get canPair(): boolean {
+    return this.#link?.session.enrolled ?? false;
   }
 
   #update(change: Partial<SyncStatus>): void {
@@ -65,12 +80,29 @@ export class SyncAccount implements Account {
     return this.#connected().sync();
   }
 
+  /** Makes sure that this device has the latest key and knows every other device. */
+  async #syncKeys(): Promise<void> {
+    await this.sync().catch((error: unknown) => {
+      if (!(error instanceof KedgeError && PARTIAL.includes(error.code))) throw error;
+    });
+  }
+
   async connect(options: SyncOptions): Promise<void> {
     this.#start(options);
-    return this.sync();
+    const link = this.#link;
+    await this.sync();
+    if (options.remember && link === this.#link) {
+      await this.#driver.call("syncRemember", { url: String(options.url), deviceName: options.deviceName });
+    }
   }
 
   disconnect(): void {
+    if (this.#link) this.#driver.call("syncRemember", null).catch((error: unknown) => this.#driver.report(error));
+    this.stop();
+  }
+
+  /** @internal Stops syncing until the vault is next opened. */
+  stop(): void {
     this.#link?.stop();
     this.#link = undefined;
     this.#update({ state: "off", live: false, error: undefined });
@@ -79,18 +111,37 @@ export class SyncAccount implements Account {
   async devices(): Promise<Device[]> {
     return this.#connected().use(async (session) => {
       const { devices } = await session.json<{ devices: Listed[] }>("GET", "devices");
+      // Whatever is sent new keys is shown, even if the Worker does not list it.
+      for (const { id, since } of await this.#driver.call("syncMembers", null)) {
+        if (devices.every((device) => device.id !== id)) devices.push({ id, name: "", created: since, seen: since });
+      }
       return devices.map(({ id, name, created, seen }) => {
         return { id, name, createdAt: new Date(created), seenAt: new Date(seen), current: id === session.device };
       });
     });
   }
 
-  async revoke(id: string): Promise<void> {
+  async revoke(id: string, secret?: NewSecret): Promise<Rotated> {
     if (!/^[0-9a-f]{24}$/.test(id)) throw check.invalid("revoke takes an id from devices()");
-    await this.#connected().use((session) => session.json("DELETE", `devices/${id}`));
+    check.secrets(secret ?? {});
+    await this.#syncKeys();
+    const isMember = (await this.#driver.call("syncMembers", null)).some((member) => member.id === id);
+    const isThisDevice = await this.#connected().use(async (session) => {
+      await session.json("DELETE", `devices/${id}`).catch((error: unknown) => {
+        if (!(isMember && error instanceof KedgeError && error.code === "not_found")) throw error;
+      });
+      return id === session.device;
+    });
+    // A device cannot keep a key from itself.
+    if (isThisDevice) return { recoveryCode: await this.#driver.call("recoveryCode", null) };
+    const rotated = await rotate(this.#driver, secret, id);
+    // The old code has ended, so the new one must be returned. `status` tells of a failure, and sync tries again.
+    await this.#syncKeys().catch(() => undefined);
+    return rotated;
   }
 
   async pairingCode(): Promise<{ code: string; expiresAt: Date }> {
+    await this.#syncKeys();
     return this.#connected().use(async (session) => {
       const [secret, parcel] = await this.#driver.call("syncPair", null);
       const { ticket, lifetime } = await session.json<{ ticket: string; lifetime: number }>("POST", "pairings", {
@@ -108,7 +159,7 @@ export class SyncAccount implements Account {
       await this.sync();
     } finally {
       // The vault may have joined even if the download then failed.
-      if (await this.#driver.call("syncOffer", secrets)) this.#driver.useSecrets(secrets);
+      if (await this.#driver.call("syncEndOffer", null)) this.#driver.useSecrets(secrets);
     }
   }
 

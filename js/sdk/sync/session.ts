@@ -8,6 +8,7 @@ interface Welcome {
   /** `null` when it is in a cookie. */
   session: string | null;
   lifetime: number;
+  renewal: string | null;
 }
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])$|\.localhost$/;
@@ -71,6 +72,8 @@ const isRefusedCredential = (error: unknown): boolean =>
 export class Session {
   /** This device's id, once `open` has been called. */
   device = "";
+  /** Whether the account was made with the enrolment token. */
+  enrolled = false;
   readonly #driver: Driver;
   readonly #options: SyncOptions;
   readonly #base: string;
@@ -103,6 +106,7 @@ export class Session {
       try {
         const welcome = parse<Welcome>(await this.#fetch("POST", "session", credentials[at], hello.json));
         await this.#driver.call("syncWelcome", { token, welcome: { json: JSON.stringify(welcome) } });
+        this.enrolled = Boolean(welcome.renewal);
         this.#current = { id: welcome.session, renewAt: Date.now() + welcome.lifetime * 0.9, recheckAt: 0 };
       } catch (error) {
         if (!isRefusedCredential(error) || at + 1 >= credentials.length) throw error;

@@ -5,11 +5,11 @@ use tsify::Tsify;
 
 use crate::base::{Bytes, Code, Error, Id, JsonText, Millis, Result, json};
 use crate::engine::context::Context;
-use crate::engine::keys::{Secrets, not_portable};
+use crate::engine::keys::{Remembered, Secrets, not_portable};
 use crate::storage::store::VACANT;
 use crate::sync::identity::{device_of, wrong_user};
 use crate::sync::wire::{Hello, Owner, Welcome};
-use crate::sync::{Cipher, Client, State, Step, Token, keys};
+use crate::sync::{Client, State, Step, Token, keys};
 
 #[derive(Deserialize, Tsify)]
 pub struct SignIn {
@@ -32,6 +32,13 @@ pub struct SignedIn {
     token: String,
     /// The Worker's answer to the greeting.
     welcome: JsonText,
+}
+
+/// A device that is sent each new key.
+#[derive(Serialize, Tsify)]
+pub struct RosterMember {
+    id: Id,
+    since: Millis,
 }
 
 /// What has happened since the last step.
@@ -82,7 +89,10 @@ pub async fn hello(cx: &mut Context, SignIn { token, name, cookie }: SignIn) -> 
     let log = &mut cx.vault.log;
     let (mut state, token) = (State::of(log)?, Token::read(&token)?);
     let credentials = token.credentials(&state)?;
-    cx.keys.follow_keyring(log, &mut state, cx.env.now).await?;
+    if !cx.keys.is_portable() {
+        // Another tab may have set a passphrase.
+        cx.keys.reread(log).await?;
+    }
     if matches!(token, Token::Jwt { .. }) && !cx.keys.is_portable() && cx.keys.secrets.portable()?.is_empty()
     {
         return Err(not_portable());
@@ -106,8 +116,7 @@ pub async fn welcome(cx: &mut Context, SignedIn { token, welcome }: SignedIn) ->
         return Err(wrong_user());
     }
     if let (Token::Pairing { secret, .. }, Some(parcel)) = (Token::read(&token)?, &welcome.parcel) {
-        cx.keys.pair_with(&mut cx.vault.log, keys::unwrap(parcel, secret)?).await?;
-        cx.sync = None;
+        cx.keys.pair_with(&mut cx.vault.log, &mut state, keys::unwrap(parcel, secret)?).await?;
     }
     (state.user, state.generation) = (Some(welcome.user), Some(welcome.generation));
     (state.body_limit, state.renewal) = (welcome.body_limit, welcome.renewal);
@@ -123,11 +132,30 @@ pub async fn reset(cx: &mut Context, (): ()) -> Result<()> {
     }
     (state.seed, state.generation) = (None, None);
     state.ask_repair();
-    state.keep_in(&mut cx.vault.log)
+    cx.keys.leave(&mut cx.vault.log, &mut state).await
 }
 
-pub async fn offer(cx: &mut Context, secrets: Secrets) -> Result<bool> {
+pub async fn offer(cx: &mut Context, secrets: Secrets) -> Result<()> {
     cx.keys.offer(secrets)
+}
+
+/// Whether the secrets that were offered open the vault now.
+pub async fn end_offer(cx: &mut Context, (): ()) -> Result<bool> {
+    cx.keys.end_offer()
+}
+
+pub async fn members(cx: &mut Context, (): ()) -> Result<Vec<RosterMember>> {
+    cx.keys.reread(&cx.vault.log).await?;
+    let members = cx.keys.access().roster.members.iter();
+    Ok(members.map(|member| RosterMember { id: member.id, since: member.since }).collect())
+}
+
+pub async fn remember(cx: &mut Context, worker: Option<Remembered>) -> Result<()> {
+    cx.keys.remember(&mut cx.vault.log, worker).await
+}
+
+pub async fn remembered(cx: &mut Context, (): ()) -> Result<Option<Remembered>> {
+    Ok(cx.keys.remembered().cloned())
 }
 
 /// The secret half of a pairing code, and the parcel for the Worker.
@@ -141,25 +169,31 @@ pub async fn step(cx: &mut Context, TakeStep { device, input }: TakeStep) -> Res
         return Ok(Stepped::SignIn);
     }
     let Context { vault, keys, sync, env, .. } = cx;
-    let client = sync.get_or_insert_with(|| Client::new(Cipher::new(&keys.key, vault.log.random.fork())));
+    let keys_changed = keys.catch_up(&vault.log, &state).await?;
+    let client = sync.get_or_insert_with(|| Client::new(keys.cipher(vault.log.random.fork())));
+    if keys_changed {
+        client.use_keys(keys.cipher(vault.log.random.fork()));
+    }
     match input {
         StepInput::Pull => client.begin(true),
         StepInput::Push => client.begin(false),
         StepInput::Notice(message) => client.notice(&message),
         StepInput::Reply(reply) => client.hear(&reply)?,
+        // The refusal is of a request that was made under the old keys.
+        StepInput::Full(_) if keys_changed => {}
         StepInput::Full(refusal) => client.hear_full(Code::QuotaExceeded.because(refusal))?,
         StepInput::Nothing => {}
     }
-    keys.follow_keyring(&vault.log, &mut state, env.now).await?;
-    let (published, key) = (keys.published(&state)?, keys.key.id());
-    let stepped = match client.step(vault, &mut state, &published, env.now).await? {
+    let stepped = match client.step(vault, &mut state, env.now).await? {
         Step::Again => Stepped::Again { merged: vault.changed },
         Step::Send(request) => Stepped::Send { request: request.into() },
         Step::Done { wait } => Stepped::Done { wait, problems: std::mem::take(&mut client.problems) },
         Step::Keyring { owner, keyring } => {
-            let may_be_mistyped =
-                owner == Owner::OtherVault && state.renewal.is_none() && vault.log.record_count() == 0;
-            match keys.settle_keyring(&mut vault.log, client, &mut state, owner, &keyring).await {
+            let may_be_mistyped = owner == Owner::OtherVault
+                && state.renewal.is_none()
+                && vault.log.record_count() == 0
+                && keys.access().roster.members.is_empty();
+            match keys.settle_keyring(&mut vault.log, client, &mut state, (owner, &keyring), env.now).await {
                 Ok(()) => Stepped::Again { merged: false },
                 Err(error) if may_be_mistyped && !vault.log.is_dirty() => {
                     vault.log.sealed.put_raw(VACANT, Some(vec![]));
@@ -169,8 +203,6 @@ pub async fn step(cx: &mut Context, TakeStep { device, input }: TakeStep) -> Res
             }
         }
     };
-    // Joining changes the key, and the next step makes a client for the new one.
-    sync.take_if(|_| keys.key.id() != key);
     state.keep_in(&mut vault.log)?;
     Ok(stepped)
 }

@@ -1,11 +1,11 @@
 //! Commands on the vault as a whole: its caches, its audit trail and its secrets.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tsify::Tsify;
-use zeroize::Zeroizing;
 
 use crate::base::{Date, Id, Result};
 use crate::engine::context::Context;
+use crate::engine::keys::Secrets;
 use crate::storage::log::Action;
 
 #[derive(Serialize, Tsify)]
@@ -17,6 +17,15 @@ pub struct AuditEvent {
     /// How many things it touched. `ids` has the first eight.
     count: usize,
     ids: Vec<Id>,
+}
+
+#[derive(Deserialize, Tsify)]
+pub struct Rotation {
+    /// A new passphrase or key, if there is one.
+    secrets: Secrets,
+    /// A device that is not to get the new key.
+    #[tsify(optional)]
+    remove: Option<Id>,
 }
 
 /// Every transaction opens the vault, so this has nothing more to do.
@@ -47,10 +56,13 @@ pub async fn audit(cx: &mut Context, (): ()) -> Result<Vec<AuditEvent>> {
 }
 
 pub async fn recovery_code(cx: &mut Context, (): ()) -> Result<String> {
-    Ok(cx.keys.key.recovery_code())
+    let code = cx.keys.recovery_code(&mut cx.vault.log).await?;
+    cx.vault.changed = cx.vault.log.is_dirty();
+    Ok(code.to_string())
 }
 
-pub async fn change_passphrase(cx: &mut Context, passphrase: String) -> Result<()> {
+/// Gives the new recovery code.
+pub async fn rotate(cx: &mut Context, Rotation { secrets, remove }: Rotation) -> Result<String> {
     cx.vault.changed = true;
-    cx.keys.change_passphrase(&mut cx.vault.log, cx.env.now, Zeroizing::new(passphrase)).await
+    Ok(cx.keys.rotate(&mut cx.vault.log, cx.env.now, secrets, remove).await?.to_string())
 }

@@ -1,16 +1,15 @@
-//! The vault's key and keyring across devices: joining, pairing and changing the passphrase.
+//! The vault's key and roster across devices: joining, pairing and following rotations.
 
-use zeroize::Zeroizing;
-
-use super::ring::{Keys, markers};
+use super::ring::Keys;
 use super::secrets::Secrets;
-use crate::base::{Code, Error, Millis, Result};
-use crate::formats::encryption::{Keyring, Sealer, Secret, SecretKind, VaultKey};
+use crate::base::{Code, Error, Millis, Random, Result};
+use crate::formats::encryption::{Keyring, Secret, SecretKind, VaultKey};
 use crate::storage::log::Log;
-use crate::storage::store::{KEYRINGS, VACANT};
+use crate::storage::store::VACANT;
+use crate::sync::identity::device_of;
 use crate::sync::keys::{self, Published};
 use crate::sync::wire::{self, Owner};
-use crate::sync::{Client, State};
+use crate::sync::{Client, Roster, State};
 
 pub fn not_portable() -> Error {
     Code::KeyRequired.because(
@@ -19,147 +18,160 @@ pub fn not_portable() -> Error {
     )
 }
 
+fn pair_again() -> Error {
+    Code::WrongKey.because("the account has another vault key: reset this device and pair it again")
+}
+
+/// Says what to do when no secret opens the account's keyring.
+fn cannot_join(keyring: &Keyring, error: Error) -> Error {
+    let why = match keyring.has(SecretKind::Passphrase) || keyring.has(SecretKind::Key) {
+        true => {
+            format!("{error}: give the account's passphrase, key or recovery code to memory.account.unlock")
+        }
+        false => {
+            "a device that may know its passphrase or key was removed: give the latest recovery code to \
+                  memory.account.unlock, or choose a new passphrase on a device that syncs"
+                .into()
+        }
+    };
+    error.code.because(format!("the account's vault cannot be opened, since {why}"))
+}
+
 impl Keys {
-    /// Another tab may have changed the keyring since this one opened the vault.
-    async fn reread_keyring(&mut self, log: &Log) -> Result<()> {
-        if let Some(keyring) =
-            log.sealed.read_raw(KEYRINGS[0]).await?.and_then(|bytes| Keyring::decode(&bytes).ok())
-        {
-            self.keyring = keyring;
-        }
-        Ok(())
-    }
-
-    /// Dates any change of the keyring that sync has not seen yet.
-    pub async fn follow_keyring(&mut self, log: &Log, state: &mut State, now: Millis) -> Result<()> {
-        let is_known = |keyring: &Keyring| wire::digest(&keys::portable(keyring)) == state.keyring.1;
-        if !is_known(&self.keyring) {
-            self.reread_keyring(log).await?;
-            if !is_known(&self.keyring) {
-                let changed = now.max(state.keyring.0.saturating_add(1));
-                state.keyring = (changed, wire::digest(&keys::portable(&self.keyring)));
-            }
-        }
-        Ok(())
-    }
-
-    fn own_keyring(&self, state: &State) -> Published {
-        Published { changed: state.keyring.0, keyring: keys::portable(&self.keyring) }
-    }
-
-    /// The keyring for the Worker. Paired devices publish none: each is locked in its own way.
-    pub fn published(&self, state: &State) -> Result<Vec<u8>> {
-        if state.renewal.is_some() { Ok(vec![]) } else { self.own_keyring(state).encode(&self.key) }
-    }
-
-    /// Makes this device's keyring and the Worker's, `held`, the same. The first key to reach the Worker
-    /// wins, and under one key the later keyring does.
+    /// Makes this device's roster and the Worker's, which is in `held`, the same.
     pub async fn settle_keyring(
         &mut self,
         log: &mut Log,
         client: &mut Client,
         state: &mut State,
-        owner: Owner,
-        held: &[u8],
+        (owner, held): (Owner, &[u8]),
+        now: Millis,
     ) -> Result<()> {
-        let theirs = match (owner, state.renewal.is_some()) {
-            (Owner::OtherVault, true) => {
-                return Err(Code::WrongKey
-                    .because("the account has another vault key: reset this device and pair it again")
-                    .into());
-            }
-            (_, true) => None,
-            (Owner::Nobody, _) if self.is_portable() => None,
-            (Owner::Nobody, _) => return Err(not_portable().into()),
-            (Owner::ThisVault, _) => match Published::verify(held, &self.key) {
-                Ok(theirs) => Some(theirs).filter(|theirs| *theirs >= self.own_keyring(state)),
-                Err(error) if error.code == Code::NewerVersion => return Err(error.into()),
-                Err(error) => {
+        self.reread(log).await?;
+        let paired = state.renewal.is_some();
+        // The Worker lets a former key's proof replace the keyring, so one that cannot be read may still be ours.
+        let may_replace = owner == Owner::ThisVault || !self.access().roster.former.is_empty();
+        let theirs = match owner {
+            Owner::Nobody if paired || self.is_portable() => None,
+            Owner::Nobody => return Err(not_portable()),
+            // In version 1, paired devices published no keyring.
+            _ if held.is_empty() && may_replace => None,
+            _ if held.is_empty() => return Err(pair_again()),
+            _ => match self.open_published(held, owner, &mut log.random) {
+                Ok(theirs) => Some(theirs),
+                Err(error) if error.code == Code::Damaged && may_replace => {
                     client.problems.push(error);
                     None
                 }
+                Err(error) if paired && error.code != Code::NewerVersion && !self.offered => {
+                    return Err(pair_again());
+                }
+                Err(error) => return Err(error),
             },
-            (Owner::OtherVault, _) => Some(self.join(log, held).await?),
         };
+
+        let (mut key, mut access) = (self.key.clone(), self.access().clone());
+        if let Some((their_key, roster)) = theirs.clone() {
+            key = access.merge(&key, their_key, roster, &mut log.random)?;
+        }
+        if let Some(seed) = state.seed {
+            access.enter(device_of(seed), now, &mut log.random);
+        }
+        let roster = access.published(paired);
         log.sealed.put_raw(VACANT, None);
-        let Some(theirs) = theirs else {
-            client.publish(held, self.published(state)?);
-            return Ok(());
-        };
-        self.keyring = Keyring::decode(&theirs.keyring)?;
-        self.store_keyring(log);
-        state.keyring = (theirs.changed, wire::digest(&theirs.keyring));
-        client.begin(true);
+        if key != self.key || access != *self.access() {
+            self.save(log, state, key.clone(), access).await?;
+        }
+        client.use_keys(self.cipher(log.random.fork()));
+        if theirs.is_some_and(|theirs| theirs.0 == key && theirs.1 == roster) {
+            state.agreed = wire::digest(held);
+        } else {
+            client.publish(keys::publish(&key, &roster, held, &mut log.random)?);
+        }
+        self.seen = Some(state.agreed);
         Ok(())
     }
 
-    /// Puts the vault under the account's key. The caller stores the keyring that is returned.
-    async fn join(&mut self, log: &mut Log, held: &[u8]) -> Result<Published> {
-        let (key, published) = Published::unlock(held, &self.secrets.portable()?)?;
-        if key.id() == self.key.id() {
-            return Err(Code::Damaged
-                .because("the Worker holds this vault's keyring, yet denies it the log")
-                .into());
+    /// The key and the roster in the Worker's keyring.
+    fn open_published(&self, held: &[u8], owner: Owner, random: &mut Random) -> Result<(VaultKey, Roster)> {
+        let (published, access) = (Published::read(held)?, self.access());
+        let keyring = &published.keyring;
+        if owner == Owner::ThisVault {
+            return Ok((self.key.clone(), published.roster(&self.key)?));
         }
-        self.rekey(log, key).await?;
-        Ok(published)
+        if keyring.vault == self.key.id() {
+            return Err(Code::Damaged.because("the Worker holds this vault's keyring, yet denies it the log"));
+        }
+        let former = access.roster.former.get(&keyring.vault).cloned();
+        if let Some(key) =
+            former.or_else(|| access.inboxes.iter().find_map(|inbox| keyring.unlock_with(inbox)))
+        {
+            let roster = published.roster(&key)?;
+            if access.is_related(&self.key, &key, &roster) {
+                return Ok((key, roster));
+            }
+        }
+        let (secrets, kind) = self.secrets_to_join_with(random)?;
+        let key = keyring.unlock(&secrets).map_err(|error| match kind {
+            Some(code) if secrets.is_empty() => cannot_join(keyring, code.because("its keys have changed")),
+            _ => cannot_join(keyring, error),
+        })?;
+        published.roster(&key).map(|roster| (key, roster))
+    }
+
+    /// The secrets that may be tried on the Worker's keyring, and the code to refuse with if none may.
+    ///
+    /// Whoever knows a secret that a rotation left behind could delete the account and make another under it. This
+    /// vault would join that one and upload everything, so such a secret is used only if the user offers it.
+    fn secrets_to_join_with(&self, random: &mut Random) -> Result<(Vec<Secret>, Option<Code>)> {
+        let (mut secrets, roster) = (self.secrets.portable()?, &self.access().roster);
+        let code = secrets.first().map(|secret| match secret.kind {
+            SecretKind::Passphrase => Code::WrongPassphrase,
+            _ => Code::WrongKey,
+        });
+        if !self.offered && !roster.former.is_empty() {
+            let mut current = Keyring::new(&self.key);
+            current.set_locks(&self.key, &roster.joining_locks(&self.key)?, random)?;
+            secrets.retain(|secret| current.unlock(std::slice::from_ref(secret)).is_ok());
+        }
+        Ok((secrets, code))
     }
 
     /// Puts the vault under a key that came by pairing, locked as it is now.
-    pub async fn pair_with(&mut self, log: &mut Log, key: VaultKey) -> Result<()> {
-        if key.id() == self.key.id() {
+    pub async fn pair_with(&mut self, log: &mut Log, state: &mut State, key: VaultKey) -> Result<()> {
+        if key == self.key {
             return Ok(());
         }
-        let mut secrets =
-            if self.is_portable() { self.secrets.portable()? } else { self.secrets.device()? };
-        secrets.retain(|secret| secret.kind != SecretKind::Recovery);
-        // A mistyped `unlock` may have left secrets that are not this vault's.
-        if secrets.is_empty() || self.keyring.unlock(&secrets).is_err() {
-            return Err(Code::KeyRequired
-                .because("to pair, open the vault with its passphrase or key")
-                .into());
+        self.reread(log).await?;
+        let mut access = self.access().clone();
+        if access.roster.locks.list.is_empty() {
+            return Err(Code::KeyRequired.because("to pair, open the vault with its passphrase or key"));
         }
-        let keyring = Keyring::new(&key, &secrets, &mut log.random)?;
-        self.rekey(log, key).await?;
-        self.keyring = keyring;
-        self.store_keyring(log);
+        access.start_again()?;
+        self.save(log, state, key, access).await
+    }
+
+    /// Gives up this device's place in the roster, as it becomes a new device.
+    pub async fn leave(&mut self, log: &mut Log, state: &mut State) -> Result<()> {
+        self.reread(log).await?;
+        let mut access = self.access().clone();
+        access.leave();
+        self.save(log, state, self.key.clone(), access).await
+    }
+
+    /// Takes other secrets to join with.
+    pub fn offer(&mut self, secrets: Secrets) -> Result<()> {
+        if secrets.portable()?.is_empty() {
+            return Err(Code::InvalidArgument.because("unlock takes a `passphrase`, `recoveryCode` or `key`"));
+        }
+        (self.secrets, self.offered) =
+            (Secrets { device_key: self.secrets.device_key.take(), ..secrets }, true);
         Ok(())
     }
 
-    async fn rekey(&mut self, log: &mut Log, key: VaultKey) -> Result<()> {
-        let sealer = Sealer::new(&key, "records", log.random.fork());
-        log.reseal(sealer, &self.key.derive("block tags")).await?;
-        (self.markers, self.key) = (markers(&key, log), key);
-        Ok(())
-    }
-
-    /// Takes other secrets to join with, and says whether they open the vault as it is now.
-    pub fn offer(&mut self, secrets: Secrets) -> Result<bool> {
-        let offered = secrets.portable()?;
-        if offered.is_empty() {
-            return Err(Code::InvalidArgument
-                .because("unlock takes a `passphrase`, `recoveryCode` or `key`")
-                .into());
-        }
-        self.secrets = Secrets { device_key: self.secrets.device_key.take(), ..secrets };
-        Ok(self.keyring.unlock(&offered).is_ok())
-    }
-
-    /// Wraps the same vault key under a new passphrase, which takes the place of the old one or the device key.
-    pub async fn change_passphrase(
-        &mut self,
-        log: &mut Log,
-        now: Millis,
-        passphrase: Zeroizing<String>,
-    ) -> Result<()> {
-        let (secret, mut state) = (Secret::passphrase(&passphrase)?, State::of(log)?);
-        self.reread_keyring(log).await?;
-        let mut keyring = self.keyring.clone();
-        [SecretKind::Passphrase, SecretKind::Device].into_iter().for_each(|kind| keyring.remove(kind));
-        keyring.add(&self.key, &secret, &mut log.random)?;
-        (self.keyring, self.secrets.passphrase) = (keyring, Some(passphrase));
-        self.store_keyring(log);
-        self.follow_keyring(log, &mut state, now).await?;
-        state.keep_in(log)
+    /// Ends the offer, and says whether its secrets open the vault as it is now.
+    pub fn end_offer(&mut self) -> Result<bool> {
+        self.offered = false;
+        Ok(self.keyring.unlock(&self.secrets.portable()?).is_ok())
     }
 }

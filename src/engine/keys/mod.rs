@@ -3,9 +3,11 @@
 mod account;
 mod open;
 mod ring;
+mod rotate;
 mod secrets;
+mod tabs;
 
 pub use account::not_portable;
 pub use open::{Opened, open};
-pub use ring::Keys;
+pub use ring::{Keys, Remembered};
 pub use secrets::Secrets;

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::ring::Keys;
+use super::ring::{Contents, Keys, markers};
 use super::secrets::Secrets;
 use crate::base::{Code, Error, Random, Result};
-use crate::formats::encryption::{Keyring, Sealer, SecretKind, VaultKey};
+use crate::formats::encryption::{KeyPair, Keyring, Lock, Sealer, Secret, SecretKind, VaultKey};
 use crate::storage::log::Log;
 use crate::storage::store::{KEYRINGS, Store};
+use crate::sync::{Access, Roster, State};
 
 pub struct Opened {
     pub keys: Keys,
@@ -29,37 +30,53 @@ fn best_keyring(copies: &[Option<Vec<u8>>], has_head: bool) -> Result<Option<Key
     }
 }
 
-/// The vault key. A vault that has only a device key takes on the first passphrase or key that it is opened
-/// with, and gives up the device key; one opened by its recovery code takes this device's key again.
-fn unlock(keyring: &mut Keyring, secrets: &Secrets, random: &mut Random) -> Result<VaultKey> {
+/// The vault key, and the secrets that are to take the device key's place, if any. A vault that has only a device key
+/// takes on the first passphrase or key that it is opened with; one opened by its recovery code takes this device's
+/// key again.
+fn unlock(keyring: &Keyring, secrets: &Secrets) -> Result<(VaultKey, Option<Vec<Secret>>)> {
     let (portable, device) = (secrets.portable()?, secrets.device()?);
     if keyring.has(SecretKind::Passphrase) || keyring.has(SecretKind::Key) {
-        return keyring.unlock(if portable.is_empty() { &device } else { &portable });
+        return Ok((keyring.unlock(if portable.is_empty() { &device } else { &portable })?, None));
     }
     let (codes, chosen): (Vec<_>, Vec<_>) =
         portable.into_iter().partition(|secret| secret.kind == SecretKind::Recovery);
     let key = keyring.unlock(if codes.is_empty() { &device } else { &codes })?;
-    if !chosen.is_empty() || keyring.unlock(&device).is_err() {
-        keyring.remove(SecretKind::Device);
-        if chosen.is_empty() { &device } else { &chosen }
-            .iter()
-            .try_for_each(|secret| keyring.add(&key, secret, random))?;
-    }
-    Ok(key)
+    let needs_device_key = !codes.is_empty() && !device.is_empty() && keyring.unlock(&device).is_err();
+    Ok((key, if chosen.is_empty() { needs_device_key.then_some(device) } else { Some(chosen) }))
 }
 
-fn create(secrets: &Secrets, random: &mut Random) -> Result<(VaultKey, Keyring)> {
+fn first_secrets(secrets: &Secrets) -> Result<Vec<Secret>> {
     let portable = secrets.portable()?;
     let secrets = if portable.is_empty() { secrets.device()? } else { portable };
     if secrets.is_empty() {
         return Err(Code::KeyRequired.because("this store has no device key: give a `passphrase` or a `key`"));
     }
-    let key = VaultKey::generate(random);
-    let keyring = Keyring::new(&key, &secrets, random)?;
-    Ok((key, keyring))
+    Ok(secrets)
 }
 
-/// Opens the vault in a locked store whose head is `head`, and commits whatever that had to make or mend.
+/// A vault keeps the first name that it is opened under. A program that gives none opens any.
+fn check_name(stored: Option<&str>, given: Option<&str>) -> Result<()> {
+    match stored.zip(given) {
+        Some((stored, given)) if stored != given => Err(Code::WrongUser.because(
+            "this store holds a vault that was opened under another `name`, and a vault belongs to one person: \
+             give each user a store of their own",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn lock_with(roster: &mut Roster, secrets: &[Secret], random: &mut Random) -> Result<()> {
+    roster.locks.list.clear();
+    for secret in secrets {
+        match (secret.kind, Lock::new(secret, random)?) {
+            (SecretKind::Recovery, lock) => drop(roster.codes.insert(lock)),
+            (_, lock) => roster.locks.list.push(lock),
+        }
+    }
+    Ok(())
+}
+
+/// Opens the vault in a locked store whose head is `head`, and commits whatever that had to make, migrate or mend.
 pub async fn open(
     store: Rc<dyn Store>,
     mut secrets: Secrets,
@@ -74,22 +91,57 @@ pub async fn open(
     };
     let known = best_keyring(&copies, head.is_some())?;
     let is_new = known.is_none();
-    let (key, mut keyring) = match known {
-        Some(mut keyring) => (unlock(&mut keyring, &secrets, &mut random)?, keyring),
-        None => create(&secrets, &mut random)?,
+    let (key, new_secrets) = match &known {
+        Some(keyring) => unlock(keyring, &secrets)?,
+        None => (VaultKey::generate(&mut random), Some(first_secrets(&secrets)?)),
     };
-    keyring.upgrade();
+    let keyring = known.unwrap_or_else(|| Keyring::new(&key));
+    let stored: Option<Contents> = keyring.contents(&key)?;
+    check_name(stored.as_ref().and_then(|contents| contents.name.as_deref()), secrets.name.as_deref())?;
+
     let mut log = Log::new(store, Sealer::new(&key, "records", random.fork()), random);
     if !is_new && !log.follow(&head.unwrap_or_default()) {
         log.recover().await?;
         log.ready().await?;
     }
-    let keys = Keys::new(key, keyring, secrets, &log);
-    if copies.iter().any(|copy| *copy != Some(keys.keyring.encode())) {
-        if !is_new && copies[0] != copies[1] {
-            log.sealed.report("one of the keyring's two copies");
-        }
+    let mut access = match &stored {
+        Some(contents) => contents.access.clone(),
+        None if is_new => Access::default(),
+        None => Access::new(Roster::inherited(&key, keyring.inherited_locks(&key), State::of(&log)?.dated)?),
+    };
+    if let Some(secrets) = new_secrets {
+        lock_with(&mut access.roster, &secrets, &mut log.random)?;
+    }
+    let given = [secrets.portable()?, secrets.device()?].concat();
+    access.roster.locks.list.iter_mut().try_for_each(|lock| lock.upgrade(&given))?;
+
+    let mut contents = stored.unwrap_or_default();
+    let is_changed = access != contents.access || (contents.name.is_none() && secrets.name.is_some());
+    contents.name = contents.name.or(secrets.name.clone());
+    let mut keys = Keys {
+        markers: markers(&key, &access, &log),
+        tab: KeyPair::generate(&mut log.random),
+        contents,
+        key,
+        keyring,
+        secrets,
+        offered: false,
+        seen: None,
+    };
+    if copies[0] != copies[1] {
+        log.sealed.report("one of the keyring's two copies");
         keys.store_keyring(&mut log);
+    }
+    if is_changed {
+        let mut state = State::of(&log)?;
+        keys.save(&mut log, &mut state, keys.key.clone(), access).await?;
+    }
+    let tabs = keys.list_tab(&mut log).await?;
+    if log.is_dirty() {
+        tabs.into_iter().for_each(|(name, bytes)| log.sealed.put_raw(&name, bytes));
+    } else {
+        // A store that is full or read-only must still open. This tab then misses a change of key by another.
+        log.sealed.store.write(tabs).await.ok();
     }
     log.commit().await?;
     Ok(Opened { keys, log, is_new })

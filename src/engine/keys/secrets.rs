@@ -17,6 +17,9 @@ pub struct Secrets {
     pub key: Option<Zeroizing<String>>,
     #[tsify(type = "string")]
     pub recovery_code: Option<Zeroizing<String>>,
+    /// Whose vault the app expects.
+    #[tsify(type = "string")]
+    pub name: Option<String>,
     #[serde(skip)]
     pub device_key: Option<Zeroizing<Vec<u8>>>,
 }

@@ -21,7 +21,7 @@ impl ExportWriter {
     /// The export has a key of its own, so its passphrase reveals nothing about the vault's.
     pub fn new(passphrase: &Secret, random: &mut Random) -> Result<ExportWriter> {
         let key = VaultKey::generate(random);
-        let keyring = Keyring::new(&key, std::slice::from_ref(passphrase), random)?;
+        let keyring = Keyring::for_secret(&key, passphrase, random)?;
         let file = [MAGIC, format!("{VERSION}\n").as_bytes()].concat();
         let mut writer = ExportWriter { sealer: Sealer::new(&key, "export", random.fork()), file, frames: 0 };
         writer.frame(&keyring.encode());

@@ -1,99 +1,102 @@
-//! The keyring: the vault key, wrapped once under each secret that may open the vault.
+//! The keyring: the vault key, wrapped once for each secret and key pair that may open the vault.
 
-use argon2::{Algorithm, Argon2, Params, Version};
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD as BASE64;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use super::{Sealer, VERSION, VaultKey, check_version};
-use crate::base::{Code, Error, Id, Random, Result, json};
+use super::{
+    KeyPair, Recipient, Sealer, Secret, SecretKind, VERSION, VaultKey, check_version, deflate, inflate,
+};
+use crate::base::json::{self, is_default};
+use crate::base::{Code, Error, Id, Random, Result};
 
-/// Argon2id at 19 MiB, two passes and one lane, as OWASP recommends.
-const ARGON2: (u32, u32) = (19 * 1024, 2);
-/// Crockford's base 32, which has no letters that are mistaken for digits.
-const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
-const CODE_LENGTH: usize = 28;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SecretKind {
-    Passphrase,
-    Key,
-    Recovery,
-    Device,
-}
-
-#[derive(Clone)]
-pub struct Secret {
-    pub kind: SecretKind,
-    bytes: Zeroizing<Vec<u8>>,
-}
-
-impl Secret {
-    /// `text` must be in Unicode form NFKC, so that every keyboard gives the same bytes.
-    pub fn passphrase(text: &str) -> Result<Secret> {
-        if text.is_empty() {
-            return Err(Code::InvalidArgument.because("the passphrase is empty"));
-        }
-        Ok(Secret { kind: SecretKind::Passphrase, bytes: text.as_bytes().to_vec().into() })
-    }
-
-    /// A raw key or a device key.
-    pub fn raw(kind: SecretKind, bytes: &[u8]) -> Result<Secret> {
-        if bytes.len() != 32 {
-            return Err(Code::InvalidArgument.because(format!("a key must be 32 bytes, not {}", bytes.len())));
-        }
-        Ok(Secret { kind, bytes: bytes.to_vec().into() })
-    }
-
-    /// A recovery code as people type it: in either case, with or without separators.
-    pub fn recovery(code: &str) -> Result<Secret> {
-        let symbol = |c: u8| match c.to_ascii_uppercase() {
-            b'O' => b'0',
-            b'I' | b'L' => b'1',
-            c => c,
-        };
-        let bytes: Vec<u8> = code.bytes().filter(u8::is_ascii_alphanumeric).map(symbol).collect();
-        if bytes.len() != CODE_LENGTH {
-            return Err(Code::WrongKey.because("a recovery code has seven groups of four letters and digits"));
-        }
-        Ok(Secret { kind: SecretKind::Recovery, bytes: bytes.into() })
-    }
-
-    fn sealer(&self, salt: Id, random: Random) -> Result<Sealer> {
-        let mut key = Zeroizing::new([0; 32]);
-        if self.kind == SecretKind::Passphrase {
-            Params::new(ARGON2.0, ARGON2.1, 1, None)
-                .map(|params| Argon2::new(Algorithm::Argon2id, Version::V0x13, params))
-                .and_then(|argon2| argon2.hash_password_into(&self.bytes, &salt.0, &mut *key))
-                .map_err(|error| {
-                    Code::InvalidArgument.because(format!("the passphrase cannot be used: {error}"))
-                })?;
-        } else {
-            *key = blake3::Hasher::new_derive_key("kedge 1 slot")
-                .update(&salt.0)
-                .update(&self.bytes)
-                .finalize()
-                .into();
-        }
-        Ok(Sealer::new(&VaultKey(key), "keyring", random))
-    }
-}
-
-impl VaultKey {
-    /// 140 bits derived from the key, so that it is the same whenever and wherever it is asked for.
-    pub fn recovery_code(&self) -> String {
-        let bytes = self.derive("recovery code");
-        let group =
-            |four: &[u8]| four.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect();
-        bytes[..CODE_LENGTH].chunks(4).map(group).collect::<Vec<String>>().join("-")
-    }
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+/// The way from a secret to the vault key. The secret gives a slot key, and each of `wrapped` and `boxed` that is
+/// present opens with the key before it and gives the next.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Slot {
     kind: SecretKind,
     salt: Id,
-    wrapped: String,
+    /// A key, sealed. This is all that a slot of version 1, an export or a pairing parcel has.
+    #[serde(default, skip_serializing_if = "is_default")]
+    wrapped: Option<String>,
+    /// The id of the key in `wrapped`, if that may not be the keyring's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    vault: Option<Id>,
+    /// A key, wrapped for a key pair.
+    #[serde(default, skip_serializing_if = "is_default")]
+    boxed: Option<String>,
+}
+
+impl Slot {
+    fn unseal(&self, slot_key: &VaultKey, vault: Id) -> Option<VaultKey> {
+        let Some(wrapped) = &self.wrapped else { return Some(slot_key.clone()) };
+        let sealer = Sealer::new(slot_key, "keyring", Random::new([0; 32]));
+        let label = self.vault.unwrap_or(vault).to_string();
+        VaultKey::from_bytes(sealer.open(&label, hex::decode(wrapped).ok()?).ok()?)
+    }
+
+    fn open(&self, slot_key: &VaultKey, vault: Id) -> Option<VaultKey> {
+        let key = self.unseal(slot_key, vault)?;
+        match &self.boxed {
+            Some(boxed) => KeyPair::of(&key).open(boxed),
+            None => Some(key),
+        }
+    }
+}
+
+/// Makes a secret's slot for any vault key, without the secret. So a device can change keys although it does not
+/// know the passphrase, and learns nothing of it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Lock {
+    slot: Slot,
+    recipient: Recipient,
+}
+
+impl Lock {
+    pub fn new(secret: &Secret, random: &mut Random) -> Result<Lock> {
+        Lock::salted(secret, Id(random.bytes()))
+    }
+
+    /// A code is too long to guess, so it needs no salt, and has the same lock on every device.
+    pub fn of_code(code: &str) -> Result<Lock> {
+        Lock::salted(&Secret::recovery(code)?, Id::default())
+    }
+
+    fn salted(secret: &Secret, salt: Id) -> Result<Lock> {
+        let slot = Slot { kind: secret.kind, salt, wrapped: None, vault: None, boxed: None };
+        Ok(Lock { slot, recipient: KeyPair::of(&secret.slot_key(salt)?).recipient })
+    }
+
+    pub fn kind(&self) -> SecretKind {
+        self.slot.kind
+    }
+
+    pub fn id(&self) -> Id {
+        self.recipient.id()
+    }
+
+    /// It was made from a slot of version 1 without its secret, so the vault key of that time opens it too.
+    pub fn is_inherited(&self) -> bool {
+        self.slot.wrapped.is_some()
+    }
+
+    /// Makes an inherited lock one that only its secret opens, if that is among `secrets`.
+    pub fn upgrade(&mut self, secrets: &[Secret]) -> Result<()> {
+        let Some(secret) = secrets.iter().find(|secret| self.is_inherited() && secret.kind == self.kind())
+        else {
+            return Ok(());
+        };
+        let slot_key = secret.slot_key(self.slot.salt)?;
+        if self.slot.unseal(&slot_key, Id::default()).is_some() {
+            (self.slot.wrapped, self.slot.vault) = (None, None);
+            self.recipient = KeyPair::of(&slot_key).recipient;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -101,16 +104,26 @@ pub struct Keyring {
     version: u8,
     pub vault: Id,
     slots: Vec<Slot>,
+    /// The key for devices or tabs, by the id of each one's key pair.
+    #[serde(default, skip_serializing_if = "is_default")]
+    boxes: BTreeMap<Id, String>,
+    /// JSON for holders of the key, sealed together with a hash of the rest.
+    #[serde(default, skip_serializing_if = "is_default")]
+    contents: Option<String>,
 }
 
 impl Keyring {
-    /// A keyring that each of `secrets`, and the key's own recovery code, opens.
-    pub fn new(key: &VaultKey, secrets: &[Secret], random: &mut Random) -> Result<Keyring> {
-        let mut keyring = Keyring { version: VERSION, vault: key.id(), slots: vec![] };
-        for secret in secrets.iter().chain([&Secret::recovery(&key.recovery_code())?]) {
-            keyring.add(key, secret, random)?;
-        }
-        Ok(keyring)
+    pub fn new(key: &VaultKey) -> Keyring {
+        Keyring { version: VERSION, vault: key.id(), slots: vec![], boxes: BTreeMap::new(), contents: None }
+    }
+
+    /// A keyring for a key that is never rotated, which needs no lock.
+    pub fn for_secret(key: &VaultKey, secret: &Secret, random: &mut Random) -> Result<Keyring> {
+        let salt = Id(random.bytes());
+        let mut sealer = Sealer::new(&secret.slot_key(salt)?, "keyring", random.fork());
+        let wrapped = Some(hex::encode(sealer.seal(&key.id().to_string(), key.0.to_vec())));
+        let slot = Slot { kind: secret.kind, salt, wrapped, vault: None, boxed: None };
+        Ok(Keyring { slots: vec![slot], ..Keyring::new(key) })
     }
 
     /// JSON, a line break and a checksum. The checksum tells damage from a wrong secret.
@@ -123,47 +136,76 @@ impl Keyring {
         let checked = str::from_utf8(bytes).ok().and_then(|whole| whole.rsplit_once('\n'));
         let (text, _) = checked
             .filter(|(text, sum)| sum.parse() == Ok(Id::of(&[text.as_bytes()])))
-            .ok_or_else(|| Code::Damaged.because("the keyring is damaged"))?;
+            .ok_or_else(damaged)?;
         let fields: serde_json::Value = json::parse(text, Code::Damaged, "the keyring")?;
         check_version(fields["version"].as_u64().unwrap_or_default(), "the vault")?;
         json::parse(text, Code::Damaged, "the keyring")
-    }
-
-    /// Marks the vault as this version's, so that earlier releases refuse it.
-    pub fn upgrade(&mut self) {
-        self.version = VERSION;
     }
 
     pub fn has(&self, kind: SecretKind) -> bool {
         self.slots.iter().any(|slot| slot.kind == kind)
     }
 
-    pub fn add(&mut self, key: &VaultKey, secret: &Secret, random: &mut Random) -> Result<()> {
-        let salt = Id(random.bytes());
-        let wrapped = secret.sealer(salt, random.fork())?.seal(&self.vault.to_string(), key.0.to_vec());
-        self.slots.push(Slot { kind: secret.kind, salt, wrapped: hex::encode(wrapped) });
+    /// Replaces the slots.
+    pub fn set_locks(&mut self, key: &VaultKey, locks: &[Lock], random: &mut Random) -> Result<()> {
+        let slot =
+            |lock: &Lock| Ok(Slot { boxed: Some(lock.recipient.wrap(key, random)?), ..lock.slot.clone() });
+        self.slots = locks.iter().map(slot).collect::<Result<_>>()?;
         Ok(())
     }
 
-    pub fn remove(&mut self, kind: SecretKind) {
-        self.slots.retain(|slot| slot.kind != kind);
+    pub fn add_box(&mut self, key: &VaultKey, recipient: &Recipient, random: &mut Random) -> Result<()> {
+        self.boxes.insert(recipient.id(), recipient.wrap(key, random)?);
+        Ok(())
+    }
+
+    /// The slots of a keyring of version 1, as locks.
+    pub fn inherited_locks(&self, key: &VaultKey) -> Vec<Lock> {
+        let recipient = KeyPair::of(key).recipient;
+        let lock = |slot: &Slot| Lock {
+            slot: Slot { vault: Some(self.vault), ..slot.clone() },
+            recipient: recipient.clone(),
+        };
+        self.slots.iter().map(lock).collect()
+    }
+
+    fn label(&self) -> String {
+        format!("keyring {}", Id::of(&[json::write(&(&self.slots, &self.boxes)).as_bytes()]))
+    }
+
+    /// Call this last: any later change of slots or boxes reads as damage.
+    pub fn seal<T: Serialize>(&mut self, key: &VaultKey, contents: &T, random: &mut Random) {
+        let text = deflate(&Zeroizing::new(json::write(contents)));
+        let sealed = Sealer::new(key, "keyring contents", random.fork()).seal(&self.label(), text);
+        (self.version, self.contents) = (VERSION, Some(BASE64.encode(sealed)));
+    }
+
+    /// What was sealed. `None` for a keyring of version 1.
+    pub fn contents<T: DeserializeOwned>(&self, key: &VaultKey) -> Result<Option<T>> {
+        if self.contents.is_none() && self.slots.iter().all(|slot| slot.boxed.is_none()) {
+            return Ok(None);
+        }
+        let sealed = self.contents.as_ref().and_then(|text| BASE64.decode(text).ok()).ok_or_else(damaged)?;
+        let sealer = Sealer::new(key, "keyring contents", Random::new([0; 32]));
+        let deflated = Zeroizing::new(sealer.open(&self.label(), sealed).map_err(|_| damaged())?);
+        json::parse(&Zeroizing::new(inflate(&deflated)?), Code::Damaged, "the keyring").map(Some)
     }
 
     /// The key, if any of `secrets` opens a slot. The error speaks of the first.
     pub fn unlock(&self, secrets: &[Secret]) -> Result<VaultKey> {
         for secret in secrets {
             for slot in self.slots.iter().filter(|slot| slot.kind == secret.kind) {
-                let wrapped = hex::decode(&slot.wrapped).unwrap_or_default();
-                let opened =
-                    secret.sealer(slot.salt, Random::new([0; 32]))?.open(&self.vault.to_string(), wrapped);
-                if let Some(key) =
-                    opened.ok().map(Zeroizing::new).and_then(|key| <[u8; 32]>::try_from(&key[..]).ok())
-                {
-                    return Ok(VaultKey(key.into()));
+                let key = slot.open(&secret.slot_key(slot.salt)?, self.vault);
+                if let Some(key) = key.filter(|key| key.id() == self.vault) {
+                    return Ok(key);
                 }
             }
         }
         Err(self.refusal(secrets.first().map(|secret| secret.kind)))
+    }
+
+    pub fn unlock_with(&self, pair: &KeyPair) -> Option<VaultKey> {
+        pair.open(self.boxes.get(&pair.recipient.id())?).filter(|key| key.id() == self.vault)
     }
 
     fn refusal(&self, tried: Option<SecretKind>) -> Error {
@@ -181,4 +223,8 @@ impl Keyring {
             }
         }
     }
+}
+
+fn damaged() -> Error {
+    Code::Damaged.because("the keyring is damaged")
 }

@@ -2,12 +2,16 @@
 //! `docs/formats.md` gives the layouts.
 
 mod export;
+mod key_pair;
 mod keyring;
 mod sealer;
+mod secret;
 
 pub use export::{ExportWriter, open_export};
-pub use keyring::{Keyring, Secret, SecretKind};
+pub use key_pair::{KeyPair, Recipient};
+pub use keyring::{Keyring, Lock};
 pub use sealer::{Sealer, VaultKey, deflate, inflate};
+pub use secret::{Secret, SecretKind};
 
 /// The version of the vault and export formats that this build writes, and the newest it reads.
 pub const VERSION: u8 = 2;

@@ -2,6 +2,7 @@
 
 use aes_gcm::aead::{AeadInOut, KeyInit};
 use aes_gcm::{Aes256Gcm, Nonce};
+use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
 use crate::base::{Code, Id, Random, Result};
@@ -13,12 +14,16 @@ const NONCE: usize = 12;
 const MAX_INFLATED: usize = 96 << 20;
 
 /// The random secret from which all of a vault's keys derive.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct VaultKey(pub(super) Zeroizing<[u8; 32]>);
 
 impl VaultKey {
     pub fn generate(random: &mut Random) -> VaultKey {
         VaultKey(random.bytes().into())
+    }
+
+    pub(super) fn from_bytes(bytes: Vec<u8>) -> Option<VaultKey> {
+        <[u8; 32]>::try_from(&Zeroizing::new(bytes)[..]).ok().map(|key| VaultKey(key.into()))
     }
 
     pub fn derive(&self, purpose: &str) -> Zeroizing<[u8; 32]> {

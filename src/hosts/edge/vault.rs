@@ -79,7 +79,10 @@ impl Vault {
             match (session.filter(|session| session.expires > http::now()), live) {
                 (None, _) | (_, Live::CloseAll) => dismiss(&socket),
                 (Some(session), Live::Close(device)) if session.device == *device => dismiss(&socket),
-                (Some(session), Live::Tell { except, message }) if session.device != *except => {
+                (Some(session), Live::Tell { revoked, .. }) if revoked.contains(&session.device) => {
+                    dismiss(&socket)
+                }
+                (Some(session), Live::Tell { except, message, .. }) if session.device != *except => {
                     // A device that misses this pulls when it connects again.
                     let _ = socket.send_with_bytes(message);
                 }

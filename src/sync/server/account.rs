@@ -43,7 +43,7 @@ pub struct Account {
     #[serde(with = "serde_bytes")]
     pub keyring: Vec<u8>,
     pub devices: Vec<Device>,
-    revoked: Vec<Id>,
+    pub revoked: Vec<Id>,
     pairings: Vec<Pairing>,
 }
 
@@ -124,10 +124,27 @@ impl Account {
         if self.revoked.len() >= MOST_REVOKED {
             return Err(Code::QuotaExceeded.because(format!("an account can revoke {MOST_REVOKED} devices")));
         }
+        self.shut_out(id);
+        Ok(())
+    }
+
+    fn shut_out(&mut self, id: Id) {
         self.devices.retain(|device| device.id != id);
         self.pairings.retain(|pairing| pairing.made_by != id && pairing.used_by != Some(id));
         self.revoked.push(id);
-        Ok(())
+    }
+
+    pub fn set_keyring(&mut self, vault: Digest, keyring: Vec<u8>, removed: &[Id]) {
+        if self.vault.replace(vault).is_some_and(|old| old != vault) {
+            // Their parcels hold the old key.
+            self.pairings.clear();
+        }
+        self.keyring = keyring;
+        for &id in removed.iter().take(MOST_REVOKED) {
+            if self.revoked.len() < MOST_REVOKED && !self.revoked.contains(&id) {
+                self.shut_out(id);
+            }
+        }
     }
 
     pub fn offer_pairing(&mut self, made_by: Id, salt: Salt, parcel: String, expires: Millis) {

@@ -65,8 +65,7 @@ pub enum Credential<'a> {
 
 impl Route {
     pub fn of(method: &str, path: &str) -> Result<Route> {
-        let unknown =
-            || Code::NotFound.because("this Worker serves Kedge's sync protocol, version 1, under /v1");
+        let unknown = || Code::NotFound.because("this Worker serves Kedge's sync protocol under /v1");
         Ok(match (method, path) {
             ("POST", "/v1/session") => Route::Session,
             ("GET", "/metrics") => Route::Metrics,

@@ -15,7 +15,7 @@ use crate::sync::wire::{self, Action, Cursor, Hello, Notice, Owner, Page, Reply,
 const PAGE_BYTES: usize = 256 << 10;
 /// Larger batches are announced live but fetched.
 const LIVE_BYTES: usize = 64 << 10;
-const KEYRING_BYTES: usize = 8 << 10;
+const KEYRING_BYTES: usize = 1 << 20;
 /// How far tombstones may go over the quota; without it a full account could never be emptied.
 const RESERVE: usize = 1 << 20;
 const MINUTE: Millis = 60_000;
@@ -38,6 +38,8 @@ pub enum Live {
     Tell {
         except: Id,
         message: Vec<u8>,
+        /// Devices that were just revoked, whose sockets close instead.
+        revoked: Vec<Id>,
     },
     Close(Id),
     CloseAll,
@@ -140,11 +142,23 @@ impl Scene<'_> {
     ) -> Result<(Answer, Live)> {
         Ok(match task {
             Task::Log => {
-                let request = wire::decode(&body)?;
+                let (request, version) = (wire::decode(&body)?, body.first().copied().unwrap_or_default());
                 drop(body);
+                // Devices of an earlier version sync on until a later one publishes its keyring.
+                if account.keyring.first().is_some_and(|held| (version + 1..=wire::VERSION).contains(held)) {
+                    return Err(Code::NewerVersion.because(
+                        "another device of this account runs a later Kedge: update this one. Nothing on it is lost",
+                    ));
+                }
+                let known = account.revoked.len();
                 let (reply, message) = self.exchange(account, request)?;
-                let live = message.map_or(Live::Nothing, |message| Live::Tell { except: by.device, message });
-                (Answer::Bytes(wire::encode(&reply)?), live)
+                let revoked = account.revoked[known..].to_vec();
+                let live = message.map_or(Live::Nothing, |message| Live::Tell {
+                    except: by.device,
+                    message,
+                    revoked,
+                });
+                (Answer::Bytes(wire::encode_as(version, &reply)?), live)
             }
             Task::Live => (Answer::Socket(by), Live::Nothing),
             Task::Devices => (Answer::Json(json!({ "devices": account.devices })), Live::Nothing),
@@ -188,6 +202,10 @@ impl Scene<'_> {
         let held = wire::digest(&account.keyring);
         let agrees = match &action {
             Action::Publish { expected, .. } => owner != Owner::OtherVault && *expected == held,
+            Action::Rekey { expected, former, .. } => {
+                let succeeds = || former.iter().any(|proof| Some(wire::digest(proof)) == account.vault);
+                (owner != Owner::OtherVault || succeeds()) && *expected == held
+            }
             _ => owner == Owner::ThisVault && keyring == held,
         };
         if !agrees {
@@ -207,11 +225,17 @@ impl Scene<'_> {
         };
         let mark = std::array::from_fn(|i| self.salt[i]);
         Ok(match action {
-            Action::Publish { keyring, .. } if keyring.len() > KEYRING_BYTES => {
+            Action::Publish { keyring, .. } | Action::Rekey { keyring, .. }
+                if keyring.len() > KEYRING_BYTES =>
+            {
                 return Err(Code::TooLarge.because(format!("a keyring is at most {KEYRING_BYTES} bytes")));
             }
             Action::Publish { keyring, .. } => {
-                (account.vault, account.keyring) = (Some(vault), keyring);
+                account.set_keyring(vault, keyring, &[]);
+                (Reply::Done(head), Some(Vec::new()))
+            }
+            Action::Rekey { keyring, removed, .. } => {
+                account.set_keyring(vault, keyring, &removed);
                 (Reply::Done(head), Some(Vec::new()))
             }
             _ if !ledger.holds(cursor)? => (Reply::Diverged, None),

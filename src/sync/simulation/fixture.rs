@@ -64,12 +64,17 @@ fn messages_keep_their_bytes() {
     holds_still("notices", &[Notice { after: Cursor { seq: 299, mark: 1 }, page }]);
 }
 
-#[test]
-fn a_new_device_joins_the_stored_account() {
+fn stored_account() -> World {
     let (fixture, mut world) = (fixture(), World::new(0, &[]));
     let rows =
         fixture["rows"].as_object().unwrap().iter().map(|(key, row)| (key.parse().unwrap(), bytes(row)));
     world.worker.restore(&Backup::from([(account_of("alice"), rows.collect())]));
+    world
+}
+
+#[test]
+fn a_new_device_joins_the_stored_account() {
+    let (fixture, mut world) = (fixture(), stored_account());
     world.worker.json(fixture["session"].as_str().unwrap(), Task::Devices, json!({})).unwrap();
     assert_eq!(
         State::decode(fixture["deviceState"].as_str().unwrap()).unwrap().user,
@@ -86,10 +91,21 @@ fn a_new_device_joins_the_stored_account() {
 }
 
 #[test]
+fn a_device_of_version_1_syncs_on_until_a_later_one_joins_and_is_then_told_to_update() {
+    let (fixture, mut world) = (fixture(), stored_account());
+    let pull = bytes(&fixture["requests"][0]);
+    let session = fixture["session"].as_str().unwrap();
+    assert_eq!(world.worker.log(session, pull.clone()).unwrap().0[0], 1);
+    let peer = world.add_peer(Contents::default(), 0);
+    assert!(world.sync(peer).is_empty());
+    assert_eq!(world.worker.log(session, pull).unwrap_err().code, Code::NewerVersion);
+}
+
+#[test]
 fn a_later_version_is_refused_by_name_and_not_taken_for_damage() {
     assert_eq!(wire::decode::<Reply>(&[3, 2]).unwrap_err().code, Code::NewerVersion);
     let key = VaultKey::generate(&mut Random::new([1; 32]));
-    let mut cipher = Cipher::new(&key, Random::new([2; 32]));
+    let mut cipher = Cipher::new(&key, [], Random::new([2; 32]));
     let later_format = Sealer::new(&key, "sync", Random::new([3; 32])).seal("batch", vec![3, 0]);
     let later_op = r#"{"stamp":[1,0,1],"trace":"000000000000000000000000","op":{"teleport":{}}}"#;
     for batch in [later_format, cipher.seal(Notes::default(), &[later_op.into()]).unwrap()] {

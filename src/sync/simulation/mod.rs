@@ -1,7 +1,10 @@
 //! Seeded histories of real engines syncing through the real Worker logic, over a network that loses,
-//! repeats and reorders. `KEDGE_SIMULATION=first..last` runs other seeds.
+//! repeats and reorders. In every other one, keys change as well. `KEDGE_SIMULATION=first..last` runs other seeds.
 
 mod fixture;
+mod key_scenarios;
+mod keys;
+mod rotations;
 mod scenarios;
 mod world;
 
@@ -9,6 +12,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use self::rotations::Removal;
 use self::world::World;
 use crate::base::json;
 use crate::engine::testing::{Contents, bytes, json_text, to_add};
@@ -31,6 +35,8 @@ struct Item {
     id: String,
     thread: Option<&'static str>,
     fate: Fate,
+    /// Those that wrote or forgot it.
+    peers: Vec<usize>,
 }
 
 struct Run {
@@ -38,6 +44,12 @@ struct Run {
     items: Vec<Item>,
     words: u32,
     backup: Option<Backup>,
+    restored: bool,
+    /// How many peers knew of each other from the start. With none, no key changes.
+    founders: usize,
+    removals: Vec<Removal>,
+    /// The recovery codes that rotations returned.
+    codes: Vec<String>,
 }
 
 fn message(thread: &str, text: &str) -> Value {
@@ -81,7 +93,8 @@ impl Run {
             && kind < 4
         {
             let id = value["id"].as_str().or(value[0]["ids"][0].as_str()).unwrap().into();
-            self.items.push(Item { word, id, thread, fate: Fate::Kept });
+            self.note_write(peer, &word);
+            self.items.push(Item { word, id, thread, fate: Fate::Kept, peers: vec![peer] });
             // A thread that was forgotten by a device with a faster clock takes later messages with it.
             let doomed = |item: &Item| item.thread == thread && item.id == thread.unwrap_or_default();
             if self.items.iter().any(doomed) {
@@ -96,6 +109,7 @@ impl Run {
         let Some(thread) = item.thread.filter(|_| self.world.below(4) == 0) else {
             if self.world.call(peer, "forget", json!(item.id)).is_ok() {
                 self.items[at].fate = Fate::Forgotten;
+                self.items[at].peers.push(peer);
             }
             return;
         };
@@ -108,21 +122,24 @@ impl Run {
             {
                 item.fate =
                     if seen.to_string().contains(&item.word) { Fate::Forgotten } else { Fate::Either };
+                item.peers.push(peer);
             }
             self.items.push(Item {
                 word: String::new(),
                 id: thread.into(),
                 thread: Some(thread),
                 fate: Fate::Either,
+                peers: vec![peer],
             });
         }
     }
 
     fn step(&mut self) {
-        let world = &mut self.world;
-        let peer = world.below(world.peers.len());
+        let peer = self.world.below(self.world.peers.len());
+        let (is_removed, world) = (self.is_removed(peer), &mut self.world);
         world.worker.now += world.below(3000) as i64;
         match world.below(100) {
+            0..17 if is_removed => {}
             0..12 => self.write(peer),
             12..17 => self.forget(peer),
             // Whatever it was waiting for has timed out.
@@ -133,10 +150,14 @@ impl Run {
             37 => world.peers[peer].skew -= HOUR,
             38 => world.worker.now += 2 * HOUR,
             39 => match self.backup.take() {
-                Some(backup) => world.worker.restore(&backup),
+                Some(backup) => {
+                    world.worker.restore(&backup);
+                    self.restored = true;
+                }
                 None => self.backup = Some(world.worker.backup()),
             },
             40 if world.below(3) == 0 => world.alter_a_batch(),
+            41..44 if self.founders > 0 => self.change_keys(peer),
             _ if world.network.is_empty() => {}
             _ => {
                 // Mostly the newest, so that rounds get somewhere, and the rest arrives very late.
@@ -155,30 +176,37 @@ impl Run {
         }
     }
 
+    fn remaining(&self) -> Vec<usize> {
+        (0..self.world.peers.len()).filter(|&peer| !self.is_removed(peer)).collect()
+    }
+
     /// Syncs everyone, with one new device, until a pass in which each only pulls and finds nothing.
     fn settle(&mut self) {
-        let world = &mut self.world;
-        world.peers.iter_mut().for_each(|peer| peer.tab.host.write_fails.set(false));
-        world.add_peer(Contents::default(), 0);
+        self.world.peers.iter_mut().for_each(|peer| peer.tab.host.write_fails.set(false));
+        self.world.add_peer(Contents::default(), 0);
+        let peers = self.remaining();
         for _ in 0..10 {
-            let start = world.requests;
-            for peer in 0..world.peers.len() {
-                let failures = world.sync(peer);
-                assert!(failures.iter().all(|code| code == "damaged"), "{failures:?}");
+            let start = self.world.requests;
+            for &peer in &peers {
+                let mut failures = self.world.sync(peer);
+                if !self.codes.is_empty() && failures.contains(&"wrong_key".into()) {
+                    failures = self.unlock(peer);
+                }
+                assert!(failures.iter().all(|code| code == "damaged"), "peer {peer}: {failures:?}");
             }
-            if (world.requests - start) as usize == world.peers.len() {
+            if (self.world.requests - start) as usize == peers.len() {
                 return;
             }
-            world.worker.now += 61_000;
+            self.world.worker.now += 61_000;
         }
         panic!("the devices do not come to rest");
     }
 
     fn check(&mut self) {
-        let world = &mut self.world;
+        let (peers, world) = (self.remaining(), &mut self.world);
         let mut holders = vec![worker_text(world)];
         let first = view(world, 0);
-        for peer in 0..world.peers.len() {
+        for peer in peers {
             assert_eq!(view(world, peer), first, "peer {peer} differs");
             holders.push(export(world, peer));
         }
@@ -209,17 +237,26 @@ fn simulate(seed: u32) {
         let skew = (world.below(49) as i64 - 24) * HOUR;
         world.add_peer(Contents::default(), skew);
     }
+    let devices = world.peers.len();
     if world.below(3) == 0 {
         world.add_peer(world.peers[0].tab.host.contents.clone(), world.peers[0].skew);
     }
     // The rest join in the middle of things, each with a vault key of its own.
-    for peer in 0..world.below(world.peers.len() + 1) {
+    let founders = if seed % 2 == 1 { 2 + world.below(devices - 1) } else { 0 };
+    let early = if founders > 0 { founders } else { world.below(world.peers.len() + 1) };
+    for peer in (0..early).chain(0..founders.saturating_sub(1)) {
         world.sync(peer);
     }
-    let mut run = Run { world, items: vec![], words: 0, backup: None };
+    let (items, removals, codes) = Default::default();
+    let mut run = Run { world, items, words: 0, backup: None, restored: false, founders, removals, codes };
     (0..120).for_each(|_| run.step());
     run.settle();
+    if !run.removals.is_empty() {
+        run.remaining().into_iter().for_each(|peer| run.write(peer));
+        run.settle();
+    }
     run.check();
+    run.check_keys();
 }
 
 #[test]

@@ -6,16 +6,18 @@ use super::world::{Message, World};
 use super::{HOUR, export, message, view, worker_text};
 use crate::engine::testing::{Contents, to_add};
 
-fn devices(count: usize, settings: &[(&str, &str)]) -> World {
+pub fn devices(count: usize, settings: &[(&str, &str)]) -> World {
     let mut world = World::new(0, settings);
     for _ in 0..count {
         let peer = world.add_peer(Contents::default(), 0);
         assert!(world.sync(peer).is_empty());
     }
+    // Each hears of those that came after it.
+    (0..count - 1).for_each(|peer| assert!(world.sync(peer).is_empty()));
     world
 }
 
-fn add(world: &mut World, peer: usize, text: &str) -> Value {
+pub fn add(world: &mut World, peer: usize, text: &str) -> Value {
     world.call(peer, "add", message("trip", text)).unwrap()[0]["ids"][0].clone()
 }
 

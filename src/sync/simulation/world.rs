@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::base::{Code, Id, Millis, Random, Result};
+use super::keys::{Passphrase, secret, stored_keys};
+use crate::base::{Code, Error, Id, Millis, Random, Result};
+use crate::engine::Secrets;
 use crate::engine::testing::{Contents, KEY, Tab, bytes, json_text};
-use crate::formats::encryption::{Secret, SecretKind};
 use crate::storage::log::Entry;
 use crate::sync::Cipher;
 use crate::sync::identity::account_of;
 use crate::sync::keys::Published;
+use crate::sync::server::gate::Task;
 use crate::sync::server::local::LocalWorker;
 use crate::sync::wire::{self, Action, Cursor, Hello, Reply, Request, Slot};
 
@@ -18,6 +20,8 @@ const USER: &str = "alice";
 pub struct Peer {
     pub tab: Tab,
     pub skew: Millis,
+    /// What it signs in with, if not the user's JWT.
+    pub token: Option<String>,
     /// The device's id and its session ID.
     session: Option<(Value, String)>,
     /// The number of the request that it waits on.
@@ -39,13 +43,35 @@ pub struct World {
     pub network: Vec<Message>,
     /// How many requests the peers have made of the log.
     pub requests: u32,
+    /// Every one that the user has chosen.
+    pub passphrases: Vec<Passphrase>,
+    /// Every keyring and batch that the Worker has ever stored, and the devices that those keyrings removed.
+    pub keyrings: Vec<Vec<u8>>,
+    pub batches: Vec<Vec<u8>>,
+    pub removed_on_worker: Vec<Id>,
     random: Random,
+}
+
+fn code_of(error: Error) -> String {
+    json!(error.code).as_str().unwrap().into()
 }
 
 impl World {
     pub fn new(seed: u32, settings: &[(&str, &str)]) -> World {
         let random = Random::new(blake3::hash(&seed.to_le_bytes()).into());
-        World { worker: LocalWorker::new(settings), peers: vec![], network: vec![], requests: 0, random }
+        let (peers, network, keyrings, batches, removed_on_worker) = Default::default();
+        let (worker, passphrases) = (LocalWorker::new(settings), vec![KEY]);
+        World {
+            worker,
+            peers,
+            network,
+            requests: 0,
+            passphrases,
+            keyrings,
+            batches,
+            removed_on_worker,
+            random,
+        }
     }
 
     pub fn below(&mut self, limit: usize) -> usize {
@@ -55,16 +81,61 @@ impl World {
     /// A new device, or with the store of one, another tab on it.
     pub fn add_peer(&mut self, store: Contents, skew: Millis) -> usize {
         let tab = Tab::new(store, self.random.fork());
-        self.peers.push(Peer { tab, skew, session: None, waiting: None, failures: vec![] });
+        self.peers.push(Peer { tab, skew, token: None, session: None, waiting: None, failures: vec![] });
         self.peers.len() - 1
     }
 
     /// A command's reply, or its error's code.
     pub fn call(&mut self, peer: usize, name: &str, argument: Value) -> Result<Value, String> {
         let peer = &mut self.peers[peer];
-        let reply = peer.tab.call(self.worker.now + peer.skew, name, argument);
+        let now = self.worker.now + peer.skew;
+        let mut reply = peer.tab.call(now, name, argument.clone());
+        // The user tries each passphrase on a vault that no longer opens with the last.
+        let is_locked =
+            |reply: &Result<Value>| reply.as_ref().is_err_and(|error| error.message == "the key is wrong");
+        for passphrase in self.passphrases.iter().rev() {
+            if is_locked(&reply) {
+                peer.tab
+                    .engine
+                    .use_secrets(Secrets { key: Some(hex::encode(passphrase).into()), ..Secrets::default() });
+                reply = peer.tab.call(now, name, argument.clone());
+            }
+        }
+        assert!(!is_locked(&reply), "no passphrase opens the vault");
         assert_eq!(peer.tab.reported, []);
-        reply.map_err(|error| json!(error.code).as_str().unwrap().into())
+        reply.map_err(code_of)
+    }
+
+    /// Changes the key on one device, and gives the new recovery code. `remove` is a device's id, or null.
+    pub fn rotate(&mut self, peer: usize, with_passphrase: bool, remove: &Value) -> Result<String, String> {
+        let chosen: Option<Passphrase> = with_passphrase.then(|| self.random.bytes());
+        let argument = json!({ "secrets": { "key": chosen.map(hex::encode) }, "remove": remove });
+        let code = self.call(peer, "rotate", argument)?;
+        self.passphrases.extend(chosen);
+        Ok(code.as_str().unwrap().into())
+    }
+
+    fn greet(&mut self, peer: usize) -> Result<(String, Value), String> {
+        let token = self.peers[peer].token.clone().unwrap_or_else(|| self.worker.token(USER));
+        let greeting =
+            self.call(peer, "syncHello", json!({ "token": token, "name": "", "cookie": false }))?;
+        Ok((token, greeting))
+    }
+
+    /// A peer's device id, or null if its store has just failed.
+    pub fn device(&mut self, peer: usize) -> Value {
+        self.greet(peer).map_or(Value::Null, |(_, mut greeting)| greeting["device"].take())
+    }
+
+    pub fn ask(&mut self, peer: usize, task: Task, body: Value) -> Value {
+        let (_, session) = self.sign_in(peer).unwrap();
+        self.worker.json(&session, task, body).unwrap()
+    }
+
+    pub fn pairing_code(&mut self, peer: usize) -> String {
+        let halves = self.call(peer, "syncPair", Value::Null).unwrap();
+        let ticket = self.ask(peer, Task::Pair, json!({ "parcel": halves[1] }));
+        format!("{}.{}", ticket["ticket"].as_str().unwrap(), halves[0].as_str().unwrap())
     }
 
     pub fn crash(&mut self, peer: usize) {
@@ -74,13 +145,10 @@ impl World {
     }
 
     fn sign_in(&mut self, peer: usize) -> Result<(Value, String), String> {
-        let token = self.worker.token(USER);
-        let greeting =
-            self.call(peer, "syncHello", json!({ "token": token, "name": "", "cookie": false }))?;
-        let welcome = self
-            .worker
-            .open(&token, &serde_json::from_str(greeting["hello"]["json"].as_str().unwrap()).unwrap())
-            .unwrap();
+        let (token, greeting) = self.greet(peer)?;
+        let hello = serde_json::from_str(greeting["hello"]["json"].as_str().unwrap()).unwrap();
+        let welcome =
+            self.worker.open(greeting["credentials"][0].as_str().unwrap(), &hello).map_err(code_of)?;
         self.call(peer, "syncWelcome", json!({ "token": token, "welcome": json_text(&json!(welcome)) }))?;
         Ok((greeting["device"].clone(), welcome.session.unwrap()))
     }
@@ -128,10 +196,25 @@ impl World {
         panic!("the client steps without end");
     }
 
+    fn note_stored(&mut self, action: Action) {
+        match action {
+            Action::Push { batch, .. } => self.batches.push(batch),
+            Action::Replace(replace) => self.batches.extend(replace.edits.into_iter().map(|slot| slot.batch)),
+            Action::Rekey { keyring, removed, .. } => {
+                self.keyrings.push(keyring);
+                self.removed_on_worker = removed;
+            }
+            _ => {}
+        }
+    }
+
     pub fn deliver(&mut self, message: Message) {
         match message {
             Message::Request { from, number, session, bytes } => {
-                let result = self.worker.log(&session, bytes).map(|(reply, notice)| {
+                let result = self.worker.log(&session, bytes.clone()).map(|(reply, notice)| {
+                    if notice.is_some() {
+                        self.note_stored(wire::decode::<Request>(&bytes).unwrap().action);
+                    }
                     let others = (0..self.peers.len()).filter(|&to| to != from);
                     self.network
                         .extend(others.filter_map(|to| Some(Message::Notice { to, bytes: notice.clone()? })));
@@ -143,6 +226,10 @@ impl World {
                 Ok(bytes) => self.advance(to, json!({ "reply": bytes })),
                 Err(error) if error.code == Code::QuotaExceeded => {
                     self.advance(to, json!({ "full": error.message }))
+                }
+                Err(error) if error.code == Code::Revoked => {
+                    (self.peers[to].session, self.peers[to].waiting) = (None, None);
+                    self.peers[to].failures.push(code_of(error));
                 }
                 Err(error) => {
                     assert_eq!(error.code, Code::TokenExpired, "{error}");
@@ -172,25 +259,39 @@ impl World {
         std::mem::take(&mut self.peers[peer].failures)
     }
 
-    /// The Worker's log as a holder of the key sees it: each slot, and its entries unless it was altered.
-    pub fn worker_log(&mut self) -> Vec<(Slot, Option<Vec<Entry>>)> {
+    fn observe(&mut self, request: &Request) -> Reply {
         let hello =
             Hello { seed: Id::default(), name: String::new(), user: None, generation: None, cookie: false };
         let session = self.worker.open(&self.worker.token(USER), &hello).unwrap().session.unwrap();
-        let mut ask = |request: &Request| {
-            wire::decode(&self.worker.log(&session, wire::encode(request).unwrap()).unwrap().0).unwrap()
-        };
-        let mut request =
+        wire::decode(&self.worker.log(&session, wire::encode(request).unwrap()).unwrap().0).unwrap()
+    }
+
+    pub fn worker_keyring(&mut self) -> Vec<u8> {
+        let request =
             Request { proof: [0; 16], keyring: [0; 16], cursor: Cursor::default(), action: Action::Pull };
-        let Reply::Keyring { keyring, .. } = ask(&request) else { panic!("the log is open to anyone") };
-        let Ok((key, _)) = Published::unlock(&keyring, &[Secret::raw(SecretKind::Key, &KEY).unwrap()]) else {
-            return vec![];
+        let Reply::Keyring { keyring, .. } = self.observe(&request) else {
+            panic!("the log is open to anyone")
         };
-        let cipher = Cipher::new(&key, Random::new([0; 32]));
-        (request.proof, request.keyring) = (cipher.proof, wire::digest(&keyring));
+        keyring
+    }
+
+    /// The Worker's log as a holder of the key sees it: each slot, and its entries unless it was altered.
+    pub fn worker_log(&mut self) -> Vec<(Slot, Option<Vec<Entry>>)> {
+        let held = self.worker_keyring();
+        let Ok(published) = Published::read(&held) else { return vec![] };
+        let held_by = |peer: &Peer| {
+            let (key, access) = stored_keys(&peer.tab.host.contents, &self.passphrases)?;
+            access.roster.former.into_values().chain([key]).find(|key| key.id() == published.keyring.vault)
+        };
+        let key =
+            published.keyring.unlock(&[secret(&KEY)]).ok().or_else(|| self.peers.iter().find_map(held_by));
+        let key = key.unwrap();
+        let cipher = Cipher::new(&key, published.roster(&key).unwrap().former.values(), Random::new([0; 32]));
+        let (proof, keyring) = (cipher.proof, wire::digest(&held));
+        let mut request = Request { proof, keyring, cursor: Cursor::default(), action: Action::Pull };
         let mut slots = vec![];
         loop {
-            let Reply::Page(page) = ask(&request) else { panic!("a pull gives a page") };
+            let Reply::Page(page) = self.observe(&request) else { panic!("a pull gives a page") };
             slots.extend(page.slots.into_iter().map(|slot| {
                 let entries = cipher.open(&slot.batch).unwrap().map(|batch| batch.entries);
                 (slot, entries)
