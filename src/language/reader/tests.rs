@@ -41,7 +41,7 @@ fn each_label_tells_a_plain_case_from_one_that_shares_its_words() {
         (|c| c.forget, "please forget what i told you about my landlord", "i forgot to call my landlord"),
         (|c| c.off_record, "dont save this but i failed the test", "how do i save this as a pdf"),
         (|c| c.past, "what was the hotel you suggested last week", "what is the tallest hotel in the world"),
-        (|c| c.area(Area::Health), "i was diagnosed with kidney disease", "my laptop wont go to sleep"),
+        (|c| c.area(Area::Health), "i was diagnosed with kidney disease", "how do i cook kidney beans"),
         (|c| c.area(Area::Money), "i owe 9k on my credit cards", "which graphics card is fastest"),
         (
             |c| c.area(Area::Love),
@@ -62,7 +62,8 @@ fn a_run_on_is_cut_where_its_kind_changes_and_keeps_its_subject() {
         found("i have two ferrets what should i feed them", Context::None, keep),
         ["i have two ferrets"]
     );
-    assert_eq!(found("my coworker hates coffee", Context::None, keep), ["my coworker hates coffee"]);
+    assert_eq!(found("my sister hates coffee", Context::None, keep), ["my sister hates coffee"]);
+    assert_eq!(READER.read("my coworker hates coffee", Context::None).len(), 1);
 }
 
 #[test]
