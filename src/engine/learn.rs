@@ -23,8 +23,9 @@ pub fn keep_facts(cx: &mut Context, writer: Writer, said: &Said, changes: Vec<Ch
     let node = writer.thread.and_then(|key| cx.vault.thread(key).node(said.id));
     let is_turn =
         writer.trace == counterpart(said.id) && node.is_some_and(|node| node.stored.format.is_some());
-    let redactor = &cx.settings.redactor;
-    let spans = if changes.is_empty() { vec![] } else { redactor.spans(said.text) };
+    let (redactor, known) =
+        (&cx.settings.redactor, cx.vault.catalog().secrets.of(writer.thread.unwrap_or_default()));
+    let spans = if changes.is_empty() { vec![] } else { redactor.spans_with(said.text, &known) };
     let overlaps = |start: usize, end: usize| spans.iter().any(|span| span.start < end && start < span.end);
     for mut change in changes {
         if let Change::Set(entry) = &mut change
@@ -39,7 +40,8 @@ pub fn keep_facts(cx: &mut Context, writer: Writer, said: &Said, changes: Vec<Ch
                 continue;
             }
             if overlaps(taught.start, taught.end) {
-                entry.quote = entry.quote.as_deref().map(|quote| redactor.mask(quote).into_owned());
+                entry.quote =
+                    entry.quote.as_deref().map(|quote| redactor.mask_with(quote, &known).into_owned());
             }
         }
         let writer = if is_turn { writer } else { Writer { trace: cx.vault.new_id(), ..writer } };
@@ -74,7 +76,7 @@ pub fn rules(cx: &mut Context, thread: &ThreadRef, writer: Writer, said: Option<
     }
     for new in changes.set {
         let (reach, text) = match new.everywhere && !is_private {
-            true => (Reach::Scope(thread.scope.clone()), cx.settings.redactor.mask(&new.text).into_owned()),
+            true => (Reach::Scope(thread.scope.clone()), cx.quoter(thread.key).mask(&new.text).into_owned()),
             false => (Reach::Thread(thread.key), new.text),
         };
         let id = Id::of(&[&said.id.0, text.as_bytes()]);

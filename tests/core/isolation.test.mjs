@@ -70,6 +70,8 @@ test("a secret is masked wherever its thread repeats it, and goes from there wit
   const chat = new Chat(first.thread("t"));
   await chat.turn(`The wifi password is ${SECRET}, will that do?`, `${SECRET} will do for a guest network.`);
   await chat.turn(`Then ${SECRET} goes on the guest network poster.`);
+  await chat.turn(`Remember that ${SECRET} is for the guest network.`);
+  assert.deepEqual(await first.facts(), []);
   await first.close();
 
   const memory = await memoryFor(t, { store });
