@@ -6,6 +6,8 @@ import { tap } from "./tap.js";
 import { isRefusal, type Turns } from "./turns.js";
 import type { Format } from "../../pkg/core/kedge.js";
 
+/** Marks one call as a side request. It is not sent on. */
+const SIDE_HEADER = "kedge-side";
 const DROP_BLOCK_BETA = "thinking-binding-controls-2026-08-01";
 /** Provider endpoints that take a list of messages and are no chat. */
 const NOT_CHAT =
@@ -108,17 +110,20 @@ export function threadFetch(turns: Turns): typeof fetch {
     }
 
     const signal = init.signal ?? (isRequest(input) ? input.signal : undefined);
+    const mark = new Headers(appHeaders).get(SIDE_HEADER);
+    const side = mark === null ? undefined : mark !== "false";
     const ask = async (rejected?: string): Promise<Answer> => {
       signal?.throwIfAborted();
       let prepared: Awaited<ReturnType<Turns["prepareToSend"]>>;
       try {
-        prepared = await turns.prepareToSend(body, format, path, rejected);
+        prepared = await turns.prepareToSend(body, format, path, { retryOf: rejected, side });
       } catch (error) {
         if (isRefusal(error)) return { response: refusal(error, format) };
         throw error;
       }
       const headers = new Headers(appHeaders);
       headers.delete("content-length");
+      headers.delete(SIDE_HEADER);
       // A retry is a new request, and must not be answered with the first one's reply.
       if (rejected) headers.delete("idempotency-key");
       const { request, trace } = prepared;

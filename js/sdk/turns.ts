@@ -49,6 +49,7 @@ export class Turns {
       record: options.record !== false,
       storedHistory: this.options.history === "stored",
       cutOnShift: this.options.onTopicShift === "cut",
+      side: Boolean(options.side ?? this.options.side),
       omit: options.omit ?? [],
       retryOf: options.retryOf,
     };
@@ -100,11 +101,11 @@ export class Turns {
     body: string,
     format: Format,
     url: string,
-    retryOf?: string,
+    options: Pick<PrepareOptions, "retryOf" | "side">,
   ): Promise<{ request: string; trace?: Trace }> {
     if (isOwnCall(body)) return { request: body };
     const start = performance.now();
-    const args = { ...this.#args(format, { retryOf }), url, request: { json: sized(body) } };
+    const args = { ...this.#args(format, options), url, request: { json: sized(body) } };
     for (const tolerance of ["writes", "store"] as const) {
       try {
         let record = tolerance === "writes";

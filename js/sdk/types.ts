@@ -52,6 +52,8 @@ export interface ThreadOptions {
   history?: "app" | "stored";
   scope?: string;
   private?: boolean;
+  /** Its requests are no turns of the chat, but for a title, moderation or the like. See `PrepareOptions.side`. */
+  side?: boolean;
   onTopicShift?: "cut";
   /** `fetch` asks once more when an answer that is not streamed breaks a rule. */
   retry?: boolean;
@@ -65,6 +67,8 @@ export interface PrepareOptions {
   limit?: number;
   /** `false` stores nothing. */
   record?: boolean;
+  /** The request is no turn of the chat. It is given no rules or memories, and neither it nor its answer is stored. */
+  side?: boolean;
   /** The ids of rules, facts and passages that this turn is not to be given, as a preview's trace listed them. */
   omit?: string[];
   /** The id of an answer to this same request that broke a rule. It leaves the history, and the rule is restated. */

@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::host::Environment;
+use super::ingest::{Seen, restore};
 use super::keys::{Keys, Opened};
 use super::outlines::Outlines;
 use super::search::{Search, Vectors};
 use super::settings::Settings;
-use crate::base::{Id, Result, Stamp};
+use crate::base::Result;
 use crate::storage::{Vault, Writer};
 use crate::sync::Client;
 use crate::window::Sessions;
@@ -20,8 +19,7 @@ pub struct Context {
     pub search: Search,
     pub outlines: Outlines,
     pub sessions: Sessions,
-    /// For each thread, the clock when the app last read its messages.
-    pub seen: FxHashMap<Id, Stamp>,
+    pub seen: Seen,
     pub sync: Option<Client>,
     pub settings: Rc<Settings>,
     pub env: Environment,
@@ -30,12 +28,12 @@ pub struct Context {
 impl Context {
     pub fn new(opened: Opened, settings: Rc<Settings>, vectors: Rc<Vectors>, env: Environment) -> Context {
         Context {
+            seen: Seen::since(opened.log.clock()),
             vault: Vault::new(opened.log),
             keys: opened.keys,
             search: Search::new(settings.clone(), vectors),
             outlines: Outlines::default(),
             sessions: Sessions::default(),
-            seen: FxHashMap::default(),
             sync: None,
             settings,
             env,
@@ -58,6 +56,7 @@ impl Context {
         let epoch = self.vault.log.epoch;
         let result = async {
             self.vault.ready().await?;
+            restore::hidden_by_version_1(self).await?;
             work(self).await.inspect_err(|_| env.keep_only_errors())?;
             self.vault.log.commit().await
         }

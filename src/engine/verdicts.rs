@@ -12,7 +12,7 @@ use crate::language::rules::Check;
 use crate::language::text;
 use crate::memory::adherence::{self, ALERT_TURNS, Judged, Ruling, Tally};
 use crate::memory::summary::Snapshot;
-use crate::storage::log::{Answered, Op, Sent, Turn, Verdict, constraint_id};
+use crate::storage::log::{Absence, Answered, Op, Sent, Shown, Turn, Verdict, constraint_id};
 use crate::storage::{Persistence, ThreadRef, Writer};
 
 /// An answer with fewer content words than this, such as "You're welcome", has no subject to compare.
@@ -61,7 +61,7 @@ pub fn judge(
     answer: &Message,
 ) -> Vec<Violation> {
     let (mut verdicts, mut violations, mut unchecked) = (vec![], vec![], 0);
-    if !answer.calls_tools() && !answer.text.trim().is_empty() && !sent.aside {
+    if !answer.calls_tools() && !answer.text.trim().is_empty() {
         for (rule, text, check) in checks(cx, thread.key, sent) {
             let Some(broken) = check.and_then(|check| verdict(&check, text, &answer.text, cx.env.table()))
             else {
@@ -163,7 +163,8 @@ pub fn reject(cx: &mut Context, thread: &ThreadRef, answer: Id) -> Vec<Id> {
     let Some(answered) = cx.vault.thread(thread.key).answers.get(answer).cloned() else { return vec![] };
     if cx.vault.catalog().standing.is_shown(answer) {
         let trace = cx.vault.new_id();
-        cx.vault.write(thread.writer(cx.env.now, trace), Op::Shown { messages: vec![answer], shown: false });
+        let withdrawn = Shown::new(vec![answer], Some(Absence::Withdrawn));
+        cx.vault.write(thread.writer(cx.env.now, trace), Op::Shown(withdrawn));
     }
     answered.verdicts.iter().filter(|verdict| verdict.broken.is_some()).map(|verdict| verdict.rule).collect()
 }

@@ -9,6 +9,7 @@ import {
   FORMATS,
   listOf,
   memoryFor,
+  provider,
   requestOf,
   resultsOf,
   textOf,
@@ -70,21 +71,105 @@ test("an app that adds its own context to the newest message alone doubles nothi
   assert.deepEqual(await texts(chat.thread), chat.history.map(textOf));
 });
 
-test("a request for a title stays out of the history, whenever and however it is made", async (t) => {
-  for (const ask of ["Write a short title for this chat", "请给这段对话起一个标题"]) {
-    const memory = await memoryFor(t);
-    const chat = new Chat(memory.thread("t"));
-    await new Chat(chat.thread).turn(`${ask}: I live in Leeds.`, "Home");
-    assert.ok(!textOf((await chat.turn("I live in Leeds.")).request).includes(ask));
-    await chatWith(chat.thread, [...chat.history]).turn(ask, "Home");
-    const system = "You generate a short title for a conversation. Use no quotes.";
-    await new Chat(chat.thread, "anthropic", { fields: { system } }).turn("I live in Leeds.", "Home");
-    await new Chat(memory.thread("t", { history: "stored" })).turn(ask, "Home");
-    assert.deepEqual(await chat.thread.messages(), chat.history);
-    assert.deepEqual(await values(memory), ["Leeds"]);
-    await new Chat(chat.thread).turn("What was the title of the book in our last chat?");
-    assert.equal((await texts(chat.thread)).length, 4);
+test("a request that is marked as a side request is given nothing, and stores nothing", async (t) => {
+  const memory = await memoryFor(t);
+  await memory.pin("Answer in French.");
+  const chat = new Chat(memory.thread("t"));
+  const ask = "Name this chat. I work at Initech. From now on, use no quotes.";
+  await new Chat(chat.thread, "anthropic", { side: true }).turn(ask, "Home");
+  assert.deepEqual(await memory.threads(), []);
+  const first = textOf((await chat.turn("I live in Leeds.")).request).replace(/\s*\[Kedge rules[^]*/, "");
+  const beside = await chatWith(chat.thread, [...chat.history], "anthropic", { side: true }).turn(ask, "Home");
+  await new Chat(memory.thread("t", { side: true })).turn("I live in Leeds.", "Home");
+  const stored = await new Chat(memory.thread("t", { history: "stored", side: true })).turn(ask, "Home");
+  for (const { request } of [beside, stored]) assert.equal(textOf(request), `${first}\n\nNoted.\n\n${ask}`);
+
+  const fetch = provider("anthropic");
+  const body = JSON.stringify(requestOf("anthropic", [user(ask)]));
+  await memory.thread("t", { fetch, side: true }).fetch("/v1/messages", { method: "POST", body });
+  await memory
+    .thread("t", { fetch })
+    .fetch("/v1/messages", { method: "POST", body, headers: { "kedge-side": "true" } });
+  assert.deepEqual(fetch.requests.map(textOf), [ask, ask]);
+  assert.equal(fetch.headers[1].has("kedge-side"), false);
+
+  assert.deepEqual(await chat.thread.messages(), chat.history);
+  assert.deepEqual([await values(memory), (await memory.rules()).length], [["Leeds"], 1]);
+  assert.doesNotMatch(Buffer.from(await memory.export({ plaintext: true })).toString(), /Initech|Home/);
+});
+
+test("no turn is hidden for its wording", async (t) => {
+  const system = "You generate a short title for a conversation. Use no quotes.";
+  for (const ask of ["I live in Leeds. Write a short title for this chat", "我住在杭州。请给这段对话起一个标题"]) {
+    for (const history of ["app", "stored"]) {
+      const memory = await memoryFor(t);
+      const chat = new Chat(memory.thread("t", { history }), "anthropic", { fields: { system } });
+      await chat.turn(ask, "Home");
+      assert.deepEqual([await texts(chat.thread), (await values(memory)).length], [[ask, "Home"], 1]);
+    }
   }
+});
+
+test("a rule said in a decorated message holds once, until that message is edited, rolled back or forgotten", async (t) => {
+  const said = "I live in Leeds. From now on, never use emoji.";
+  const endings = {
+    edit: (memory, chat) => chatWith(chat.thread, chat.history.slice(0, 2)).turn("I live in Leeds. From now on, OK?"),
+    rollback: (memory, chat, trace) => memory.rollback(trace.id),
+    async forget(memory, chat) {
+      await memory.forget((await chat.thread.entries())[2].id);
+      assert.doesNotMatch(Buffer.from(await memory.export({ plaintext: true })).toString(), /Leeds/);
+    },
+  };
+  for (const [name, end] of Object.entries(endings)) {
+    const memory = await memoryFor(t);
+    const [chat, traces] = [new Chat(memory.thread("t")), []];
+    for (const [turn, words] of ["Describe aardvarks", said, "Go on", "And then?"].entries()) {
+      traces.push((await chat.turn(`${words}\n\n<clock>09:0${turn}</clock>`)).trace);
+      chat.history[turn * 2] = user(words);
+    }
+    const rules = traces.map((trace) => trace.added.filter((added) => added.kind === "rule").length);
+    assert.deepEqual([rules, await values(memory)], [[0, 1, 1, 1], ["Leeds"]]);
+    assert.equal((await memory.recall("Leeds")).filter((hit) => hit.text.includes("Leeds")).length, 1);
+    await end(memory, chat, traces[1]);
+    assert.deepEqual(await memory.rules(), [], name);
+  }
+});
+
+test("what is forgotten from a decorated message stays forgotten when it comes back bare", async (t) => {
+  const memory = await memoryFor(t);
+  const chat = new Chat(memory.thread("t"));
+  await chat.turn("I live in Leeds. Describe aardvarks.\n\n<clock>09:00</clock>");
+  await memory.forget((await memory.facts())[0].id);
+  chat.history[0] = user("I live in Leeds. Describe aardvarks.");
+  await chat.turn("Go on");
+  assert.doesNotMatch(Buffer.from(await memory.export({ plaintext: true })).toString(), /Leeds/);
+});
+
+test("forgetting a message leaves a branch that another window went on with", async (t) => {
+  const memory = await memoryFor(t);
+  const chat = new Chat(memory.thread("t"));
+  await chat.turn("Describe aardvarks");
+  const other = chatWith(chat.thread, [...chat.history]);
+  await other.turn("I live in Leeds.");
+  await other.turn("Go on");
+  await chat.turn("Describe badgers");
+  await memory.forget((await chat.thread.entries())[2].id);
+  assert.deepEqual(await values(memory), ["Leeds"]);
+});
+
+test("a stored history takes a tool's result that comes after the user's next message", async (t) => {
+  const thread = (await memoryFor(t)).thread("t", { history: "stored" });
+  const [first, second, third] = [new Chat(thread), new Chat(thread), new Chat(thread)];
+  await first.ask("Look it up");
+  await second.turn("And hurry", "Will do");
+  await first.answer({ calls: [{ id: "a", name: "look", input: {} }] });
+  first.history = [];
+  assert.match(JSON.stringify((await first.results([{ id: "a", content: "Found" }])).request), /tool_result/);
+  await first.answer("Here it is");
+  assert.equal(
+    textOf((await third.ask("Thanks")).request),
+    "Look it up\n\nFound\n\nHere it is\n\nAnd hurry\n\nWill do\n\nThanks",
+  );
 });
 
 for (const format of FORMATS) {

@@ -45,9 +45,10 @@ for (const { said, word, rule } of LANGUAGES) {
     chat.history.length = 2;
     await chat.turn(said);
     await new Chat(chat.thread).turn(`Write a title for this chat:\nuser: ${said}`, "Menu");
+    await chat.turn("Go on");
     await memory.forget((await chat.thread.entries())[2].id);
     assert.doesNotMatch(await exported(memory), word);
-    assert.equal((await chat.thread.entries()).length, 3);
+    assert.equal((await chat.thread.entries()).length, 5);
   });
 
   test(`${word.source}: forgetting a rule erases each time that it was said`, async (t) => {

@@ -64,12 +64,14 @@ test("an app that trims its own history loses and doubles nothing", async (t) =>
   assert.equal((await memory.recall("capybaras")).filter((hit) => hit.text.includes("capybaras")).length, 2);
 });
 
-test("a side request leaves the history as it was", async (t) => {
-  const { thread, chat } = await threeTurns(t);
+test("a side request that is not marked leaves the history when the chat goes on", async (t) => {
+  const { memory, thread, chat } = await threeTurns(t);
   for (const history of [[], chat.history.slice(0, 2)]) {
     const side = Object.assign(new Chat(thread, "openai-chat"), { history });
-    await side.turn("Write a short title for this chat", "Animals");
+    await side.turn("Write a short title for this chat: Describe aardvarks", "Animals");
+    await chat.turn("And then?");
     assert.deepEqual(await thread.messages(), chat.history);
+    assert.deepEqual([await recalls(memory, "title"), await recalls(memory, "badgers")], [false, true]);
   }
   await Object.assign(new Chat(thread, "openai-chat"), { history: [...chat.history] }).turn(
     "Suggest follow-up questions",

@@ -68,8 +68,12 @@ async fn add_to_thread(cx: &mut Context, add: Add) -> Result<Added> {
         })
     };
     let arrivals: Vec<Arrival> = items.into_iter().map(arrive).collect::<Result<_>>()?;
-    let alignment =
-        ingest::align(cx, thread.key, &arrivals, if add.whole { Manner::Whole } else { Manner::Append });
+    let manner = match add {
+        Add { whole: false, .. } => Manner::Append,
+        Add { imported: true, .. } => Manner::Import,
+        _ => Manner::Bulk,
+    };
+    let alignment = ingest::align(cx, thread.key, &arrivals, manner);
     let ids: Vec<Id> = alignment.placements.iter().map(|placed| placed.id).collect();
     let tombstones = &cx.vault.catalog().standing.tombstones;
     let new = alignment.placements.iter().zip(&arrivals).filter(|(placed, arrival)| {

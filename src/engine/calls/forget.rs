@@ -9,7 +9,7 @@ use crate::engine::context::Context;
 use crate::engine::echoes::{Echoes, Words};
 use crate::language::text;
 use crate::memory::facts::{self, Change};
-use crate::storage::log::{Action, Op, Strike, Tombstone};
+use crate::storage::log::{Action, Catalog, Op, Strike, Tombstone};
 use crate::storage::thread::{Node, Thread, cues};
 use crate::storage::{private_key, thread_key};
 
@@ -153,7 +153,7 @@ async fn message(cx: &mut Context, id: Id) -> Result<Tombstone> {
     let mut tombstone = Tombstone { ids: vec![id], ..Tombstone::default() };
     let Some(key) = cx.vault.thread_of(id).await? else { return Ok(tombstone) };
     let catalog = cx.vault.catalog();
-    tombstone.ids.extend(versions(cx.vault.thread(key), id, &|id| catalog.standing.is_shown(id)));
+    tombstone.ids.extend(versions(cx.vault.thread(key), id, catalog));
 
     let mut words = Words::of(cx, id, None).await?;
     let taught = cx.vault.catalog().facts.taught_in(id, 0..usize::MAX);
@@ -162,24 +162,43 @@ async fn message(cx: &mut Context, id: Id) -> Result<Tombstone> {
     Ok(tombstone)
 }
 
-/// What is out of view and goes with a message: its drafts and the requests that quote it, each with its answers,
-/// and the answers to it that were regenerated.
-fn versions(thread: &Thread, id: Id, is_shown: &dyn Fn(Id) -> bool) -> Vec<Id> {
+/// What goes with a message: its other forms and, of what has left the history, its drafts and the requests that
+/// quote it, each with its answers, and the answers to it that were regenerated. Another branch is no draft.
+fn versions(thread: &Thread, id: Id, catalog: &Catalog) -> Vec<Id> {
     let Some((node, said)) = thread.node(id).and_then(|node| Some((node, node.said()?))) else {
         return vec![];
     };
-    let holds_it = |other: Said| {
-        cues::is_distinctive(said.text)
-            && (other.text.contains(said.text) || cues::is_edit(other.text, said.text))
+    let (standing, is_distinctive) = (&catalog.standing, cues::is_distinctive(said.text));
+    let original =
+        node.stored.parent.filter(|_| node.stored.replaces).and_then(|id| thread.node(id)).unwrap_or(node);
+    let is_dead_end = |head: &Node| {
+        let mut own = FxHashSet::from_iter([head.stored.id]);
+        let mut below = thread.nodes().iter().filter(|next| {
+            next.stored.parent.is_some_and(|parent| own.contains(&parent)) && own.insert(next.stored.id)
+        });
+        let goes_on =
+            |next: &Node| !next.stored.replaces && next.said().is_some_and(|said| said.role == Role::User);
+        !standing.is_shown(standing.presence.latest_form(head.stored.id)) && !below.any(goes_on)
     };
     let (mut taken, mut others) = (FxHashSet::from_iter([id]), vec![]);
     // In reading order, a message comes after its parent.
-    for other in thread.nodes().iter().filter(|other| other.stored.id != id && !is_shown(other.stored.id)) {
+    for other in thread.nodes().iter().filter(|other| other.stored.id != id) {
         let Some(words) = other.said() else { continue };
-        let is_draft = other.stored.parent == node.stored.parent && words.role == said.role;
+        let is_form = standing.presence.latest_form(words.id) == standing.presence.latest_form(id);
+        if standing.is_shown(words.id) && !is_form {
+            continue;
+        }
+        let is_beside = other.stored.parent == original.stored.parent && words.role == said.role;
+        // One that still counts may be another window's, unless this message came after it and it led nowhere.
+        let is_draft = match standing.holds(words.id) {
+            true => is_beside && other.stamp < original.stamp && is_dead_end(other),
+            false => is_beside || (is_distinctive && cues::is_edit(words.text, said.text)),
+        };
+        let quotes =
+            other.stored.digest == node.stored.digest || (is_distinctive && words.text.contains(said.text));
         let answers =
             words.role != Role::User && other.stored.parent.is_some_and(|parent| taken.contains(&parent));
-        if is_draft || answers || other.stored.digest == node.stored.digest || holds_it(words) {
+        if is_form || is_draft || quotes || answers {
             taken.insert(words.id);
             others.push(words.id);
         }

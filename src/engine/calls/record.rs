@@ -33,7 +33,7 @@ pub struct RecordAnswer {
 
 #[derive(Serialize, Tsify)]
 pub struct Recorded {
-    /// The answer's id, unless it was empty.
+    /// The answer's id, unless it was empty or answers a side request.
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Id>,
     violations: Vec<Violation>,
@@ -71,18 +71,17 @@ pub async fn record(cx: &mut Context, args: RecordAnswer) -> Result<Recorded> {
     if let Some(billed) = answer.input_tokens.filter(|_| sent.estimate > 0) {
         correct(cx, Writer { thread: None, ..writer }, &sent, billed as f32);
     }
+    if sent.aside {
+        return Ok(Recorded { id: None, violations: vec![], blank: None });
+    }
     if answer.is_empty() {
         return Ok(Recorded { id: None, violations: vec![], blank: Some(true) });
     }
     let message = Rc::new(answer.message);
     let digest = cx.vault.thread(thread.key).digest_of(&message, true);
     let arrivals = [Arrival { digest, ..Arrival::new(message.clone(), cx.env.now) }];
-    let mut alignment = ingest::align(cx, thread.key, &arrivals, Manner::Answer(sent.last));
+    let alignment = ingest::align(cx, thread.key, &arrivals, Manner::Answer(sent.last));
     let id = alignment.placements[0].id;
-    // The answer to a side request, or to a message that has since been edited away, stays out of view.
-    if sent.aside || !cx.vault.catalog().standing.is_shown(sent.last) {
-        (alignment.retired, alignment.revived) = (vec![id], vec![]);
-    }
     ingest::store(cx, &thread, writer, &arrivals, &alignment, Some(sent.format));
     let blank = (message.text.trim().is_empty() && !message.calls_tools()).then_some(true);
     Ok(Recorded {

@@ -23,7 +23,7 @@ pub struct ThreadEntry {
 
 async fn open(cx: &mut Context, name: &ThreadName, call: &str) -> Result<ThreadRef> {
     let thread = cx.vault.open_thread(name).await?;
-    cx.seen.insert(thread.key, cx.vault.log.clock());
+    cx.seen.note(cx.vault.shown(thread.key).map(|node| node.stored.id));
     let writer = thread.writer(cx.env.now, cx.vault.new_id());
     cx.vault.audit(writer, Action::Read, call, vec![thread.key]);
     Ok(thread)

@@ -13,7 +13,7 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
     let view = View {
         now: cx.env.now,
         scope: ask.thread.scope.as_deref(),
-        stands: &|id| catalog.standing.stands(id),
+        stands: &|id| catalog.standing.holds(id),
     };
     let relevant = catalog.facts.relevant(ask.question, cx.env.table(), &view);
     // The facts that a question bears on are in use, whether or not they have to be sent again.

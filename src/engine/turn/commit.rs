@@ -37,14 +37,14 @@ pub fn commit(
     };
     let known = cx.vault.thread(thread.key);
     let is_sent = known.sent.get(sent.last).is_some_and(|known| **known == sent);
-    if let Some(turn) = turn.filter(|&turn| known.turns.get(turn.message) != Some(turn)) {
+    if let Some(turn) = turn.filter(|&turn| !sent.aside && known.turns.get(turn.message) != Some(turn)) {
         if turn.shift && known.turns.get(turn.message).is_none() {
             cx.env.emit(Event::TopicShift { thread: thread.name.clone(), message: turn.message });
         }
         cx.vault.write(writer, Op::Turn(turn.clone()));
         cx.vault.audit(writer, Action::Read, "prepare", turn.given.iter().map(|given| given.id).collect());
     }
-    if let Some(cut) = plan.cut.as_ref().filter(|_| plan.is_new_cut) {
+    if let Some(cut) = plan.cut.as_ref().filter(|_| plan.is_new_cut && !sent.aside) {
         cx.vault.write(writer, Op::Cut(cut.clone()));
         if plan.cuts_here(history) {
             cx.env.emit(Event::Cut { thread: thread.name.clone(), trace: writer.trace });

@@ -24,6 +24,9 @@ pub struct Prepare {
     /// `history: "stored"`.
     pub stored_history: bool,
     pub cut_on_shift: bool,
+    /// The request is no turn of the chat, but one for a title, a moderation verdict or the like.
+    #[serde(default)]
+    pub side: bool,
     /// The rules, facts and passages that this turn is not to be given.
     pub omit: Vec<Id>,
     /// Where the request is going. A caller that gives this sends it itself, and so can add a header.

@@ -11,7 +11,6 @@ use crate::engine::ingest::{self, Arrival};
 use crate::engine::{learn, verdicts};
 use crate::formats::request::RequestMessage;
 use crate::storage::log::{Cut, Rule};
-use crate::storage::thread::cues::is_title_prompt;
 use crate::storage::thread::{Alignment, Manner, Thread};
 use crate::storage::{ThreadRef, Writer, counterpart};
 use crate::window::{self, History, Layout, Limits, Session, Situation, Step};
@@ -42,7 +41,11 @@ pub async fn store<'a>(
 ) -> Result<(Stored, History<'a>)> {
     cx.vault.load(&[thread.key]).await?;
     let rejected = args.retry_of.map(|answer| verdicts::reject(cx, thread, answer)).unwrap_or_default();
-    let manner = if args.stored_history || request.envelope.continues { Manner::Next } else { Manner::Whole };
+    let manner = match args.stored_history || request.envelope.continues {
+        true if args.side => Manner::Append,
+        true => Manner::Next,
+        false => Manner::Whole,
+    };
     let (alignment, writer) = store_messages(cx, args, thread, session, manner);
 
     let steps = session.conversation().iter().zip(&alignment.placements).map(|(given, placed)| Step {
@@ -79,12 +82,16 @@ pub async fn store<'a>(
     };
 
     // A turn is composed once. Until it is answered, its anchor still follows the rules.
-    let open = history.turn().filter(|&at| history.frozen().is_none_or(|round| round < at));
+    // A side request is no turn, and is given neither rules nor memories.
+    let open = history
+        .turn()
+        .filter(|_| !alignment.aside)
+        .filter(|&at| history.frozen().is_none_or(|round| round < at));
     let fresh = open.filter(|&at| history.path[at].turn.as_ref().is_none_or(|turn| turn.erased));
     let is_erased = |step: &Step| step.turn.as_ref().is_some_and(|turn| turn.erased);
     let is_unanswered =
         |&at: &usize| history.path[at + 1..].iter().all(|step| step.message.role == Role::System);
-    let said = fresh.and_then(|at| history.path[at].said()).filter(|_| !alignment.aside);
+    let said = fresh.and_then(|at| history.path[at].said());
     let stored = Stored {
         writer,
         situation: Situation {
@@ -116,8 +123,6 @@ fn store_messages(
     manner: Manner,
 ) -> (Alignment, Writer) {
     let (messages, frame, known) = (session.conversation(), &session.frame, cx.vault.thread(thread.key));
-    // An app may ask for a title in the system prompt, and send the chat's first message alone.
-    let titles = manner == Manner::Whole && messages.len() == 1 && is_title_prompt(&frame.system);
     let newest = messages.iter().rposition(|given| given.message.role == Role::Assistant);
     let arrive = |(at, given): (usize, &RequestMessage)| {
         let named = given.message.reference.as_deref().and_then(|item| known.answer_with_item(item));
@@ -126,7 +131,8 @@ fn store_messages(
         Arrival { message: given.message.clone(), digest, at: cx.env.now, is_fresh: false }
     };
     let arrivals: Vec<Arrival> = messages.iter().enumerate().map(arrive).collect();
-    let alignment = ingest::align(cx, thread.key, &arrivals, if titles { Manner::Aside } else { manner });
+    let alignment = ingest::align(cx, thread.key, &arrivals, manner);
+    let alignment = if args.side { alignment.set_aside() } else { alignment };
     let last = alignment.placements.last().map(|last| last.id).unwrap_or_default();
     let writer = thread.writer(cx.env.now, counterpart(last));
     cx.vault.set_up(thread, writer, |setup| {
@@ -141,6 +147,7 @@ fn store_messages(
         let unbound =
             arrival.message.signature.is_some_and(|signature| known.bindings.get(signature).is_none());
         if arrival.message.role == Role::Assistant
+            && !alignment.aside
             && (pair[1].is_new || unbound)
             && let Some(sent) = known.sent.get(pair[0].id).cloned()
         {

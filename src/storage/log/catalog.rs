@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::presence::{Absence, Presence};
 use super::secrets::Secrets;
 use super::tombstones::Tombstones;
 use super::{Entry, Op, Process, Reach, Rule, Setup, Sifted};
@@ -50,7 +51,7 @@ pub struct Origin {
 #[derive(Default)]
 pub struct Standing {
     pub tombstones: Tombstones,
-    shown: FxHashMap<Id, (Stamp, bool)>,
+    pub presence: Presence,
     rolled_back: FxHashSet<Id>,
     /// By message, each range with the trace and stamp of its withdrawal.
     withdrawn: FxHashMap<Id, Vec<(Range<usize>, Id, Stamp)>>,
@@ -59,7 +60,7 @@ pub struct Standing {
 impl Standing {
     /// Whether a message is in the app's history, as far as is known.
     pub fn is_shown(&self, message: Id) -> bool {
-        self.shown.get(&message).is_none_or(|(_, shown)| *shown)
+        self.presence.absence(message).is_none()
     }
 
     /// Whether it was neither rolled back nor forgotten.
@@ -84,8 +85,14 @@ impl Standing {
         (all().count(), all().filter(|(_, trace, _)| self.may_quote(*trace)).count())
     }
 
+    /// Whether it counts. A message does even outside the app's history, unless another took its place.
     pub fn stands(&self, id: Id) -> bool {
-        self.is_shown(id) && self.may_quote(id)
+        self.presence.absence(id).is_none_or(|why| why == Absence::Kept) && self.may_quote(id)
+    }
+
+    /// Whether what came of it still holds: it stands, as it is or in the words in which the app sent it again.
+    pub fn holds(&self, id: Id) -> bool {
+        self.may_quote(id) && self.stands(self.presence.latest_form(id))
     }
 }
 
@@ -126,12 +133,7 @@ impl Catalog {
         }
         self.traces.insert(trace);
         match op {
-            Op::Shown { messages, shown } => {
-                for message in messages {
-                    let known = self.standing.shown.entry(*message).or_default();
-                    *known = (stamp, *shown).max(*known);
-                }
-            }
+            Op::Shown(shown) => self.standing.presence.apply(entry, shown),
             Op::Rule(rule) => {
                 self.origins.insert(rule.id, Origin { thread, message: rule.source });
                 self.rules.insert(stamp, Ruled { rule: rule.clone(), stamp, trace, thread });
@@ -203,7 +205,7 @@ impl Catalog {
 
     /// The rules in force, oldest first.
     pub fn rules(&self) -> impl Iterator<Item = &Ruled> {
-        let stands = |id: &Id| self.standing.stands(*id);
+        let stands = |id: &Id| self.standing.holds(*id);
         self.all_rules().filter(move |Ruled { rule, trace, .. }| {
             let lifted = self
                 .lifts
@@ -236,7 +238,7 @@ impl Catalog {
         scope: Option<&str>,
         read: impl FnOnce(&Ledger, &View) -> T,
     ) -> T {
-        read(&self.facts, &View { now, scope, stands: &|id| self.standing.stands(id) })
+        read(&self.facts, &View { now, scope, stands: &|id| self.standing.holds(id) })
     }
 
     /// Whether a message taught something that has since been replaced.

@@ -23,6 +23,9 @@ pub struct Head {
     pub sync: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub former_tag_keys: Vec<[u8; 32]>,
+    /// How many of the entries by which version 1 hid messages have been looked at again.
+    #[serde(default)]
+    pub reviewed: usize,
 }
 
 impl Head {

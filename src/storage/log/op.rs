@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Answered, Cut, Sent, Strike, Tombstone, Turn};
+use super::{Answered, Cut, Sent, Shown, Strike, Tombstone, Turn};
 use crate::base::json::is_default;
 use crate::base::{Id, Millis, Stamp};
 use crate::formats::request::{Format, Message};
@@ -41,11 +41,7 @@ pub enum Op {
 
     // Always in the catalog.
     Setup(Setup),
-    /// Messages leave the app's history through an edit or regeneration, or return to it.
-    Shown {
-        messages: Vec<Id>,
-        shown: bool,
-    },
+    Shown(Shown),
     Rule(Rc<Rule>),
     /// The message `source` ended these rules.
     Lift {
@@ -129,6 +125,9 @@ pub struct StoredMessage {
     /// It was put before messages that already followed its parent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub inserted: bool,
+    /// It is its parent in other words, and what followed the parent follows it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replaces: bool,
     /// `None` for history added in bulk, which any format takes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub format: Option<Format>,

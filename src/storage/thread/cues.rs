@@ -1,4 +1,11 @@
-//! What a message's wording says about how it relates to a thread.
+//! What the wording of two messages says about how one came from the other.
+
+use rustc_hash::FxHashSet;
+
+use crate::language::text;
+
+/// Only this much of two texts is compared term by term.
+const COMPARED_BYTES: usize = 4000;
 
 /// Whether `new` is `old` with one place changed: most of both is a shared beginning and end.
 pub fn is_edit(old: &str, new: &str) -> bool {
@@ -13,35 +20,51 @@ pub fn is_distinctive(text: &str) -> bool {
     text.len() >= 12
 }
 
-pub fn is_greeting(text: &str) -> bool {
-    const GREETINGS: &str = "hi|hello|hey|hi there|hello there|hey there|good morning|good afternoon|good evening|\
-        start|你好|您好|嗨|在吗|早上好";
-    let words = text.trim_matches(|c: char| !c.is_alphanumeric());
-    GREETINGS.split('|').any(|greeting| greeting.eq_ignore_ascii_case(words))
+/// Whether `outer` holds all of `inner`. A short text counts only if it is set off by lines, tags or brackets.
+pub fn quotes(outer: &str, inner: &str) -> bool {
+    let inner = inner.trim();
+    let is_quoted_at = |(at, _)| {
+        let (before, after): (&str, &str) = (&outer[..at], &outer[at + inner.len()..]);
+        let splits_word = |rest: Option<char>, own: Option<char>| {
+            rest.zip(own).is_some_and(|(a, b)| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric())
+        };
+        if is_distinctive(inner) {
+            return !splits_word(before.chars().next_back(), inner.chars().next())
+                && !splits_word(after.chars().next(), inner.chars().next_back());
+        }
+        let (before, after) = (before.trim_end_matches(' '), after.trim_start_matches(' '));
+        (before.is_empty() || before.ends_with(['\n', ']', ')', '>', ':', '"', '：', '】', '）']))
+            && (after.is_empty() || after.starts_with(['\n', '\r', '[', '(', '<', '"', '【', '（']))
+    };
+    !inner.is_empty() && outer.match_indices(inner).any(is_quoted_at)
 }
 
-/// Whether the opening of `text` holds one of the alternatives of each list.
-fn opens_with(text: &str, lists: &[&str]) -> bool {
-    let opening = text[..text.floor_char_boundary(400)].to_lowercase();
-    lists.iter().all(|list| list.split('|').any(|words| opening.contains(words)))
+/// Whether one text is the other with something put around it, such as retrieved context or the time.
+pub fn is_wrapped(a: &str, b: &str) -> bool {
+    quotes(a, b) || quotes(b, a)
 }
 
-/// Whether a text reads like a request for a chat's title. It takes another sign to be sure.
-pub fn may_ask_for_title(text: &str) -> bool {
-    let making =
-        "generat|write|creat|give|suggest|summar|provide|return|title this|生成|起|取|写|寫|拟|总结|概括";
-    opens_with(text, &["title|标题|標題", "chat|conversation|thread|对话|對話|聊天", making])
+/// Whether two texts could be the same words in different wrappings: they differ only in figures and
+/// punctuation, or the lines that differ come before or after a line that they share.
+pub fn is_rewrapped(a: &str, b: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|c| c.is_alphabetic())
+    }
+    fn ends(text: &str) -> [Option<&str>; 2] {
+        [text.trim().lines().next(), text.trim().lines().next_back()]
+    }
+    let shares_line = ends(a).into_iter().flatten().any(|line| ends(b).contains(&Some(line)));
+    is_wrapped(a, b) || shares_line || (letters(a).next().is_some() && letters(a).eq(letters(b)))
 }
 
-/// Whether a text can hardly be anything else.
-pub fn asks_for_title(text: &str) -> bool {
-    let english = "title this chat|title this conversation|title for this chat|title for this conversation|\
-        title for the conversation|title for our conversation|this chat a title|this conversation a title";
-    let chat = "这段对话|这个对话|这次对话|本次对话|此对话|以上对话|这段聊天|本次聊天|這段對話";
-    opens_with(text, &[english]) || opens_with(text, &[chat, "个标题|生成标题|短的标题|短标题|個標題"])
-}
-
-/// Whether a system prompt is for nothing but making a title: it says so in its first sentence.
-pub fn is_title_prompt(system: &str) -> bool {
-    may_ask_for_title(system.split_inclusive(['.', '。']).next().unwrap_or_default())
+/// Whether `new` reads as a revision of `old`.
+pub fn resembles(old: &str, new: &str) -> bool {
+    let terms = |text: &str| -> FxHashSet<String> {
+        text::terms(&text[..text.floor_char_boundary(COMPARED_BYTES)]).into_iter().collect()
+    };
+    is_edit(old, new) || is_wrapped(old, new) || {
+        let (old, new) = (terms(old), terms(new));
+        let shared = old.intersection(&new).count();
+        shared >= 3 && shared * 10 >= old.len().max(new.len()) * 6
+    }
 }

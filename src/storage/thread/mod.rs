@@ -5,14 +5,22 @@
 
 mod align;
 pub mod cues;
+mod fate;
 mod identity;
+mod matching;
+mod review;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod whole;
 
 use std::rc::Rc;
 
 pub use align::{Alignment, Incoming, Manner, Placement};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use tree::{Evidence, Sight};
 
-use crate::base::{Id, Role, Said, Stamp};
+use crate::base::{Id, Said, Stamp};
 use crate::memory::summary::Reading;
 use crate::storage::log::{Answered, Cut, Entry, Op, Sent, StoredMessage, Turn};
 
@@ -29,10 +37,6 @@ impl Node {
     /// `None` once it is forgotten.
     pub fn said(&self) -> Option<Said<'_>> {
         self.stored.body.as_ref().map(|body| body.said(self.stored.id, self.stored.at))
-    }
-
-    fn is_from(&self, role: Role) -> bool {
-        self.stored.body.as_ref().is_some_and(|body| body.role == role)
     }
 }
 
@@ -63,7 +67,7 @@ impl<T> Latest<T> {
 
 #[derive(Default)]
 pub struct Thread {
-    /// In reading order: depth first, with older branches before newer ones.
+    /// In reading order: depth first, with a message's other forms, then what was inserted, then older branches first.
     nodes: Vec<Node>,
     unordered: bool,
     by_id: FxHashMap<Id, usize>,
@@ -147,7 +151,10 @@ impl Thread {
         let roots = self.nodes.len();
         let mut children = vec![vec![]; roots + 1];
         let mut by_age: Vec<usize> = (0..roots).collect();
-        by_age.sort_by_key(|&at| (!self.nodes[at].stored.inserted, self.nodes[at].stamp));
+        by_age.sort_by_key(|&at| {
+            let Node { stored, stamp, .. } = &self.nodes[at];
+            (!stored.replaces, !stored.inserted, *stamp)
+        });
         for at in by_age.into_iter().rev() {
             let parent = self.nodes[at].stored.parent.and_then(|parent| self.by_id.get(&parent));
             children[parent.copied().unwrap_or(roots)].push(at);
