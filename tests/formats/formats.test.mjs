@@ -72,6 +72,27 @@ for (const [name, secret] of Object.entries({ passphrase: PASSPHRASE, recoveryCo
   });
 }
 
+test("a migration that is cut off loses nothing, and one that ends marks the vault as version 2", async (t) => {
+  const store = await storeOf(vault());
+  const dying = { ...store, write: () => Promise.reject(new Error("killed")) };
+  await assert.rejects(openMemory({ store: dying, passphrase: PASSPHRASE }), { code: "store_failed" });
+  const writes = [];
+  const write = (changes) => (writes.push(changes), store.write(changes));
+  const memory = await memoryFor(t, { store: { ...store, write }, passphrase: PASSPHRASE, name: "any", now });
+  assert.equal(writes.length, 1, "the migration is one atomic write");
+  for (const copy of await store.read(["keyring", "keyring-copy"]))
+    assert.equal(JSON.parse(Buffer.from(copy).toString().split("\n")[0]).version, 2);
+  assert.equal(await memory.recoveryCode(), recoveryCode);
+  await assertWhole(memory);
+});
+
+test("the vault is whole after a rotation, and its passphrase opens it although only the code was given", async (t) => {
+  const store = await storeOf(vault());
+  await (await memoryFor(t, { store, recoveryCode, now })).rotateKey();
+  await assert.rejects(openMemory({ store, recoveryCode }), { code: "wrong_key" });
+  await assertWhole(await memoryFor(t, { store, passphrase: PASSPHRASE, now }));
+});
+
 for (const name of ["export.kedge", "export.json"]) {
   test(`${name} imports whole`, async (t) => {
     const memory = await memoryFor(t, { now });

@@ -103,7 +103,7 @@ test("the body limit, a newer protocol and the rate limit each give a 4xx", asyn
   const { session } = (await signIn(worker, token("grace"))).json;
   const post = (body) => call(worker, "/v1/log", { token: session, body });
   assert.deepEqual((await post(new Uint8Array(100_001))).refusal, [413, "too_large"]);
-  assert.deepEqual((await post(Uint8Array.of(2, 0))).refusal, [400, "newer_version"]);
+  assert.deepEqual((await post(Uint8Array.of(3, 0))).refusal, [400, "newer_version"]);
   assert.deepEqual((await post(Uint8Array.of(1, 0))).refusal, [400, "damaged"]);
   const burst = await Promise.all(Array.from({ length: 20 }, () => call(worker, "/v1/devices", { token: session })));
   const limited = burst.find(({ refusal }) => refusal);
