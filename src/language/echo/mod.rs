@@ -23,6 +23,9 @@ lists!("words.txt" as Pattern: OF_YOU, OF_ME, SUPPOSING, OBLIGED, ME, MINE, YOU)
 const SENTENCES_PER_KEY: usize = 32;
 /// How many words before a term may say whose it is.
 const LEAD_WORDS: usize = 10;
+/// So few terms may come in any order. Of more, each should follow the last within so many words.
+const FEW_TERMS: usize = 4;
+const GAP_WORDS: usize = 4;
 
 /// One sentence of the words that are looked for.
 struct Original {
@@ -107,6 +110,8 @@ struct Overlap<'a> {
     /// Each shared term, with its key and the place of its word in the sentence.
     shared: Vec<(&'a Term, Key, usize)>,
     words: &'a [Word],
+    /// The keys that the chat has from elsewhere.
+    known: &'a FxHashSet<Key>,
 }
 
 impl Overlap<'_> {
@@ -121,6 +126,16 @@ impl Overlap<'_> {
         shared == self.original.terms.iter().filter(|term| wanted(term.rarity)).count()
     }
 
+    /// Long sentences on one subject share many words by chance, but not in the same order. The order must be
+    /// closer still if the chat uses all of those words anyway.
+    fn keeps_order(&self) -> bool {
+        let follows =
+            |pair: &&[(&Term, Key, usize)]| (pair[0].2 + 1..=pair[0].2 + GAP_WORDS).contains(&pair[1].2);
+        let percent = if self.shared.iter().all(|(_, key, _)| self.known.contains(key)) { 75 } else { 40 };
+        self.shared.len() <= FEW_TERMS
+            || self.shared.windows(2).filter(follows).count() * 100 >= (self.shared.len() - 1) * percent
+    }
+
     fn is_sole(&self) -> bool {
         self.original.terms.len() == 1
     }
@@ -129,6 +144,7 @@ impl Overlap<'_> {
     fn restates(&self, least_terms: usize) -> bool {
         self.shared.len() >= least_terms
             && self.covers(75)
+            && self.keeps_order()
             && self.has_all(|rarity| matches!(rarity, Rarity::Number | Rarity::Name))
     }
 
@@ -167,7 +183,7 @@ impl Overlap<'_> {
         self.restates(2) || (self.original.is_personal && has_numbers && self.shared.iter().any(is_own))
     }
 
-    fn is_answers_echo(&self, prompt: &Prompt, known: &FxHashSet<Key>) -> bool {
+    fn is_answers_echo(&self, prompt: &Prompt) -> bool {
         let is_personal = self.original.is_personal;
         let is_said_of_user = |&(term, _, at): &(&Term, Key, usize)| {
             let tells = term.rarity >= Rarity::Rare || (term.rarity == Rarity::Everyday && self.covers(50));
@@ -179,9 +195,10 @@ impl Overlap<'_> {
         // What the question itself supplies is no sign of an echo.
         let unasked: Vec<_> = self.shared.iter().filter(|(_, key, _)| !prompt.keys.contains(key)).collect();
         let mut unexplained =
-            unasked.iter().filter(|(term, key, _)| term.rarity >= Rarity::Rare && !known.contains(key));
+            unasked.iter().filter(|(term, key, _)| term.rarity >= Rarity::Rare && !self.known.contains(key));
         if prompt.has_words {
-            let repeats = unasked.len() >= self.original.terms.len().min(2) && self.covers(50);
+            let repeats =
+                unasked.len() >= self.original.terms.len().min(2) && self.covers(50) && self.keeps_order();
             return repeats || unexplained.next().is_some();
         }
         let addresses_user = is_personal && YOU.within(self.words);
@@ -201,7 +218,7 @@ impl Reader<'_> {
     fn scan(
         &mut self,
         text: &str,
-        is_echo: impl Fn(&Overlap, &FxHashSet<Key>) -> bool,
+        is_echo: impl Fn(&Overlap) -> bool,
     ) -> (Vec<Range<usize>>, FxHashSet<Key>) {
         let (wording, mut echoes, mut others) = (self.wording, vec![], FxHashSet::default());
         for range in text::sentences(text) {
@@ -219,9 +236,9 @@ impl Reader<'_> {
                 let original = &wording.originals[hits[0].0];
                 let shared =
                     hits.iter().map(|&(_, term, at, key)| (&original.terms[term], key, at)).collect();
-                Overlap { original, shared, words: &words }
+                Overlap { original, shared, words: &words, known: &self.known }
             });
-            if overlaps.any(|overlap| is_echo(&overlap, &self.known)) {
+            if overlaps.any(|overlap| is_echo(&overlap)) {
                 echoes.push(range);
             } else {
                 others.extend(keys.into_iter().map(|(key, _)| key));
@@ -238,13 +255,13 @@ impl Reader<'_> {
 
     /// Reads a message that owes nothing to the words.
     pub fn unrelated(&mut self, text: &str) -> Prompt {
-        let scanned = self.scan(text, |_, _| false);
+        let scanned = self.scan(text, |_| false);
         self.learn(scanned).1
     }
 
     /// Reads a message from before the words. It has them only if the same speaker said the same.
     pub fn earlier(&mut self, role: Role, text: &str) -> (Vec<Range<usize>>, Prompt) {
-        let scanned = self.scan(text, |overlap, _| {
+        let scanned = self.scan(text, |overlap| {
             let is_same = overlap.covers(100) && role == Role::User && overlap.original.is_personal;
             overlap.original.role == role && is_same && overlap.is_users_echo()
         });
@@ -253,12 +270,12 @@ impl Reader<'_> {
 
     /// Reads a message of the user's.
     pub fn question(&mut self, text: &str) -> (Vec<Range<usize>>, Prompt) {
-        let scanned = self.scan(text, |overlap, _| overlap.is_users_echo());
+        let scanned = self.scan(text, |overlap| overlap.is_users_echo());
         self.learn(scanned)
     }
 
     /// Reads an answer or a tool's result.
     pub fn answer(&mut self, text: &str, prompt: &Prompt) -> Vec<Range<usize>> {
-        self.scan(text, |overlap, known| overlap.is_answers_echo(prompt, known)).0
+        self.scan(text, |overlap| overlap.is_answers_echo(prompt)).0
     }
 }

@@ -60,6 +60,11 @@ fn a_shared_word_is_no_echo() {
         ("How do I install Postgres?", "How do I back up a database?", "Postgres comes with a tool for it."),
         ("Note 1 on my herb garden.", "Note 2 on my herb garden.", "Herb garden note 2 is saved."),
         ("I live in York.", "Where is the best pizza?", "Many would say New York."),
+        (
+            "The parser sends each token to the cache before the server logs the query.",
+            "Should the query skip the server cache, or the logs show which token the parser sends?",
+            "Neither.",
+        ),
         ("我在银行工作。", "怎么提高工作效率？", "工作时关掉通知。"),
     ] {
         assert_eq!(echoes(said, &["Okay.", question, answer]), [""; 0], "{said}");
