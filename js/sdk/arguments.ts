@@ -31,6 +31,11 @@ export function count(value: number | undefined, name: string, least = 1): numbe
   return Math.min(Math.floor(value), 2 ** 32 - 1);
 }
 
+/** The `profile` option as a number of tokens. */
+export function profile(value: number | boolean | undefined): number | undefined {
+  return value === false ? 0 : value === true ? undefined : count(value, "profile", 0);
+}
+
 export function time(value: Date, name: string): number {
   const at = typeof value?.getTime === "function" ? value.getTime() : NaN;
   if (Number.isNaN(at)) throw invalid(`${name} must be a valid Date`);

@@ -18,6 +18,10 @@ const LARGE_BYTES = 32 * 1024;
 /** The nonce and the version, which end a sealed value. */
 const TRAILER = 13;
 
+const CACHED_LOAD_MS = 500;
+
+let patience: Promise<void> | undefined;
+
 export function storeFailure(cause: unknown): KedgeError {
   const { name, code } = (cause ?? {}) as { name?: string; code?: string };
   if (name === "QuotaExceededError" || code === "ENOSPC") return toKedgeError(cause, "store_full", "The store is full");
@@ -53,6 +57,11 @@ function pause(): Promise<void> {
   });
 }
 
+/** Resolves when `loading` does, or once a load from the browser's cache would have. It waits only once a page. */
+function briefly(loading: Promise<void>): Promise<void> {
+  return Promise.race([loading, (patience ??= new Promise((resolve) => setTimeout(resolve, CACHED_LOAD_MS)))]);
+}
+
 export async function perform(effect: Exclude<Effect, { type: "lock" | "unlock" }>, host: Host): Promise<unknown> {
   switch (effect.type) {
     case "read":
@@ -69,7 +78,7 @@ export async function perform(effect: Exclude<Effect, { type: "lock" | "unlock" 
       return host.embedder?.[effect.images ? "embedImages" : "embed"]?.(fromCoreValue(effect.inputs));
     case "load": {
       const loading = effect.resource === "table" ? useTable() : useTokenizer();
-      return effect.hurried && inBrowser ? void loading.catch((error: unknown) => host.report(error)) : loading;
+      return effect.hurried && inBrowser ? briefly(loading.catch((error: unknown) => host.report(error))) : loading;
     }
   }
 }

@@ -100,7 +100,7 @@ function toItem({ role, content, attachments }: Conversation["messages"][number]
   return { role, content: content.trim() ? [...documents, { type: "text", text: content }] : documents };
 }
 
-function toAdd({ thread, title, messages }: Conversation): ArgumentOf<"add">[number] {
+function toAdd({ thread, title, messages, doNotRemember }: Conversation): ArgumentOf<"add">[number] {
   // An undated message is given the earliest time, so that it never outweighs one that has a date.
   const dated = messages.map((message) => ({ item: toItem(message), at: message.at?.getTime() ?? 0 }));
   return {
@@ -109,6 +109,7 @@ function toAdd({ thread, title, messages }: Conversation): ArgumentOf<"add">[num
     messages: { json: JSON.stringify(dated) },
     whole: true,
     imported: true,
+    unremembered: doNotRemember,
   };
 }
 

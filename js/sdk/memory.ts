@@ -34,6 +34,7 @@ export async function openMemory(given?: T.MemoryOptions): Promise<Memory> {
       name: options.name === undefined ? undefined : check.text(options.name, "name"),
     },
     budget: check.count(options.budget, "budget"),
+    profile: check.profile(options.profile),
     subjects: check.subjects(options.subjects),
     ...check.masking(options.redact),
   };
@@ -103,6 +104,30 @@ export class Memory {
   /** The facts that hold now, or those of another `status`, oldest first. */
   facts(options?: facts.FactsOptions): Promise<Core.Fact[]> {
     return facts.list(this.#driver, options);
+  }
+
+  /** The user's own words that will still matter later, oldest first. `forget` erases one. */
+  async statements(options?: T.StatementsOptions): Promise<Core.Statement[]> {
+    const { scope, status = "active" } = options ?? {};
+    check.oneOf(status, "status", ["active", "withdrawn", "all"]);
+    const scopes = scope === undefined ? null : [scope];
+    return this.#driver.call("statements", { scopes, status: status === "all" ? null : status });
+  }
+
+  /** Corrects a statement, marks it as sensitive or not, or withdraws or restores it. */
+  async editStatement(id: string, edit: T.StatementEdit): Promise<void> {
+    const { text, sensitive, status } = edit ?? {};
+    await this.#driver.call("editStatement", { id: check.text(id, "a statement's id"), text, sensitive, status });
+  }
+
+  /** What a new chat would be given for this message, as text for any model. With "", it is the profile and rules. */
+  async context(query: string, options?: T.ContextOptions): Promise<Core.MemoryContext> {
+    const { scope, budget } = options ?? {};
+    return this.#driver.call("context", {
+      query: check.text(query, "the query"),
+      scope,
+      budget: check.count(budget, "budget"),
+    });
   }
 
   /** The inferred facts, which are not sent unless they are promoted. */

@@ -12,8 +12,9 @@ function once(load: () => Promise<void>): () => Promise<void> {
 }
 
 export const useTable: () => Promise<void> = once(async () => {
-  const [core, table, topics] = await Promise.all([loadCore(), loadAsset("embeddings"), loadAsset("topics")]);
-  core.useTable(table, topics);
+  const assets = Promise.all([loadAsset("embeddings"), loadAsset("topics"), loadAsset("reader")]);
+  const [core, [table, topics, reader]] = await Promise.all([loadCore(), assets]);
+  core.useTable(table, topics, reader);
 });
 
 export const useTokenizer: () => Promise<void> = once(async () => {

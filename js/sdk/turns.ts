@@ -1,6 +1,6 @@
 // The calls of one turn, as `Thread` and its `fetch` share them.
 import type { Format, Prepared, Recorded, ThreadName, Trace } from "../../pkg/core/kedge.js";
-import { count, invalid, json, oneOf, text } from "./arguments.js";
+import { count, invalid, json, oneOf, profile, text } from "./arguments.js";
 import type { ArgumentOf } from "./boundary.js";
 import { Exchange, type Exchanges, type OutItem } from "./difference.js";
 import type { Driver } from "./driver.js";
@@ -46,6 +46,7 @@ export class Turns {
       format,
       budget: count(options.budget ?? this.options.budget, "budget"),
       limit: count(options.limit ?? this.options.limit, "limit"),
+      profile: profile(this.options.profile),
       record: options.record !== false,
       storedHistory: this.options.history === "stored",
       cutOnShift: this.options.onTopicShift === "cut",

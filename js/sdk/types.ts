@@ -1,5 +1,5 @@
 // The options that the SDK takes. What it returns is defined in Rust, and index.ts exports those types.
-import type { Alert, Format, Trace, Violation } from "../../pkg/core/kedge.js";
+import type { Alert, Format, StatementStatus, Trace, Violation } from "../../pkg/core/kedge.js";
 import type { KedgeError } from "./errors.js";
 import type { Llm } from "./llm.js";
 import type { Store } from "./store.js";
@@ -35,6 +35,8 @@ export interface MemoryOptions {
   recoveryCode?: string;
   sync?: SyncOptions;
   budget?: number;
+  /** The most tokens for the profile: 1,500 by default, and never over an eighth of the budget. `false` for none. */
+  profile?: number | boolean;
   redact?: RedactLevel | RedactOptions;
   timeZone?: string;
   now?: () => Date;
@@ -57,6 +59,8 @@ export interface ThreadOptions {
   onTopicShift?: "cut";
   /** `fetch` asks once more when an answer that is not streamed breaks a rule. */
   retry?: boolean;
+  /** As in `openMemory`, for this thread. */
+  profile?: number | boolean;
   budget?: number;
   limit?: number;
 }
@@ -96,6 +100,27 @@ export interface RecallOptions {
   role?: Role;
   /** Only messages with a step of this number, and only that step's text. */
   step?: number;
+}
+
+export interface StatementsOptions {
+  /** Without one, the statements of every scope are listed. `null` is the threads without a scope. */
+  scope?: string | null;
+  /** "active" by default. */
+  status?: StatementStatus | "all";
+}
+
+export interface StatementEdit {
+  /** Takes the place of the user's words, whose message is then no longer quoted or recalled. */
+  text?: string;
+  sensitive?: boolean;
+  /** "active" restores words that were withdrawn. */
+  status?: StatementStatus;
+}
+
+export interface ContextOptions {
+  scope?: string;
+  /** The most tokens for the text; 4,000 by default. */
+  budget?: number;
 }
 
 export interface AttachmentOptions {

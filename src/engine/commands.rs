@@ -4,9 +4,10 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::annotate;
 use super::calls::{
-    attachments, bulk, facts, forget, health, llm, notes, recall, record, rollback, rules, stages, summaries,
-    sync, threads, transcript, transfer, vault,
+    attachments, bulk, context, facts, forget, health, llm, notes, recall, record, rollback, rules, stages,
+    statements, summaries, sync, threads, transcript, transfer, vault,
 };
 use super::context::Context;
 use super::host::Environment;
@@ -30,6 +31,9 @@ macro_rules! commands {
 
         impl Command {
             pub(super) async fn run(self, cx: &mut Context) -> Result<Reply> {
+                if self.reads_messages() {
+                    annotate::catch_up(cx).await?;
+                }
                 match self {
                     $(Command::$name(argument) => Box::pin($run(cx, argument)).await.map(Reply::$name)),*
                 }
@@ -66,6 +70,10 @@ commands! {
     Move(stages::Move) -> [Stage] = stages::move_to;
     Stage(ThreadName) -> [Option<Stage>] = stages::current;
 
+    Statements(statements::ListStatements) -> [Vec<statements::Statement>] = statements::list;
+    EditStatement(statements::EditStatement) -> [()] = statements::edit;
+    Context(context::AskContext) -> [context::MemoryContext] = context::context;
+
     Remember(Remember) -> [Fact] = facts::remember;
     Facts(facts::ListFacts) -> [Vec<Fact>] = facts::list;
     EditFact(facts::EditFact) -> [Fact] = facts::edit;
@@ -93,17 +101,40 @@ commands! {
 
 impl Command {
     pub(super) fn searches(&self) -> bool {
-        matches!(self, Command::Prepare(_) | Command::Recall(_) | Command::Attachments(_))
+        matches!(
+            self,
+            Command::Prepare(_) | Command::Recall(_) | Command::Attachments(_) | Command::Context(_)
+        )
     }
 
-    /// Loads the table before the store is locked. A chat or an import does not wait for its download.
+    /// Whether it would give a poorer answer without the table and the reader, and so waits for their download.
+    fn waits_for_models(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Recall(_)
+                | Attachments(_)
+                | Context(_)
+                | Summaries(_)
+                | Themes(_)
+                | Statements(_)
+                | EditStatement(_)
+        )
+    }
+
+    /// Whether what it does depends on what the reader makes of the stored messages.
+    fn reads_messages(&self) -> bool {
+        use Command::*;
+        let is_about_facts = matches!(self, Facts(_) | EditFact(_) | MarkFact(_) | FactHistory(_) | Graph(_));
+        self.waits_for_models()
+            || is_about_facts
+            || matches!(self, Prepare(_) | Threads(_) | Forget(_) | LlmTask(_) | LlmAnswer(_))
+    }
+
+    /// Loads the table and the reader before the store is locked.
     pub(super) async fn load_table(&self, env: &Environment) {
-        match self {
-            Command::Recall(_) | Command::Attachments(_) | Command::Summaries(_) | Command::Themes(_) => {
-                env.load_table(false).await
-            }
-            Command::Prepare(_) | Command::Add(_) | Command::Import(_) => env.load_table(true).await,
-            _ => {}
+        if self.reads_messages() || matches!(self, Command::Add(_) | Command::Import(_)) {
+            env.load_table(!self.waits_for_models()).await;
         }
     }
 }

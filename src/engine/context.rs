@@ -6,9 +6,10 @@ use super::host::Environment;
 use super::ingest::{Seen, restore};
 use super::keys::{Keys, Opened};
 use super::outlines::Outlines;
-use super::search::{Search, Vectors};
+use super::search::{Search, Upkeep, Vectors};
 use super::settings::Settings;
 use crate::base::Result;
+use crate::memory::statements::Progress;
 use crate::storage::{Vault, Writer};
 use crate::sync::Client;
 use crate::window::Sessions;
@@ -43,6 +44,11 @@ impl Context {
     /// A writer for a call that belongs to no thread.
     pub fn writer(&mut self) -> Writer {
         self.vault.writer(self.env.now)
+    }
+
+    pub fn upkeep_due(&mut self) -> Option<Upkeep> {
+        let unsaved = self.vault.catalog().annotations.progress.iter().any(Progress::is_worth_saving);
+        self.search.upkeep_due(&self.vault.log).or(unsaved.then_some(Upkeep::WhenIdle))
     }
 
     /// Runs `work` and commits its writes. If either fails, the store stays as it was and what is in memory is

@@ -7,11 +7,12 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::events::Event;
-use crate::base::{Error, Millis, Pending, Result};
+use crate::base::{Error, Id, Millis, Pending, Result};
 use crate::formats::request::ExactCount;
 use crate::language::dates::Zone;
 use crate::language::embed::Table;
 use crate::language::privacy::FindPersonal;
+use crate::language::reader::Reader;
 use crate::storage::store::Store;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Tsify)]
@@ -19,8 +20,22 @@ use crate::storage::store::Store;
 pub enum Resource {
     /// OpenAI's tokenizers.
     Tokenizer,
-    /// The embedding table, with the models that are fitted on it.
+    /// The embedding table, with the reader and the model of topics.
     Table,
+}
+
+/// The embedding table, and the reader that loads with it.
+pub struct Models {
+    pub table: Table,
+    pub reader: Reader,
+    /// Differs between readers.
+    pub id: Id,
+}
+
+impl Models {
+    pub fn parse(table: Vec<u8>, reader: &[u8]) -> Result<Models> {
+        Ok(Models { table: Table::parse(table)?, reader: Reader::parse(reader)?, id: Id::of(&[reader]) })
+    }
 }
 
 pub trait Host: Store {
@@ -32,7 +47,7 @@ pub trait Host: Store {
     /// Loads a resource. With `hurried`, a host that has to download it may finish that in the background.
     fn load(&self, resource: Resource, hurried: bool) -> Pending<'_, ()>;
 
-    fn table(&self) -> Option<&'static Table>;
+    fn models(&self) -> Option<&'static Models>;
 
     fn tokenizer(&self) -> Option<ExactCount<'static>>;
 
@@ -73,7 +88,11 @@ impl Environment {
     }
 
     pub fn table(&self) -> Option<&'static Table> {
-        self.host.table()
+        self.models().map(|models| &models.table)
+    }
+
+    pub fn models(&self) -> Option<&'static Models> {
+        self.host.models()
     }
 
     /// Search by words alone is worth having, so a table that cannot be loaded fails no call.

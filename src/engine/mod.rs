@@ -4,6 +4,7 @@
 //! `calls` holds the other commands. `keys`, `search` and `outlines` each own a part of the state, which
 //! `context` gathers for a command to use.
 
+mod annotate;
 mod calls;
 mod commands;
 mod context;
@@ -14,16 +15,19 @@ mod ingest;
 mod keys;
 mod learn;
 mod outlines;
+mod profile;
 mod quoting;
 mod search;
 mod settings;
 mod snapshot;
 mod sources;
+mod statement_lines;
 pub mod testing;
 #[cfg(test)]
 mod tests;
 mod turn;
 mod verdicts;
+mod withdraw;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -35,7 +39,7 @@ pub use self::commands::{Command, Reply};
 use self::context::Context;
 pub use self::events::Event;
 use self::host::Environment;
-pub use self::host::{Host, Resource};
+pub use self::host::{Host, Models, Resource};
 pub use self::keys::Secrets;
 use self::search::{Upkeep, Vectors};
 pub use self::settings::Options;
@@ -137,7 +141,7 @@ impl Engine {
         let (mut changed, mut upkeep) = (false, None);
         self.transaction(env, async |cx| {
             outcome.reply = Some(command.run(cx).await?);
-            (changed, upkeep) = (cx.vault.changed, cx.search.upkeep_due(&cx.vault.log));
+            (changed, upkeep) = (cx.vault.changed, cx.upkeep_due());
             Ok(())
         })
         .await?;

@@ -9,12 +9,15 @@ use crate::language::privacy::{FindPersonal, Level, Redactor};
 use crate::memory::summary::Weights;
 
 const DEFAULT_BUDGET: u32 = 32_768;
+const DEFAULT_PROFILE: u32 = 1500;
 
 #[derive(Default, Deserialize, Tsify)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Options {
     pub secrets: Secrets,
     pub budget: Option<u32>,
+    /// The most tokens for a profile.
+    pub profile: Option<u32>,
     #[tsify(type = r#""off" | "secrets" | "strict""#)]
     pub redact: Level,
     /// The source and flags of each further pattern to mask.
@@ -28,6 +31,7 @@ pub struct Options {
 
 pub struct Settings {
     pub budget: u32,
+    pub profile: u32,
     pub redactor: Redactor,
     /// Differs whenever `redactor` would mask differently, which makes caches of masked text stale.
     pub masking: Id,
@@ -40,6 +44,7 @@ impl Settings {
     pub fn new(options: &Options, personal: FindPersonal) -> Result<Settings> {
         Ok(Settings {
             budget: options.budget.unwrap_or(DEFAULT_BUDGET),
+            profile: options.profile.unwrap_or(DEFAULT_PROFILE),
             redactor: Redactor::new(options.redact, &options.patterns, personal)?,
             masking: Id::of(&[&[options.redact as u8], json::write(&options.patterns).as_bytes()]),
             subjects: Weights::new(

@@ -7,11 +7,10 @@ use std::task::{Context, Poll, Waker};
 
 use serde_json::{Value, json};
 
-use super::{Engine, Event, Host, Options, Resource, Secrets, Tolerance};
+use super::{Engine, Event, Host, Models, Options, Resource, Secrets, Tolerance};
 use crate::base::{Code, Millis, Pending, Random, Result, json, ready};
 use crate::formats::request::ExactCount;
 use crate::language::dates::{Utc, Zone};
-use crate::language::embed::Table;
 use crate::language::privacy::{self, FindPersonal};
 use crate::storage::store::{Store, Writes};
 
@@ -70,7 +69,7 @@ impl Host for MemoryHost {
         ready(())
     }
 
-    fn table(&self) -> Option<&'static Table> {
+    fn models(&self) -> Option<&'static Models> {
         None
     }
 

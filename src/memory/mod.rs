@@ -4,4 +4,5 @@ pub mod adherence;
 pub mod facts;
 pub mod notes;
 pub mod recall;
+pub mod statements;
 pub mod summary;

@@ -130,7 +130,7 @@ impl Vault {
 
     /// Those of them that Kedge may quote.
     pub fn quotable(&self, key: Id) -> impl DoubleEndedIterator<Item = Said<'_>> {
-        self.shown(key).filter_map(Node::said).filter(|said| self.catalog().standing.stands(said.id))
+        self.shown(key).filter_map(Node::said).filter(|said| self.catalog().is_quotable(said.id))
     }
 
     /// A thread keeps the scope that it began in, even if that is none.

@@ -111,13 +111,14 @@ impl History<'_> {
         topic.map_or(best, |(at, _)| at)
     }
 
-    /// Gives up, in order, the earlier turn, the opening, an earlier document and old tool results, until
+    /// Gives up, in order, the earlier turn, the profile, the opening, an earlier document and old tool results, until
     /// the window meets the limit or nothing is left to give up.
     pub fn squeeze(&self, layout: &mut Layout, limits: &Limits) -> Window {
         let newest = self.turn().unwrap_or(layout.start);
-        let sacrifices: [&dyn Fn(&mut Layout); 4] = [
+        let sacrifices: [&dyn Fn(&mut Layout); 5] = [
             &|layout| layout.start = self.latest_start(layout.start),
             &|layout| layout.start = layout.start.max(newest),
+            &|layout| layout.profile = None,
             &|layout| layout.opening = None,
             &|layout| layout.document = None,
         ];

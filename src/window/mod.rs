@@ -18,9 +18,9 @@ mod session;
 #[cfg(test)]
 mod tests;
 
-pub use additions::{Candidate, Claim, OMITTED, Offer, Visible};
+pub use additions::{Allowance, Claim, OMITTED, Offer, Visible};
 pub use anchor::{AnchorRule, anchor};
-pub use block::Block;
+pub use block::{Block, Candidate};
 pub use cut::Limits;
 pub use document::in_hand;
 pub use hint::hint;

@@ -26,6 +26,20 @@ pub struct Step {
 }
 
 impl Step {
+    /// A message that belongs to no thread.
+    pub fn unstored(id: Id, message: Rc<Message>, at: Millis) -> Step {
+        Step {
+            id,
+            at,
+            kept: Some(message.clone()),
+            message,
+            items: None,
+            turn: None,
+            binding: None,
+            broke: vec![],
+        }
+    }
+
     /// A message of a loaded thread, with what the vault knows of it. One that it does not hold was said `now`.
     pub fn recall(vault: &Vault, thread: Id, id: Id, message: Rc<Message>, now: Millis) -> Step {
         let thread = vault.thread(thread);
@@ -37,7 +51,9 @@ impl Step {
         Step {
             id,
             at,
-            kept: kept.filter(|_| vault.catalog().standing.may_quote(id)),
+            kept: kept.filter(|_| {
+                vault.catalog().standing.may_quote(id) && !vault.catalog().statements().is_muted(id)
+            }),
             items: None,
             turn: (message.role == Role::User).then(|| thread.turns.get(id).cloned()).flatten(),
             binding: message.signature.and_then(|signature| thread.bindings.get(signature).copied()),

@@ -9,16 +9,16 @@ use super::path::Step;
 use super::render::{History, Layout, Window};
 use crate::base::{Id, Result};
 use crate::formats::request::{Caching, Markers};
-use crate::storage::log::{Cut, Turn};
+use crate::storage::log::{Cut, Profile, Turn};
 
 /// Anthropic caches nothing shorter, so a shorter request without an anchor goes out unmarked.
 const CACHEABLE_TOKENS: u32 = 512;
 /// The most that the block of facts and passages takes, and what it may take of a small or spent budget.
-const MEMORY_TOKENS: u32 = 1800;
+const MEMORY_TOKENS: u32 = 2800;
 const SMALL_MEMORY_TOKENS: u32 = 300;
 const LEAST_MEMORY_TOKENS: u32 = 150;
-/// The most that the opening of a window takes.
-const OPENING_TOKENS: u32 = 500;
+/// The most that the opening of a window takes, apart from the chat's own opening instructions.
+const OPENING_TOKENS: u32 = 1000;
 
 /// What is known of a request before anything is retrieved for it.
 pub struct Situation {
@@ -35,6 +35,8 @@ pub struct Situation {
     /// So many messages are new that it pays to look for overflow before counting them all.
     pub many_new: bool,
     pub cut_on_shift: bool,
+    /// The most tokens for a profile.
+    pub profile_tokens: u32,
 }
 
 /// The block that opens a window, and every id whose forgetting must erase it.
@@ -47,6 +49,12 @@ pub struct Opening {
 pub struct Planner<'a> {
     pub situation: &'a Situation,
     pub offer: Offer<'a>,
+    /// The profile as it would be now, if the request may need one.
+    pub profile: Option<Rc<Profile>>,
+    /// The window takes that profile even without a cut, since it has none that is final.
+    pub renews_profile: bool,
+    /// The tokens of the chat's opening instructions, which an opening holds whole.
+    pub instruction_tokens: &'a dyn Fn(&History) -> u32,
     /// Writes the opening of a window that starts at a step, in about so many tokens.
     pub opening: &'a dyn Fn(&History, usize, u32) -> Opening,
     pub markers: &'a Markers,
@@ -117,7 +125,8 @@ impl Situation {
             window.tokens = window.tokens.saturating_add(most_added);
             (history.may_cut() && self.limits.is_exceeded(&window)).then_some(Reason::Budget)
         })?;
-        let start = self.start(history, reason, most_added + (room / 8).min(OPENING_TOKENS));
+        let start =
+            self.start(history, reason, most_added + (room / 8).min(OPENING_TOKENS) + self.profile_tokens);
         let document = history.document.filter(|_| reason != Reason::Topic);
         Some(Layout { start, settled: history.turn()?, document, ..Layout::default() })
     }
@@ -132,6 +141,9 @@ impl Planner<'_> {
         };
 
         let mut draft = Draft { layout: self.situation.layout.clone(), new_cut: None };
+        if self.renews_profile {
+            draft.layout.profile.clone_from(&self.profile);
+        }
         if let Some(reason) = self.situation.reason(history) {
             self.cut(history, &mut draft, reason);
         }
@@ -141,11 +153,17 @@ impl Planner<'_> {
             self.cut(history, &mut draft, Reason::Budget);
             window = self.give(history, &draft);
         }
-        if draft.new_cut.is_some() && limits.over_budget(&window) {
-            let unopened = Layout { opening: None, ..draft.layout.clone() };
-            let smaller = history.render(&unopened);
-            if !limits.over_budget(&smaller) {
-                (draft.layout, window) = (unopened, smaller);
+        // The profile and the opening give way if they alone take a new window over the budget.
+        for keeps_opening in [true, false] {
+            if (draft.new_cut.is_some() || (self.renews_profile && keeps_opening))
+                && limits.over_budget(&window)
+            {
+                let opening = draft.layout.opening.clone().filter(|_| keeps_opening);
+                let plain = Layout { profile: None, opening, ..draft.layout.clone() };
+                let smaller = history.render(&plain);
+                if !limits.over_budget(&smaller) {
+                    (draft.layout, window) = (plain, smaller);
+                }
             }
         }
         if limits.over_limit(&window) && history.may_cut() {
@@ -169,6 +187,15 @@ impl Planner<'_> {
 
         let Draft { layout, new_cut } = draft;
         let is_new_cut = new_cut.is_some();
+        if let Some(at) = history
+            .turn()
+            .filter(|_| self.situation.profile_tokens > 0 && (is_new_cut || self.renews_profile))
+            && let Some(turn) = history.path[at].turn.as_mut().map(Rc::make_mut)
+        {
+            let profile = Rc::unwrap_or_clone(layout.profile.clone().unwrap_or_default());
+            turn.sources.extend(&profile.sources);
+            turn.profile = Some(Rc::new(Profile { sources: vec![], ..profile }));
+        }
         let cut =
             new_cut.map(|sources| Rc::new(layout.cut(&history.path, sources))).or(self.situation.cut.clone());
         Ok(Plan { layout, window, cut, is_new_cut })
@@ -197,8 +224,11 @@ impl Planner<'_> {
         bare: &Turn,
     ) -> Allowance {
         let room = history.room(&self.situation.limits);
-        let blocks =
-            [&bare.anchor, &layout.opening].into_iter().flatten().map(|block| history.counter.text(block));
+        let blocks = [&bare.anchor, &layout.opening]
+            .into_iter()
+            .chain(layout.profile.iter().map(|profile| &profile.block))
+            .flatten()
+            .map(|block| history.counter.text(block));
         // Before a cut, only the two turns that any cut would keep are certain to go out.
         let certain = if new_cut.is_some() { layout.start } else { history.latest_start(layout.start) };
         let needed = history.cost_from(certain).saturating_add(blocks.sum());
@@ -223,7 +253,10 @@ impl Planner<'_> {
         let reserved = (history.room(&self.situation.limits) / 8).min(OPENING_TOKENS);
         let blocks =
             history.path[settled].turn.iter().flat_map(|turn| [&turn.memory, &turn.anchor]).flatten();
-        let added = reserved + blocks.map(|block| history.counter.text(block)).sum::<u32>();
+        let blocks = blocks.chain(self.profile.iter().flat_map(|profile| &profile.block));
+        let added = reserved
+            + (self.instruction_tokens)(history)
+            + blocks.map(|block| history.counter.text(block)).sum::<u32>();
         let start = self.situation.start(history, reason, added);
         let document = history.document.filter(|&at| at < start && reason != Reason::Topic);
         let sheds = |step: &Step| {
@@ -240,7 +273,14 @@ impl Planner<'_> {
         };
         let kept = history.path[start..].iter().map(|step| step.id);
         let shortened = kept.filter(|id| old.shortened.contains(id)).collect();
-        let layout = Layout { start, settled, opening: opening.block, document, shortened };
+        let layout = Layout {
+            start,
+            settled,
+            profile: self.profile.clone(),
+            opening: opening.block,
+            document,
+            shortened,
+        };
         *draft = Draft { layout, new_cut: Some(opening.sources) };
     }
 }

@@ -10,7 +10,7 @@ use super::path::{Step, rest_of_turn, signed_round, turn_of};
 use super::resent::Resent;
 use crate::base::{Id, Role};
 use crate::formats::request::{Caching, Counter, Edit, Envelope, Format, Mark, Message, restate_settings};
-use crate::storage::log::{Cut, Turn};
+use crate::storage::log::{Cut, Profile, Turn};
 
 /// The most cache marks that either provider writes for one request.
 const MAX_MARKS: usize = 4;
@@ -21,6 +21,7 @@ pub struct Layout {
     pub start: usize,
     /// Steps before this one have lost their additions and thinking.
     pub settled: usize,
+    pub profile: Option<Rc<Profile>>,
     pub opening: Option<Rc<str>>,
     pub document: Option<usize>,
     pub shortened: FxHashSet<Id>,
@@ -33,6 +34,7 @@ impl Layout {
         Layout {
             start: find(cut.start).unwrap_or(0),
             settled: turn_of(path, at).unwrap_or(0),
+            profile: None,
             opening: cut.opening.clone(),
             document: cut.document.and_then(find),
             shortened: cut.shortened.iter().copied().collect(),
@@ -272,6 +274,7 @@ impl History<'_> {
         let (marked, mark) = self.marks(&order);
         let (newest, frozen) = (self.turn(), self.frozen());
         let mut opening = layout.opening.clone();
+        let mut profile = layout.profile.as_ref().and_then(|profile| profile.block.clone());
         let mut prefix = Prefix::default().then(self.envelope.fingerprint);
         prefix = self.lead.iter().fold(prefix, |prefix, message| prefix.then(message.fingerprint()));
         let mut window = Window {
@@ -290,7 +293,7 @@ impl History<'_> {
             edit.shorten = step.message.role == Role::Tool && layout.shortened.contains(&step.id);
             edit.compaction_only = at < layout.start && step.message.has_compaction;
             if step.starts_turn() && at >= layout.start {
-                edit.opening = opening.take();
+                (edit.profile, edit.opening) = (profile.take(), opening.take());
             }
             if let Some(turn) = step.turn.as_ref().filter(|_| at >= layout.settled) {
                 edit.memory = turn.memory.clone();

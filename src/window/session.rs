@@ -29,6 +29,8 @@ pub struct Frame {
     pub system: String,
     pub role: Option<String>,
     pub constraints: Vec<String>,
+    /// Whether the system prompt sets up role-play or work on text, once the reader has judged that.
+    pub pretence: Option<bool>,
 }
 
 /// For each stored message with attachments, the body that the vault holds and the same with them put back.
@@ -73,6 +75,7 @@ impl Session {
         let texts = [&envelope.system].into_iter().chain(frame.lead.iter().map(|message| &message.text));
         let system = texts.filter(|text| !text.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n");
         if system != frame.system {
+            frame.pretence = None;
             (frame.role, frame.constraints, frame.system) =
                 (rules::role(&system), rules::constraints(&system), system);
         }

@@ -49,10 +49,20 @@ fn plan(path: Vec<Step>, budget: u32, limit: Option<u32>, offer: Offer) -> Resul
         erased: false,
         many_new: false,
         cut_on_shift: false,
+        profile_tokens: 0,
     };
     let opening = &|_: &History, _, _| Opening { block: Some("Earlier.".into()), sources: vec![id(0)] };
     let markers = &Markers::new(Zeroizing::new([0; 32]));
-    let plan = Planner { situation: &situation, offer, opening, markers }.plan(&mut history)?;
+    let plan = Planner {
+        situation: &situation,
+        offer,
+        profile: None,
+        renews_profile: false,
+        instruction_tokens: &|_| 0,
+        opening,
+        markers,
+    }
+    .plan(&mut history)?;
     Ok((plan, history.newest_turn().unwrap().clone()))
 }
 

@@ -300,7 +300,7 @@ test("the system prompt's hard constraints are restated within the anchor's size
 });
 
 test("between cuts the prefix only grows", async (t) => {
-  const memory = await memoryFor(t);
+  const memory = await memoryFor(t, { profile: false });
   await memory.thread("old").add([user("The lighthouse keeper's ferry leaves Oban at 06:40 on Tuesdays.")]);
   const chat = new Chat(memory.thread("t"));
   const first = await chat.turn("When does the lighthouse keeper's ferry leave Oban?");

@@ -17,7 +17,7 @@ export async function added(memory, question, options) {
   const { request } = await new Chat(memory.thread(`thread ${threads++}`, options), "anthropic", { record: false }).ask(
     question,
   );
-  return textOf(request).slice(question.length).trim();
+  return textOf(request).replace(question, "").trim();
 }
 
 export const pairs = (facts) => facts.map(({ key, value }) => `${key}=${value}`);

@@ -60,7 +60,7 @@ test("examples/edge-service under workerd", async (t) => {
       "{",
       "null",
       {},
-      { thread: "a", format: "gemini", request: {} },
+      { thread: "a", format: "telex", request: {} },
       { thread: "a", format: "anthropic", request: { messages: 1 } },
     ];
     for (const body of bodies) {

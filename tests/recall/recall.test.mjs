@@ -20,7 +20,8 @@ const best = async (memory, query, options) => (await memory.recall(query, optio
 
 async function sent(memory, question) {
   const request = requestOf("anthropic", [user(question)]);
-  return textOf((await memory.thread("new").prepare(request, { format: "anthropic", record: false })).request);
+  const thread = memory.thread("new", { profile: false });
+  return textOf((await thread.prepare(request, { format: "anthropic", record: false })).request);
 }
 
 test("any part of a Chinese phrase finds it, in either script", async (t) => {

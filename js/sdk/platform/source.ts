@@ -2,7 +2,7 @@
 export type ModuleName = "core" | "openai" | "import" | "strict";
 
 /** The tables, each in `assets/<name>.bin`. */
-export type AssetName = "embeddings" | "names" | "topics";
+export type AssetName = "embeddings" | "names" | "reader" | "topics";
 
 /** How one runtime gets Kedge's binary files. */
 export interface Source {

@@ -8,5 +8,6 @@ export const urls: Record<ModuleName | AssetName, () => URL> = {
   strict: () => new URL("../../../pkg/strict/kedge_bg.wasm", import.meta.url),
   embeddings: () => new URL("../../../assets/embeddings.bin", import.meta.url),
   names: () => new URL("../../../assets/names.bin", import.meta.url),
+  reader: () => new URL("../../../assets/reader.bin", import.meta.url),
   topics: () => new URL("../../../assets/topics.bin", import.meta.url),
 };

@@ -11,6 +11,7 @@ const modules = {
 const assets = {
   embeddings: () => import("../../../assets/embeddings.bin"),
   names: () => import("../../../assets/names.bin"),
+  reader: () => import("../../../assets/reader.bin"),
   topics: () => import("../../../assets/topics.bin"),
 };
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tsify::Tsify;
 
 use crate::base::{Code, Id, JsonText, Millis, Result, json};
+use crate::engine::annotate;
 use crate::engine::context::Context;
 use crate::engine::ingest::{self, Arrival};
 use crate::formats::request::{self, MAX_MESSAGES, Message};
@@ -21,6 +22,9 @@ pub struct Add {
     /// The messages are the thread's whole history, to be lined up with what is stored.
     whole: bool,
     title: Option<String>,
+    /// The user told the provider not to remember the chat, so it teaches nothing.
+    #[serde(default)]
+    unremembered: bool,
     /// They come from another provider's export.
     #[serde(default)]
     imported: bool,
@@ -46,6 +50,10 @@ pub async fn add(cx: &mut Context, adds: Vec<Add>) -> Result<Vec<Added>> {
     for add in adds {
         added.push(add_to_thread(cx, add).await?);
         cx.vault.log.sealed.store.pause().await?;
+    }
+    // Reading them now spares the next turn the wait.
+    if cx.env.models().is_some() {
+        annotate::catch_up(cx).await?;
     }
     Ok(added)
 }
@@ -83,7 +91,10 @@ async fn add_to_thread(cx: &mut Context, add: Add) -> Result<Added> {
     if let Some(&last) = ids.last() {
         let writer = thread.writer(cx.env.now, counterpart(last));
         let title = add.title.filter(|_| new > 0).map(|title| cx.settings.redactor.mask(&title).into_owned());
-        cx.vault.set_up(&thread, writer, |setup| setup.title = title.or(setup.title.take()));
+        cx.vault.set_up(&thread, writer, |setup| {
+            setup.title = title.or(setup.title.take());
+            setup.unremembered |= add.unremembered;
+        });
         ingest::store(cx, &thread, writer, &arrivals, &alignment, None);
     }
     Ok(Added { ids, new })

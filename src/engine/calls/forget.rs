@@ -9,6 +9,7 @@ use crate::engine::context::Context;
 use crate::engine::echoes::{Echoes, Words};
 use crate::language::text;
 use crate::memory::facts::{self, Change};
+use crate::memory::statements::Withdrawn;
 use crate::storage::log::{Action, Catalog, Op, Strike, Tombstone};
 use crate::storage::thread::{Node, Thread, cues};
 use crate::storage::{private_key, thread_key};
@@ -23,6 +24,7 @@ pub async fn forget(cx: &mut Context, target: String) -> Result<()> {
         Some(id) if catalog.standing.tombstones.has(id) => return Ok(()),
         Some(id) if !catalog.facts.lineage(id).is_empty() => fact(cx, id).await?,
         Some(id) if catalog.origins.contains_key(&id) => rule(cx, id).await?,
+        Some(id) if let Some(words) = catalog.statements().locate(id) => statement(cx, words).await?,
         Some(id) if cx.vault.record_of(id).is_some() => message(cx, id).await?,
         Some(id) if let Some(thread) = cx.vault.log.private_thread_of(id) => {
             let (writer, tombstone) = (cx.writer(), Rc::new(message(cx, id).await?));
@@ -113,6 +115,24 @@ pub async fn words_of(cx: &mut Context, facts: &[facts::Entry]) -> Result<Words>
         words.add(cx, message, Some(range)).await?;
     }
     Ok(words)
+}
+
+/// A statement goes with its words in the message, and with the facts and rules that those taught.
+async fn statement(cx: &mut Context, said: Withdrawn) -> Result<Tombstone> {
+    let catalog = cx.vault.catalog();
+    let mut words = Words::default();
+    let mut tombstone = Tombstone { ids: vec![said.id()], ..Tombstone::default() };
+    for fact in catalog.facts.taught_in(said.message, said.range.clone()) {
+        words.add_fact(fact.id, fact.subject());
+        tombstone.ids.push(fact.id);
+    }
+    words.add(cx, said.message, Some(said.range.clone())).await?;
+    let rules = cx.vault.catalog().all_rules().map(|ruled| &ruled.rule);
+    let set = rules.filter(|rule| rule.source == Some(said.message) && words.wording.touches(&rule.text));
+    tombstone.ids.extend(set.map(|rule| rule.id));
+    tombstone.strikes.push(Strike { message: said.message, range: said.range });
+    add_echoes(cx, &words, &mut tombstone).await?;
+    Ok(tombstone)
 }
 
 /// A rule that was said goes with the sentence that said it.

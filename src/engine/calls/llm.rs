@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use tsify::Tsify;
 
+use super::tidying;
 use crate::base::{Code, Id, JsonText, Result, Role, Said, json};
 use crate::engine::context::Context;
 use crate::engine::learn;
 use crate::engine::snapshot::{Summarizer, WHOLE_BYTES};
-use crate::language::topics;
+use crate::language::{dates, topics};
 use crate::memory::summary::{self, Notes, Reading};
 use crate::storage::log::{Action, Op};
 use crate::storage::{Persistence, ThreadName};
@@ -46,6 +47,13 @@ pub struct TaskAnswer {
     answer: String,
 }
 
+/// The messages that a task has the model read, and the statements that it shows, by their numbers.
+#[derive(Serialize, Deserialize)]
+struct About {
+    reading: Reading,
+    statements: Vec<Id>,
+}
+
 /// The next task for a thread.
 pub async fn task(cx: &mut Context, NextTask { thread, roles, backlog }: NextTask) -> Result<Option<Task>> {
     let thread = cx.vault.resolve(&thread)?;
@@ -76,11 +84,19 @@ pub async fn task(cx: &mut Context, NextTask { thread, roles, backlog }: NextTas
     let covered = &messages[new.start - before.map_or(0, |before| before.messages.len())..new.end];
     let ids: Vec<Id> = covered.iter().map(|said| said.id).collect();
     let so_far = before.map(|before| cx.settings.redactor.mask(&before.summary)).unwrap_or_default();
+    let (so_far, day) = (so_far.into_owned(), dates::day(messages[new.start].at, cx.env.zone()));
+    let by_user = messages[new.clone()].iter().filter(|said| said.role == Role::User);
+    let by_user: Vec<(Id, String)> = by_user.map(|said| (said.id, said.text.to_owned())).collect();
+    let known = tidying::known(cx, &thread, &by_user);
+
+    let messages: Vec<Said> = cx.vault.quotable(thread.key).collect();
+    let summarizer = Summarizer { vault: &cx.vault, settings: &cx.settings, key: thread.key };
     let prompt = summarizer.masked(&messages[new.clone()], WHOLE_BYTES, |new| {
-        summary::prompt(writer.trace, &so_far, new, &roles)
+        summary::prompt(writer.trace, &so_far, new, &roles, &day, &known.shown)
     });
-    let sources = cx.vault.catalog().sources(ids.iter().copied());
-    let about = Reading { messages: ids.clone(), new: new.len(), sources, ..Reading::default() };
+    let sources = cx.vault.catalog().sources(ids.iter().copied().chain(known.sources));
+    let reading = Reading { messages: ids.clone(), new: new.len(), sources, ..Reading::default() };
+    let about = About { reading, statements: known.statements };
     cx.vault.audit(writer, Action::Read, "llm", ids);
     Ok(Some(Task {
         id: writer.trace,
@@ -92,13 +108,14 @@ pub async fn task(cx: &mut Context, NextTask { thread, roles, backlog }: NextTas
 }
 
 pub async fn answer(cx: &mut Context, TaskAnswer { thread, roles, about, answer }: TaskAnswer) -> Result<()> {
-    let about: Reading = json::parse(&about.text(), Code::InvalidArgument, "the task")?;
-    let Notes { summary, line, instruction, role, facts } = Notes::parse(&answer, about.new, &roles)?;
+    let About { reading: about, statements } = json::parse(&about.text(), Code::InvalidArgument, "the task")?;
+    let Notes { summary, line, instruction, role, facts, changes } =
+        Notes::parse(&answer, about.new, &roles)?;
     let thread = cx.vault.resolve(&thread)?;
     cx.vault.load(&[thread.key]).await?;
     // While the model was reading, a message may have been edited, or all or part of one forgotten.
     let catalog = cx.vault.catalog();
-    if catalog.sources(about.messages.iter().copied()) != about.sources
+    if catalog.standing.tombstones.taints(&about.sources)
         || !about.messages.iter().all(|&id| catalog.standing.stands(id))
     {
         return Ok(());
@@ -117,6 +134,7 @@ pub async fn answer(cx: &mut Context, TaskAnswer { thread, roles, about, answer 
         });
         learn::keep_facts(cx, writer, &said, change.into_iter().collect());
     }
+    tidying::apply(cx, writer, thread.key, &changes, &statements, new);
     cx.vault.audit(writer, Action::Write, "llm", about.messages.clone());
     cx.vault.write(writer, Op::Reading(Rc::new(Reading { summary, line, instruction, role, ..about })));
     Ok(())

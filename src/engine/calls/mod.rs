@@ -2,6 +2,7 @@
 
 pub mod attachments;
 pub mod bulk;
+pub mod context;
 pub mod facts;
 pub mod forget;
 pub mod health;
@@ -12,9 +13,11 @@ pub mod record;
 pub mod rollback;
 pub mod rules;
 pub mod stages;
+pub mod statements;
 pub mod summaries;
 pub mod sync;
 pub mod threads;
+mod tidying;
 pub mod transcript;
 pub mod transfer;
 pub mod vault;

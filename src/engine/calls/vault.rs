@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::base::{Date, Id, Result};
+use crate::engine::annotate;
 use crate::engine::context::Context;
 use crate::engine::keys::Secrets;
 use crate::storage::log::Action;
@@ -35,6 +36,11 @@ pub async fn open(_: &mut Context, (): ()) -> Result<()> {
 
 /// Stores the caches that make the next opening fast. With `closing`, however little they lag.
 pub async fn upkeep(cx: &mut Context, closing: bool) -> Result<()> {
+    // Closing stays quick: a backlog is left for the next call that needs it read.
+    if cx.env.models().is_some() && !(closing && annotate::has_backlog(cx)) {
+        annotate::catch_up(cx).await?;
+    }
+    annotate::save(cx, closing);
     cx.vault.log.save_summaries(closing);
     if cx.vault.log.has_unstored_audit() {
         cx.vault.log.touch();

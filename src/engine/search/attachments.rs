@@ -97,7 +97,7 @@ impl Search {
             let (body, catalog) = (&message.body, vault.catalog());
             if body.role != Role::User
                 || body.attachments.is_empty()
-                || !catalog.standing.stands(id)
+                || !catalog.is_quotable(id)
                 || !allow(catalog, message.thread)
             {
                 continue;

@@ -54,7 +54,7 @@ impl Search {
     /// The best hits among the messages that still count and that `allow` accepts.
     pub fn run(&mut self, catalog: &Catalog, query: &Query, allow: &dyn Fn(&DocInfo) -> bool) -> Vec<Hit> {
         let (segments, analyzer) = self.segments();
-        let allow = |doc: &DocInfo| doc.role != Role::System && allow(doc) && catalog.standing.stands(doc.id);
+        let allow = |doc: &DocInfo| doc.role != Role::System && allow(doc) && catalog.is_quotable(doc.id);
         recall::search(&segments, analyzer, query, &allow)
     }
 

@@ -5,10 +5,49 @@ use tsify::Tsify;
 
 use crate::base::{Id, Millis, Role};
 use crate::engine::context::Context;
+use crate::language::phrases::phrases;
+use crate::language::text;
 use crate::language::{dates, references};
+use crate::memory::statements::{Areas, Intent};
 use crate::storage::ThreadRef;
 use crate::storage::log::{Op, Why};
-use crate::window::{Candidate, History, Resent, Visible};
+use crate::window::{Candidate, History, Resent, Step, Visible};
+
+/// A message of at most this many bytes may be a follow-up that makes no sense alone.
+const FOLLOW_UP_BYTES: usize = 70;
+
+/// What a message asks of memory.
+pub struct Question {
+    /// The part of the message that may hold its request.
+    text: String,
+    subject: String,
+    intent: Intent,
+}
+
+impl Question {
+    /// Reads the user's message at step `at`.
+    pub fn of(cx: &Context, history: &History, at: usize) -> Question {
+        let read = |step: &Step| {
+            let text = text::question_of(&step.message.text).into_owned();
+            let intent = cx.env.models().map(|models| Intent::of(&models.reader, &text));
+            (intent.unwrap_or_default(), text)
+        };
+        let (intent, text) = read(&history.path[at]);
+        let is_follow_up =
+            text.len() <= FOLLOW_UP_BYTES && !history.path[at].opens_topic() || has_pronoun(&text);
+        match history.path[..at].iter().rfind(|step| step.starts_turn()).filter(|_| is_follow_up).map(read) {
+            Some((before, earlier)) => {
+                Question { subject: format!("{earlier}\n{text}"), intent: intent.following(&before), text }
+            }
+            None => Question { subject: text.clone(), intent, text },
+        }
+    }
+}
+
+fn has_pronoun(message: &str) -> bool {
+    message.len() <= 2 * FOLLOW_UP_BYTES
+        && phrases!("he|she|him|her|his|it|they|them|their|that|他|她|它|那").within(&text::fold(message))
+}
 
 /// A turn that is being composed.
 pub struct Ask<'a> {
@@ -18,6 +57,9 @@ pub struct Ask<'a> {
     pub at: usize,
     /// The part of that message that may hold its request.
     pub question: &'a str,
+    /// The same, after the message before it if it is a follow-up such as "where does she live?".
+    pub subject: &'a str,
+    pub intent: Intent,
     /// What the model will see whether or not the window is cut. No source need offer it.
     pub visible: &'a Visible,
     /// What the model will see if the window is not cut.
@@ -61,7 +103,41 @@ pub struct Quotation<'a> {
     pub text: &'a str,
 }
 
-impl Ask<'_> {
+impl<'a> Ask<'a> {
+    /// A turn with no rules, whose window is not in doubt.
+    pub fn new(
+        thread: &'a ThreadRef,
+        history: &'a History<'a>,
+        at: usize,
+        question: &'a Question,
+        visible: &'a Visible,
+    ) -> Ask<'a> {
+        let Question { text, subject, intent } = question;
+        Ask {
+            thread,
+            history,
+            at,
+            question: text,
+            subject,
+            intent: *intent,
+            visible,
+            uncut: visible,
+            rules: &[],
+            replaced: &[],
+        }
+    }
+
+    /// Whether a stored message's words may go into this turn. Those of another chat may not if they are fiction,
+    /// or are sensitive and of another area of life than this message, or have not been read yet.
+    pub fn may_offer(&self, cx: &Context, message: Id) -> bool {
+        let statements = cx.vault.catalog().statements();
+        let is_in_area = |areas: Areas| areas.is_empty() || areas.meets(self.intent.areas());
+        let may_travel =
+            statements.areas_of(message).is_some_and(is_in_area) && !statements.is_fiction(message);
+        !statements.is_muted(message)
+            && (may_travel || self.history.path.iter().any(|step| step.id == message))
+    }
+
     /// A dated quotation. Its later lines are marked too, so that none reads as Kedge's own.
     pub fn quote(&self, cx: &Context, why: Why, quoted: &Quotation) -> Candidate {
         let speaker = match quoted.role {

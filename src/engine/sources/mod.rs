@@ -8,9 +8,10 @@ mod merged;
 mod passages;
 mod references;
 mod stage;
+mod statements;
 mod withdrawals;
 
-pub use ask::{Ask, Findings, Reference};
+pub use ask::{Ask, Findings, Question, Reference};
 pub use attachments::resend;
 
 use super::context::Context;
@@ -23,9 +24,11 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>) -> Result<Findings> {
     attachments::gather(cx, ask, &mut found).await?;
     withdrawals::gather(cx, ask, &mut found).await?;
     merged::gather(cx, ask, &mut found).await?;
+    statements::gather(cx, ask, &mut found).await?;
     facts::gather(cx, ask, &mut found).await?;
     passages::gather(cx, ask, &mut found).await?;
     references::gather(cx, ask, &mut found).await?;
+    statements::drop_repeats(cx, ask, &mut found);
     for candidate in &mut found.candidates {
         candidate.sources = cx.vault.catalog().sources(std::mem::take(&mut candidate.sources));
     }

@@ -35,6 +35,7 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
     });
     let (mut read, mut seen) =
         (cx.search.read(&mut cx.vault, recall::worth_reading(&hits)).await?, FxHashSet::default());
+    read.retain(|(_, message)| ask.may_offer(cx, message.stored.id));
     read.retain(|(_, message)| {
         let is_spent = !message.body.text.is_empty()
             && cx.quoter(message.thread).standing(message.stored.id, &message.body.text).is_empty();

@@ -43,8 +43,10 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
         found.references.push(Reference { phrase, kind, message, excerpt, thread });
     }
     // What the message points at outright comes before what merely bears on it.
-    let first_guess =
-        found.candidates.iter().position(|line| matches!(line.why, Why::Merged | Why::Fact | Why::Related));
+    let first_guess = found
+        .candidates
+        .iter()
+        .position(|line| matches!(line.why, Why::Merged | Why::Statement | Why::Fact | Why::Related));
     let at = first_guess.unwrap_or(found.candidates.len());
     found.candidates.splice(at..at, meant);
     Ok(())

@@ -42,7 +42,7 @@ pub fn commit(
             cx.env.emit(Event::TopicShift { thread: thread.name.clone(), message: turn.message });
         }
         cx.vault.write(writer, Op::Turn(turn.clone()));
-        cx.vault.audit(writer, Action::Read, "prepare", turn.given.iter().map(|given| given.id).collect());
+        cx.vault.audit(writer, Action::Read, "prepare", turn.lines().map(|(given, _)| given.id).collect());
     }
     if let Some(cut) = plan.cut.as_ref().filter(|_| plan.is_new_cut && !sent.aside) {
         cx.vault.write(writer, Op::Cut(cut.clone()));

@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | Read | `read.rs` | The parsed request and its limits |
 //! | Store | `store.rs` | Its history, lined up with the thread; what is new is written and learned from |
-//! | Retrieve | `retrieve.rs` | The anchor, and the candidates for the memory block |
+//! | Retrieve | `retrieve.rs` | The anchor, the profile, and the candidates for the memory block |
 //! | Plan | `window/plan.rs` | The window: where it is cut, and what is added |
 //! | Render | `render.rs` | The outgoing messages and the trace |
 //! | Commit | `commit.rs` | What was sent, written so that the next request can repeat it |
@@ -21,7 +21,7 @@ mod trace;
 
 pub use read::Prepare;
 pub use render::Prepared;
-pub use trace::KeptTrace;
+pub use trace::{Addition, KeptTrace, additions};
 
 use super::context::Context;
 use crate::base::Result;
@@ -57,12 +57,16 @@ async fn run(
     let (stored, mut history) = store::store(cx, args, thread, &request, session).await?;
     let intent = cx.env.host.stopwatch();
 
-    let found = retrieve::retrieve(cx, thread, &stored, &mut history, &args.omit).await?;
+    let retrieve::Retrieved { found, profile, renews_profile } =
+        retrieve::retrieve(cx, thread, &stored, &mut history, &args.omit).await?;
     let search = cx.env.host.stopwatch();
 
     let plan = Planner {
         situation: &stored.situation,
         offer: Offer { candidates: &found.candidates, omit: &args.omit },
+        profile,
+        renews_profile,
+        instruction_tokens: &|history: &History| opening::instruction_tokens(cx, &stored, history),
         opening: &|history: &History, start, tokens| {
             opening::write(cx, thread.key, &stored, history, start, tokens)
         },

@@ -8,7 +8,9 @@ use tsify::Tsify;
 use crate::base::{Id, JsonText, Result};
 use crate::engine::context::Context;
 use crate::formats::request::{Body, Counter, Envelope, Format};
+use crate::language::reader;
 use crate::language::tokens::Model;
+use crate::memory::statements::Reading;
 use crate::storage::ThreadName;
 use crate::window::Session;
 
@@ -20,6 +22,8 @@ pub struct Prepare {
     pub format: Format,
     budget: Option<u32>,
     limit: Option<u32>,
+    /// The most tokens for the profile, if the thread has its own.
+    pub profile: Option<u32>,
     pub record: bool,
     /// `history: "stored"`.
     pub stored_history: bool,
@@ -78,6 +82,10 @@ pub async fn read(
     }
     let counter = Counter::new(&envelope.model, cx.env.host.tokenizer());
     session.read_frame(&counter);
+    if let Some(models) = cx.env.models().filter(|_| session.frame.pretence.is_none()) {
+        let reading = Reading { clauses: models.reader.read(&session.frame.system, reader::Context::System) };
+        session.frame.pretence = Some(reading.starts_pretence());
+    }
     let limit = args.limit.or(counter.model.window);
     let budget = args.budget.unwrap_or(cx.settings.budget).min(limit.unwrap_or(u32::MAX));
     Ok(Some(Request { envelope, counter, fixed_tokens: session.frame.tokens, budget, limit }))

@@ -8,9 +8,9 @@ use super::stored_history;
 use crate::base::{Code, Id, Result, Role};
 use crate::engine::context::Context;
 use crate::engine::ingest::{self, Arrival};
-use crate::engine::{learn, verdicts};
+use crate::engine::{annotate, learn, verdicts};
 use crate::formats::request::RequestMessage;
-use crate::storage::log::{Cut, Rule};
+use crate::storage::log::{Catalog, Cut, Given, Rule, Why};
 use crate::storage::thread::{Alignment, Manner, Thread};
 use crate::storage::{ThreadRef, Writer, counterpart};
 use crate::window::{self, History, Layout, Limits, Session, Situation, Step};
@@ -47,6 +47,7 @@ pub async fn store<'a>(
         false => Manner::Whole,
     };
     let (alignment, writer) = store_messages(cx, args, thread, session, manner);
+    annotate::catch_up(cx).await?;
 
     let steps = session.conversation().iter().zip(&alignment.placements).map(|(given, placed)| Step {
         items: given.verbatim.then(|| given.items.clone()),
@@ -67,7 +68,9 @@ pub async fn store<'a>(
         history.held_by_provider = held_by_provider(known);
     }
     let (cut, layout) = standing_cut(known, &mut history, session).unzip();
-    let layout = layout.unwrap_or_default();
+    let mut layout = layout.unwrap_or_default();
+    layout.profile =
+        history.path[layout.settled..].iter().rev().find_map(|step| step.turn.as_ref()?.profile.clone());
     history.document =
         window::in_hand(&history.path, history.counter, request.budget, &|at| layout.holds(at));
 
@@ -97,10 +100,16 @@ pub async fn store<'a>(
         situation: Situation {
             limits: Limits { budget: request.budget, limit: request.limit, ratio },
             resumed: cut.is_none() && alignment.placements[0].restart && !alignment.aside,
-            erased: cut.as_ref().is_some_and(|cut| cut.erased)
+            erased: holds_withdrawn_words(cx.vault.catalog(), &history, &layout, cut.as_deref())
+                || cut.as_ref().is_some_and(|cut| cut.erased)
                 || history.path[layout.settled..].iter().any(is_erased),
             many_new: alignment.placements.iter().filter(|placed| placed.is_new).count() > MANY_NEW,
             cut_on_shift: args.cut_on_shift,
+            profile_tokens: if alignment.aside {
+                0
+            } else {
+                args.profile.unwrap_or(cx.settings.profile).min(request.budget / 8)
+            },
             cut,
             layout,
             fresh,
@@ -138,6 +147,7 @@ fn store_messages(
     cx.vault.set_up(thread, writer, |setup| {
         if !frame.system.is_empty() && !alignment.aside {
             (setup.role, setup.constraints) = (frame.role.clone(), frame.constraints.clone());
+            setup.pretence = frame.pretence.unwrap_or(setup.pretence);
         }
     });
     ingest::store(cx, thread, writer, &arrivals, &alignment, Some(args.format));
@@ -158,11 +168,29 @@ fn store_messages(
     (alignment, writer)
 }
 
+/// Whether the window's blocks quote words that have since been withdrawn, corrected or marked as sensitive.
+fn holds_withdrawn_words(catalog: &Catalog, history: &History, layout: &Layout, cut: Option<&Cut>) -> bool {
+    let statements = catalog.statements();
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+    let is_stale = |(given, text): (&Given, &str)| match given.why {
+        Why::Related | Why::Referred | Why::Attached => statements.is_muted(given.id),
+        Why::Profile | Why::Statement => statements.get(given.id).is_some_and(|now| {
+            now.is_withdrawn
+                || (given.why == Why::Profile && !now.areas.is_empty())
+                || (now.is_corrected && letters(now.text) != letters(text))
+        }),
+        _ => false,
+    };
+    let turns = history.path[layout.settled..].iter().filter_map(|step| step.turn.as_ref());
+    cut.is_some_and(|cut| cut.sources.iter().any(|&id| statements.is_muted(id)))
+        || turns.flat_map(|turn| turn.lines()).any(is_stale)
+}
+
 /// A provider that keeps the history has seen all of the thread, and all that its turns were given.
 fn held_by_provider(thread: &Thread) -> Vec<Id> {
     let messages = thread.nodes().iter().map(|node| node.stored.id);
-    let given = messages.clone().filter_map(|id| thread.turns.get(id)).flat_map(|turn| &turn.given);
-    messages.chain(given.map(|given| given.id)).collect()
+    let given = messages.clone().filter_map(|id| thread.turns.get(id)).flat_map(|turn| turn.lines());
+    messages.chain(given.map(|(given, _)| given.id)).collect()
 }
 
 /// The latest cut on the history, with its layout. In a tool round with signed thinking, what was sent last

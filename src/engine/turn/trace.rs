@@ -14,19 +14,21 @@ use crate::window::{History, Plan};
 
 #[derive(Serialize, Tsify)]
 pub struct Addition {
-    #[tsify(type = r#""rule" | "fact" | "passage" | "snapshot" | "stage" | "withdrawal" | "attachment""#)]
+    #[tsify(
+        type = r#""rule" | "fact" | "statement" | "passage" | "snapshot" | "stage" | "withdrawal" | "attachment""#
+    )]
     kind: &'static str,
-    id: Id,
+    pub id: Id,
     text: String,
     why: &'static str,
 }
 
-fn additions(turn: &Turn) -> Vec<Addition> {
-    let describe = |given: &Given| {
+pub fn additions(turn: &Turn) -> Vec<Addition> {
+    let describe = |(given, text): (&Given, &str)| {
         let (kind, why) = given.why.describe();
-        Addition { kind, id: given.id, text: turn.text_of(given).to_owned(), why }
+        Addition { kind, id: given.id, text: text.to_owned(), why }
     };
-    turn.given.iter().map(describe).collect()
+    turn.lines().map(describe).collect()
 }
 
 #[derive(Default, Serialize, Tsify)]
@@ -48,6 +50,8 @@ pub struct Trace {
     /// How many messages of the history went out, and how many did not.
     kept: usize,
     dropped: usize,
+    /// The profile that opens the window. `added` lists its lines on the turn that made it.
+    profile: Option<String>,
     /// The snapshot and summary that open the window.
     opening: Option<String>,
     added: Vec<Addition>,
@@ -92,6 +96,7 @@ impl Trace {
             topic_shift: history.last().opens_topic(),
             kept: window.messages.len(),
             dropped: history.path.len() - window.messages.len(),
+            profile: layout.profile.as_ref().and_then(|profile| profile.block.as_deref()).map(str::to_owned),
             opening: layout.opening.as_deref().map(str::to_owned),
             added: turn.map(|turn| additions(turn)).unwrap_or_default(),
             left_out,

@@ -24,7 +24,8 @@ pub enum Mark {
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Edit {
-    /// The "Earlier" block, which goes before the user's words. `memory` goes after them.
+    /// The profile and the "Earlier" block go before the user's words. `memory` goes after them.
+    pub profile: Option<Rc<str>>,
     pub opening: Option<Rc<str>>,
     pub memory: Option<Rc<str>>,
     /// The blocks of attachments that `memory` announces.
@@ -75,16 +76,17 @@ impl Edit {
     }
 
     fn add_to(&self, content: &mut Value, format: Format) {
-        let added = [&self.opening, &self.memory, &self.anchor].map(Option::as_deref);
+        let added = [&self.profile, &self.opening, &self.memory, &self.anchor].map(Option::as_deref);
+        let [profile, opening, memory, anchor] = added;
         let as_blocks = self.blocks || self.mark.is_some() || self.resent.is_some();
-        if added == [None; 3] && !as_blocks {
+        if added == [None; 4] && !as_blocks {
             return;
         }
         let block = |text: &str| format.api().text_block(text);
         if let Value::String(text) = content {
             if format.syntax().keeps_strings && !as_blocks {
                 let texts: Vec<&str> =
-                    [added[0], Some(text), added[1], added[2]].into_iter().flatten().collect();
+                    [profile, opening, Some(text), memory, anchor].into_iter().flatten().collect();
                 *text = texts.join(JOIN);
                 return;
             }
@@ -94,8 +96,8 @@ impl Edit {
             *content = Value::Array(vec![content.take()]);
         }
         let Value::Array(blocks) = content else { return };
-        blocks.splice(0..0, added[0].map(block));
-        blocks.extend(added[1].map(block));
+        blocks.splice(0..0, [profile, opening].into_iter().flatten().map(block));
+        blocks.extend(memory.map(block));
         blocks.extend(self.resent.iter().flat_map(|resent| resent.iter().cloned()));
         if let (Some(mark), Some(Value::Object(last))) = (self.mark, blocks.last_mut()) {
             let (key, value) = format.api().cache_mark(mark);
@@ -103,7 +105,7 @@ impl Edit {
                 last.insert(key.to_owned(), value);
             }
         }
-        blocks.extend(added[2].map(block));
+        blocks.extend(anchor.map(block));
     }
 }
 

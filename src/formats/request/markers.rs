@@ -17,9 +17,10 @@ pub enum BlockKind {
     Earlier,
     Memory,
     Rules,
+    Profile,
 }
 
-const KINDS: [&str; 3] = ["earlier", "memory", "rules"];
+const KINDS: [&str; 4] = ["earlier", "memory", "rules", "profile"];
 
 type Key = Zeroizing<[u8; 32]>;
 

@@ -14,10 +14,9 @@ use zeroize::Zeroizing;
 use super::convert::from_js;
 use super::resources::{self, JsZone};
 use crate::base::{Bytes, Pending, Result, ready};
-use crate::engine::{Host, Resource};
+use crate::engine::{Host, Models, Resource};
 use crate::formats::request::ExactCount;
 use crate::language::dates::Zone;
-use crate::language::embed::Table;
 use crate::language::privacy::FindPersonal;
 use crate::storage::store::{Fetched, Store, Writes};
 
@@ -166,8 +165,8 @@ impl Host for JsHost {
         Box::pin(perform(Effect::Load { resource, hurried }))
     }
 
-    fn table(&self) -> Option<&'static Table> {
-        resources::table()
+    fn models(&self) -> Option<&'static Models> {
+        resources::models()
     }
 
     fn tokenizer(&self) -> Option<ExactCount<'static>> {

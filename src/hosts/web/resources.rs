@@ -8,14 +8,14 @@ use wasm_bindgen::prelude::*;
 
 use super::convert::thrown;
 use crate::base::Millis;
+use crate::engine::Models;
 use crate::formats::request::ExactCount;
 use crate::language::dates::Zone;
-use crate::language::embed::Table;
 use crate::language::privacy::{self, PERSONAL_KINDS, Span};
 use crate::language::tokens::Tokenizer;
 use crate::language::topics;
 
-static TABLE: OnceLock<Table> = OnceLock::new();
+static MODELS: OnceLock<Models> = OnceLock::new();
 
 thread_local! {
     static PERSONAL: OnceCell<Function> = const { OnceCell::new() };
@@ -23,10 +23,10 @@ thread_local! {
 }
 
 #[wasm_bindgen(js_name = useTable)]
-pub fn use_table(embeddings: Vec<u8>, topic_model: Vec<u8>) -> Result<(), JsValue> {
-    let table = Table::parse(embeddings).map_err(thrown)?;
+pub fn use_table(embeddings: Vec<u8>, topic_model: Vec<u8>, reader: &[u8]) -> Result<(), JsValue> {
+    let models = Models::parse(embeddings, reader).map_err(thrown)?;
     topics::load(topic_model).map_err(thrown)?;
-    TABLE.get_or_init(|| table);
+    MODELS.get_or_init(|| models);
     Ok(())
 }
 
@@ -52,8 +52,8 @@ pub fn find_personal(text: &str) -> Vec<Span> {
     found.to_vec().chunks_exact(3).map(span).collect()
 }
 
-pub fn table() -> Option<&'static Table> {
-    TABLE.get()
+pub fn models() -> Option<&'static Models> {
+    MODELS.get()
 }
 
 pub fn tokenizer() -> Option<ExactCount<'static>> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::convert::thrown;
-use super::resources::{JsZone, find_personal, table};
+use super::resources::{JsZone, find_personal, models};
 use crate::base::{Code, Id, Role, json};
 use crate::formats::request::Message;
 use crate::language::dates;
@@ -41,7 +41,7 @@ pub fn topic_shifts(messages: &str) -> Result<Vec<u32>, JsValue> {
     };
     let messages = items.into_iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
     let said: Vec<_> = messages.iter().map(|message| message.said(Id::default(), 0)).collect();
-    Ok(topics::shifts(&said, table()).into_iter().map(|at| at as u32).collect())
+    Ok(topics::shifts(&said, models().map(|models| &models.table)).into_iter().map(|at| at as u32).collect())
 }
 
 /// The start and end, or nothing.

@@ -11,7 +11,7 @@ use crate::language::text::Word;
 /// One bit for each of [`AREAS`].
 pub type Domains = u32;
 
-const FOOD: Domains = 1;
+pub const FOOD: Domains = 1;
 const HEALTH: Domains = 1 << 1;
 const EXERCISE: Domains = 1 << 2;
 const TRAVEL: Domains = 1 << 3;

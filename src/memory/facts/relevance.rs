@@ -1,13 +1,16 @@
 //! Chooses the facts that a turn is given: those its words lead to in the graph, then those that share
 //! words, an area of life or a meaning with it, then what the app entered, while they are few.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::attributes::Attribute;
 use super::change::{Effect, Kind, Relation};
 use super::domains::{Domains, bearing, domains, neighbours};
 use super::graph::Terms;
 use super::ledger::{Ledger, Record, View};
-use crate::base::Id;
+use crate::base::{Id, Millis};
 use crate::language::embed::Table;
 use crate::language::phrases::Pattern;
 use crate::language::text::{self, Key, Word, is_han, key, words};
@@ -182,6 +185,30 @@ impl Ledger {
             }
         }
         lines
+    }
+
+    /// The newest of the facts that the app or the user entered by hand, with their dates.
+    pub fn entered_lines(&self, view: &View) -> Vec<(Millis, Line)> {
+        let entered = self
+            .records
+            .iter()
+            .rev()
+            .filter(|record| !record.entry.is_talk() && self.is_in_force(record, view));
+        entered.take(FEW_ENTERED).map(|record| (record.entry.at, self.line(record, view))).collect()
+    }
+
+    /// The sentences that taught the facts which `text` names by their attribute, as "my employer" does.
+    pub fn sources_named(&self, text: &str, view: &View) -> Vec<(Id, Range<usize>)> {
+        let words = words(text);
+        let named: Vec<Attribute> =
+            (1..=4).flat_map(|length| words.windows(length)).filter_map(Attribute::named).collect();
+        let is_named = |record: &&Record| {
+            record.slots.attribute.is_some_and(|attribute| named.contains(&attribute) && !attribute.is_list())
+                && record.entry.scope.as_deref() == view.scope
+                && record.entry.at <= view.now
+        };
+        let taught = self.records.iter().filter(is_named).filter_map(|record| record.entry.taught.as_ref());
+        taught.map(|taught| (taught.message, taught.start..taught.end)).collect()
     }
 
     /// Whether a record is in force, or is an earlier sentence of the user's for one that is.

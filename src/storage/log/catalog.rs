@@ -13,6 +13,7 @@ use crate::base::{Id, Millis, Stamp, Timeline};
 use crate::language::rules::{self, Check};
 use crate::memory::facts::{Ledger, View};
 use crate::memory::notes;
+use crate::memory::statements::{Annotations, Edits, Lookup, Statements};
 use crate::storage::writer::{ThreadRef, thread_key};
 
 #[derive(Default)]
@@ -100,6 +101,9 @@ impl Standing {
 pub struct Catalog {
     pub threads: FxHashMap<Id, ThreadInfo>,
     pub facts: Ledger,
+    /// What the reader made of each message. It is a cache, which `engine/annotate.rs` keeps level.
+    pub annotations: Annotations,
+    statement_edits: Edits,
     pub standing: Standing,
     pub secrets: Secrets,
     pub origins: FxHashMap<Id, Origin>,
@@ -154,6 +158,7 @@ impl Catalog {
                 self.notes.partition_point(|(known, ..)| *known < stamp),
                 (stamp, trace, change.clone()),
             ),
+            Op::Statement(change) => self.statement_edits.apply(stamp, trace, change),
             Op::Forget(tombstone) => self.standing.tombstones.add(stamp, tombstone),
             Op::Withdraw(strikes) => {
                 for strike in strikes {
@@ -260,6 +265,15 @@ impl Catalog {
         })
     }
 
+    pub fn statements(&self) -> Statements<'_> {
+        Statements { annotations: &self.annotations, edits: &self.statement_edits, vault: self }
+    }
+
+    /// Whether a message may be recalled, quoted or summarised.
+    pub fn is_quotable(&self, message: Id) -> bool {
+        self.standing.stands(message) && !self.statements().is_muted(message)
+    }
+
     /// What the app calls a thread.
     pub fn name_of(&self, thread: Id) -> Option<String> {
         self.threads.get(&thread).map(|info| info.setup.name.clone())
@@ -291,6 +305,24 @@ impl Catalog {
         sources.sort();
         sources.dedup();
         sources
+    }
+}
+
+impl Lookup for Catalog {
+    fn stands(&self, id: Id) -> bool {
+        self.standing.stands(id)
+    }
+
+    fn scope_of(&self, thread: Id) -> Option<&str> {
+        self.scope_of(thread)
+    }
+
+    fn withdrawn(&self, message: Id) -> Vec<std::ops::Range<usize>> {
+        self.standing.withdrawn(message).collect()
+    }
+
+    fn teaches(&self, thread: Id) -> bool {
+        self.threads.get(&thread).is_none_or(|info| !info.setup.unremembered)
     }
 }
 

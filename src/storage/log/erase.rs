@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::journal::{record_label, summary_label};
+use super::journal::record_label;
 use super::{Entry, Log, Op, Record, Sifted, Tombstone};
 use crate::base::{Id, Result, json};
 use crate::formats::encryption::deflate;
@@ -121,8 +121,7 @@ impl Log {
     fn discard_caches(&mut self, part: usize) {
         self.head.parts[part].1 = self.random.number();
         self.parts[part] = None;
-        self.sealed.delete(&summary_label(part));
-        self.sealed.delete(&Log::index_label(part));
+        Log::cache_labels(part).iter().for_each(|label| self.sealed.delete(label));
     }
 
     /// Rebuilds the head of a new `Log` by looking for records until a long run of them is missing.
@@ -139,8 +138,7 @@ impl Log {
         }
         // The old parts' caches hold text that a later `forget` would not find. There was at most one a record.
         for part in 0..self.head.records as usize {
-            self.sealed.delete(&summary_label(part));
-            self.sealed.delete(&Log::index_label(part));
+            Log::cache_labels(part).iter().for_each(|label| self.sealed.delete(label));
         }
         self.sealed.delete(OUTLINES);
         self.parts.resize_with(self.head.parts.len(), || None);

@@ -66,6 +66,21 @@ impl Log {
         format!("index {part}")
     }
 
+    pub fn annotations_label(part: usize) -> String {
+        format!("annotations {part}")
+    }
+
+    /// The labels of a partition's caches.
+    pub(super) fn cache_labels(part: usize) -> [String; 3] {
+        [summary_label(part), Log::index_label(part), Log::annotations_label(part)]
+    }
+
+    /// Whether the reader has read every message.
+    pub fn is_annotated(&self) -> bool {
+        let read = self.catalog.annotations.progress.iter().map(|progress| progress.read);
+        read.sum::<usize>() == self.partitions().map(|partition| partition.messages.len()).sum::<usize>()
+    }
+
     /// An empty log. `follow` or `recover` fills it from a store.
     pub fn new(store: Rc<dyn Store>, sealer: Sealer, mut random: Random) -> Log {
         Log {
@@ -128,6 +143,7 @@ impl Log {
     /// Drops all that was read or appended.
     pub fn reset(&mut self) {
         self.private.truncate(self.private_committed);
+        self.catalog.annotations.take();
         self.sealed.drain();
         (self.open, self.head_changed) = (None, false);
         self.stored_head.clear();
@@ -176,7 +192,9 @@ impl Log {
             }
         }
         if !std::mem::replace(&mut self.folded, true) {
+            let annotations = std::mem::take(&mut self.catalog.annotations);
             self.catalog = Catalog::default();
+            self.catalog.annotations = annotations;
             self.parts.iter().flatten().for_each(|part| part.fold_into(&mut self.catalog));
             self.private
                 .iter()

@@ -31,4 +31,4 @@ pub use presence::{Absence, Hiding, Shown};
 pub use sealed::SealedStore;
 pub use stage::Stage;
 pub use tombstones::{Sifted, Strike, Tombstone};
-pub use turn::{Answered, Cut, Given, LeftOut, Sent, Turn, Verdict, Why};
+pub use turn::{Answered, Cut, Given, LeftOut, Profile, Sent, Turn, Verdict, Why};

@@ -51,6 +51,7 @@ pub enum Op {
     Fact(facts::Change),
     /// An edit to a file of the memory tool.
     Note(Rc<crate::memory::notes::Change>),
+    Statement(Rc<crate::memory::statements::StatementChange>),
     Forget(Rc<Tombstone>),
     /// These sentences are no longer quoted or summarised. They are not erased, so a rollback brings them back.
     Withdraw(Vec<Strike>),
@@ -102,6 +103,7 @@ impl Op {
                 .flat_map(|v| [v.rule, answer.message])
                 .collect(),
             Op::Note(change) => vec![change.0],
+            Op::Statement(change) => [&[change.id, change.message], change.sources()].concat(),
             Op::Rule(rule) => [Some(rule.id), rule.source].into_iter().flatten().collect(),
             Op::Fact(change) => {
                 [change.fact(), change.source().map(|source| source.0)].into_iter().flatten().collect()
@@ -149,6 +151,12 @@ pub struct Setup {
     pub role: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub constraints: Vec<String>,
+    /// The system prompt makes what the user sends role-play, or text to translate or edit.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pretence: bool,
+    /// The user told the provider that it was imported from not to remember it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unremembered: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

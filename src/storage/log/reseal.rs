@@ -2,7 +2,7 @@
 
 use zeroize::Zeroizing;
 
-use super::journal::{record_label, summary_label};
+use super::journal::record_label;
 use super::{Log, OUTLINES, PICTURES, audit};
 use crate::base::Result;
 use crate::formats::encryption::Sealer;
@@ -13,7 +13,7 @@ impl Log {
 
     /// Everything that is sealed in the store. What is missing here would stay behind, under the old key.
     fn labels(&self) -> Vec<String> {
-        let caches = (0..self.parts.len()).flat_map(|part| [summary_label(part), Log::index_label(part)]);
+        let caches = (0..self.parts.len()).flat_map(Log::cache_labels);
         let kept = (0..self.head.records).map(record_label).chain(self.audit_pages().map(audit::label));
         kept.chain(caches).chain([Log::TABS, OUTLINES, PICTURES].map(str::to_owned)).collect()
     }

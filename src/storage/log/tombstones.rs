@@ -110,7 +110,7 @@ impl Tombstones {
         self.until.get(&id).is_some_and(|until| stamp < *until)
     }
 
-    fn taints(&self, sources: &[Id]) -> bool {
+    pub fn taints(&self, sources: &[Id]) -> bool {
         sources
             .iter()
             .any(|&id| self.has(id) || self.erasures(id).iter().any(|token| !sources.contains(token)))
@@ -154,8 +154,9 @@ impl Tombstones {
                 ..Cut::clone(cut)
             }))),
             Op::Reading(reading) if self.taints(&reading.sources) => Sifted::Gone,
+            Op::Statement(change) if self.taints(change.sources()) => Sifted::Gone,
             Op::Answer(answer) => self.blank_reasons(answer),
-            Op::Rule(_) | Op::Fact(_) | Op::Note(_)
+            Op::Rule(_) | Op::Fact(_) | Op::Note(_) | Op::Statement(_)
                 if entry.op.sources().into_iter().any(|id| self.has(id)) =>
             {
                 Sifted::Gone

@@ -25,6 +25,8 @@ pub enum Why {
     Referred,
     Related,
     Attached,
+    Profile,
+    Statement,
 }
 
 impl Why {
@@ -40,6 +42,8 @@ impl Why {
             Why::Merged => ("snapshot", "this thread carries on from that one"),
             Why::LastTime => ("snapshot", "the message refers to an earlier chat"),
             Why::Fact => ("fact", "it bears on the message"),
+            Why::Profile => ("statement", "it is in the profile"),
+            Why::Statement => ("statement", "it bears on the message"),
             Why::Referred => ("passage", "the message refers to it"),
             Why::Attached => ("attachment", "the message asks about it"),
             Why::Related => ("passage", "it matches the message"),
@@ -76,11 +80,43 @@ impl LeftOut {
     }
 }
 
+impl Given {
+    fn text_in<'a>(&self, block: &'a Option<Rc<str>>) -> &'a str {
+        let body = block.as_deref().and_then(|block| block.split_once('\n')).map(|(_, body)| body);
+        body.and_then(|body| body.get(self.span.clone())).unwrap_or_default()
+    }
+}
+
+/// The profile of a window. It is kept with the turn at which the window began.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    /// `None` if there was nothing to say.
+    #[serde(skip_serializing_if = "is_default")]
+    pub block: Option<Rc<str>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub given: Vec<Given>,
+    /// The reader had not loaded, so a later turn makes the profile again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub provisional: bool,
+    /// Its turn stores these with its own.
+    #[serde(skip)]
+    pub sources: Vec<Id>,
+}
+
+impl Profile {
+    pub fn lines(&self) -> impl Iterator<Item = (&Given, &str)> {
+        self.given.iter().map(|given| (given, given.text_in(&self.block)))
+    }
+}
+
 /// What was added to a user message. The latest for a message wins.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Turn {
     pub message: Id,
+    #[serde(skip_serializing_if = "is_default")]
+    pub profile: Option<Rc<Profile>>,
     #[serde(skip_serializing_if = "is_default")]
     pub memory: Option<Rc<str>>,
     #[serde(skip_serializing_if = "is_default")]
@@ -104,9 +140,13 @@ pub struct Turn {
 
 impl Turn {
     pub fn text_of(&self, given: &Given) -> &str {
-        let block = if given.why.is_rule() { &self.anchor } else { &self.memory };
-        let body = block.as_deref().and_then(|block| block.split_once('\n')).map(|(_, body)| body);
-        body.and_then(|body| body.get(given.span.clone())).unwrap_or_default()
+        given.text_in(if given.why.is_rule() { &self.anchor } else { &self.memory })
+    }
+
+    /// All that it was given, each with its text.
+    pub fn lines(&self) -> impl Iterator<Item = (&Given, &str)> {
+        let own = self.given.iter().map(|given| (given, self.text_of(given)));
+        self.profile.iter().flat_map(|profile| profile.lines()).chain(own)
     }
 }
 

@@ -1,0 +1,235 @@
+//! What is kept of the reading of one message.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::likeness::Gist;
+use super::reading::{Areas, Reading, YES};
+use crate::base::{Id, Millis, Role, Said};
+use crate::language::lists::lists;
+use crate::language::phrases::Phrases;
+use crate::language::privacy::{self, Span};
+use crate::language::reader::{Clause, Context, Reader};
+use crate::language::text;
+
+lists!("phrases.txt" as Phrases: PRONOUNS, FILLERS);
+
+/// A game or a translation is taken to be over after a pause this long, so that a wrong guess does not stop a
+/// thread from teaching for good.
+const PRETENCE_LAPSES: Millis = 24 * 60 * 60 * 1000;
+/// A message no longer than this may make no sense without the question that it answers.
+const SHORT_ANSWER_BYTES: usize = 60;
+const QUESTION_CHARS: usize = 160;
+const STATEMENT_CHARS: usize = 400;
+/// Nobody says more than this about themselves at once.
+const MOST_STATEMENTS: usize = 24;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Statement {
+    pub id: Id,
+    pub message: Id,
+    pub thread: Id,
+    pub at: Millis,
+    /// Its bytes in the message.
+    pub range: Range<usize>,
+    /// Masked, and on one line.
+    pub text: String,
+    /// The assistant's words that it answers, if it makes no sense alone.
+    pub question: Option<String>,
+    /// The earlier message of the user's that it takes its subject from, or that it corrects.
+    pub continues: Option<Id>,
+    /// The reader's chances that it is worth keeping, and that it will matter for years.
+    pub worth: f32,
+    pub lasting: f32,
+    /// It says how the user wants to be answered.
+    pub instructs: bool,
+    /// It changes, ends or corrects something.
+    pub changes: bool,
+    pub areas: Areas,
+    /// A model wrote `text`, and `range` has the user's words that it came from.
+    #[serde(skip)]
+    pub by_model: bool,
+    #[serde(skip)]
+    pub(super) gist: OnceCell<Gist>,
+}
+
+impl Statement {
+    pub fn overlaps(&self, range: &Range<usize>) -> bool {
+        overlaps(&self.range, range)
+    }
+}
+
+pub(super) fn overlaps(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+/// Words that the user asked to have forgotten.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Withdrawn {
+    pub message: Id,
+    pub range: Range<usize>,
+}
+
+impl Withdrawn {
+    /// The id that they have, or would have, as a statement.
+    pub fn id(&self) -> Id {
+        Id::of(&[b"statement", &self.message.0, &(self.range.start as u64).to_le_bytes()])
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Annotation {
+    pub message: Id,
+    pub thread: Id,
+    pub at: Millis,
+    /// The user's message that began its turn, and the one that began the turn before.
+    pub turn: Id,
+    pub turn_before: Option<Id>,
+    /// How many erasures it and the message before it had had when it was read.
+    pub erasures: usize,
+    /// Its turn is part of a game, or is text that the user handed over to be worked on.
+    pub is_pretence: bool,
+    /// So is the next turn.
+    pub pretence_goes_on: bool,
+    /// The areas that its turn is about.
+    pub areas: Areas,
+    /// A hash of the `name` that a group chat gave its speaker.
+    pub speaker: Option<Id>,
+    /// The clauses that are not the user's own, or not meant in earnest.
+    pub foreign: Vec<Range<usize>>,
+    pub statements: Vec<Statement>,
+    /// The clauses that ask to forget, and what they were taken to mean.
+    pub requests: Vec<Range<usize>>,
+    pub withdraws: Vec<Withdrawn>,
+}
+
+/// A stored message with what is needed to read it.
+pub struct Arrived<'a> {
+    pub said: Said<'a>,
+    pub thread: Id,
+    pub speaker: Option<&'a str>,
+    /// The message before it, unless it opens a chat.
+    pub before: Option<&'a Annotation>,
+    /// The words of that message, if it is the assistant's.
+    pub answers: Option<&'a str>,
+    /// The system prompt makes the whole thread role-play or work on text.
+    pub in_pretence: bool,
+    /// Finds what to mask in a text.
+    pub secrets: &'a dyn Fn(&str) -> Vec<Span>,
+}
+
+impl Annotation {
+    pub fn of(reader: &Reader, arrived: &Arrived) -> Annotation {
+        let Arrived { said, thread, before, .. } = *arrived;
+        let mut annotation =
+            Annotation { message: said.id, thread, at: said.at, turn: said.id, ..Annotation::default() };
+        if said.role != Role::User {
+            let Some(before) = before else { return annotation };
+            let Annotation { turn, turn_before, is_pretence, pretence_goes_on, areas, .. } = *before;
+            return Annotation { turn, turn_before, is_pretence, pretence_goes_on, areas, ..annotation };
+        }
+        let reading = Reading::of(reader, said.text, arrived.answers.map_or(Context::None, Context::After));
+        let goes_on =
+            before.is_some_and(|before| before.pretence_goes_on && said.at - before.at < PRETENCE_LAPSES);
+        annotation.turn_before = before.map(|before| before.turn);
+        annotation.speaker = arrived.speaker.map(|name| Id::of(&[name.as_bytes()]));
+        annotation.is_pretence =
+            arrived.in_pretence || (goes_on && reading.most(|clause| clause.ends_mode) <= YES);
+        annotation.pretence_goes_on = annotation.is_pretence || reading.starts_pretence();
+        annotation.areas = reading.areas();
+        if !annotation.is_pretence {
+            annotation.take_clauses(reader, arrived, &reading);
+        }
+        annotation
+    }
+
+    fn take_clauses(&mut self, reader: &Reader, arrived: &Arrived, reading: &Reading) {
+        let text = arrived.said.text;
+        let secrets = OnceCell::new();
+        // What a pronoun stands for is as sensitive as the words that named it.
+        let mut areas_before = arrived.before.map(|before| before.areas).unwrap_or_default();
+        let mut has_begun_pretence = false;
+        for (nth, clause) in reading.clauses.iter().enumerate() {
+            let leans_back =
+                PRONOUNS.opens(FILLERS.skip(&text::fold(text::lead(&text[clause.range.clone()], 40))));
+            let areas = if leans_back { Areas::of(clause).with(areas_before) } else { Areas::of(clause) };
+            areas_before = areas;
+            let is_request = clause.forget.max(clause.off_record) > YES;
+            if is_request {
+                self.requests.push(clause.range.clone());
+            }
+            if clause.not_own > YES || is_request || has_begun_pretence {
+                self.foreign.push(clause.range.clone());
+                continue;
+            }
+            has_begun_pretence = clause.starts_mode > YES;
+            let instructs = (clause.instruction > YES && clause.limited <= YES) || clause.lifts > YES;
+            // "Just kidding" is no statement by itself, but must go wherever the one before it goes.
+            let takes_back = clause.changes > YES && text.len() <= SHORT_ANSWER_BYTES && clause.keep <= YES;
+            let is_limited = clause.instruction > YES && !instructs;
+            let is_kept =
+                (clause.keep > YES || instructs || takes_back) && !is_limited && !has_begun_pretence;
+            let is_lone_word =
+                || arrived.answers.is_none() && text::words(&text[clause.range.clone()]).len() < 2;
+            if !is_kept || is_lone_word() || self.statements.len() == MOST_STATEMENTS {
+                continue;
+            }
+            let secrets = secrets.get_or_init(|| (arrived.secrets)(text));
+            let Some(words) = quoted(text, clause.range.clone(), secrets) else { continue };
+            let is_short_change = clause.changes > YES && text.len() <= SHORT_ANSWER_BYTES;
+            self.statements.push(Statement {
+                id: Withdrawn { message: self.message, range: clause.range.clone() }.id(),
+                message: self.message,
+                thread: self.thread,
+                at: self.at,
+                range: clause.range.clone(),
+                text: words,
+                question: question(reader, arrived, clause).filter(|_| nth == 0 && !instructs),
+                continues: self.turn_before.filter(|_| (leans_back && nth == 0) || is_short_change),
+                worth: if takes_back { 0.0 } else { clause.keep.max(clause.instruction) },
+                lasting: clause.lasting,
+                instructs,
+                changes: clause.changes.max(clause.lifts) > YES,
+                areas,
+                by_model: false,
+                gist: OnceCell::new(),
+            });
+            self.areas = self.areas.with(areas);
+        }
+        if reading.most(|clause| clause.off_record) > YES {
+            let said = reading.clauses.iter().filter(|clause| !self.requests.contains(&clause.range));
+            self.withdraws
+                .extend(said.map(|clause| Withdrawn { message: self.message, range: clause.range.clone() }));
+        }
+    }
+}
+
+/// Some of a message as a statement quotes it, unless `forget` has struck it out.
+fn quoted(message: &str, range: Range<usize>, secrets: &[Span]) -> Option<String> {
+    let within = secrets.iter().filter(|span| span.start < range.end && range.start < span.end);
+    let shifted = |span: &Span| {
+        Span::new(span.kind, span.start.saturating_sub(range.start)..span.end.min(range.end) - range.start)
+    };
+    let masked = privacy::masked(&message[range.clone()], &within.map(shifted).collect::<Vec<_>>());
+    let words = masked.trim_matches(|c: char| c.is_whitespace() || ",，、;；".contains(c));
+    (words.contains(char::is_alphanumeric) && !words.contains("****"))
+        .then(|| text::clip(words, STATEMENT_CHARS).into_owned())
+}
+
+/// The end of the assistant's message, if a short clause is worth keeping only as an answer to it.
+fn question(reader: &Reader, arrived: &Arrived, clause: &Clause) -> Option<String> {
+    let (asked, words) = (arrived.answers?.trim(), &arrived.said.text[clause.range.clone()]);
+    let is_question = asked.ends_with(['?', '？']);
+    let is_bare = is_question && text::words(words).len() <= 4;
+    let needs_it = || Reading::of(reader, words, Context::None).most(|alone| alone.keep) <= YES;
+    if words.len() > SHORT_ANSWER_BYTES || clause.keep <= YES || !(is_bare || needs_it()) {
+        return None;
+    }
+    // A choice such as "the first one" needs the options, and so more than the last sentence.
+    let last = text::sentences(asked).pop().filter(|_| is_question);
+    let start = last.map_or(asked.len() - text::tail(asked, QUESTION_CHARS).len(), |sentence| sentence.start);
+    quoted(asked, start..asked.len(), &(arrived.secrets)(asked))
+        .map(|words| text::clip(&words, QUESTION_CHARS).into_owned())
+}

@@ -1,0 +1,92 @@
+//! The annotations of a vault's messages. They are a cache, kept for each partition of the log.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::annotation::{Annotation, Statement, Withdrawn};
+use crate::base::Id;
+
+/// How far a partition has been read.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    /// The partition's revision when it was read.
+    pub revision: u32,
+    /// How many of its messages have been read, and how many the copy in the store has.
+    pub read: usize,
+    pub saved: usize,
+}
+
+impl Progress {
+    /// Whether so many messages would have to be read again that it pays to store their annotations.
+    pub fn is_worth_saving(&self) -> bool {
+        self.read >= self.saved + 16
+    }
+}
+
+#[derive(Default)]
+pub struct Annotations {
+    pub progress: Vec<Progress>,
+    by_message: IndexMap<Id, Annotation, FxBuildHasher>,
+    /// Each statement's place in `by_message`, and its place there.
+    by_statement: IndexMap<Id, (usize, usize), FxBuildHasher>,
+    /// For a message with withdrawn words, the messages that asked for that.
+    withdrawn_by: FxHashMap<Id, Vec<Id>>,
+    /// Each thread's first speaker, and whether it has had others.
+    speakers: FxHashMap<Id, (Option<Id>, bool)>,
+}
+
+impl Annotations {
+    pub fn insert(&mut self, annotation: Annotation) {
+        for withdrawn in &annotation.withdraws {
+            self.withdrawn_by.entry(withdrawn.message).or_default().push(annotation.message);
+        }
+        if annotation.turn == annotation.message {
+            let (first, is_group) =
+                self.speakers.entry(annotation.thread).or_insert((annotation.speaker, false));
+            *is_group |= *first != annotation.speaker;
+        }
+        let (place, _) = self.by_message.insert_full(annotation.message, annotation);
+        let statements = self.by_message[place].statements.iter().enumerate();
+        self.by_statement.extend(statements.map(|(nth, statement)| (statement.id, (place, nth))));
+    }
+
+    /// Empties the cache, and gives what it held.
+    pub fn take(&mut self) -> FxHashMap<Id, Annotation> {
+        std::mem::take(self).by_message.into_iter().collect()
+    }
+
+    pub fn get(&self, message: Id) -> Option<&Annotation> {
+        self.by_message.get(&message)
+    }
+
+    pub(super) fn statement(&self, id: Id) -> Option<&Statement> {
+        self.by_statement.get(&id).and_then(|&(place, nth)| self.by_message[place].statements.get(nth))
+    }
+
+    /// In the order in which they were stored.
+    pub(super) fn statements(&self) -> impl DoubleEndedIterator<Item = &Statement> {
+        self.by_statement.values().filter_map(|&(place, nth)| self.by_message[place].statements.get(nth))
+    }
+
+    pub(super) fn has_withdrawals(&self) -> bool {
+        !self.withdrawn_by.is_empty()
+    }
+
+    /// The withdrawn words of a message, each with the message that asked for that.
+    pub(super) fn withdrawn_from(&self, message: Id) -> impl Iterator<Item = (Id, &Withdrawn)> {
+        let requests = self.withdrawn_by.get(&message).into_iter().flatten().filter_map(|&id| self.get(id));
+        let all = requests
+            .flat_map(|request| request.withdraws.iter().map(|withdrawn| (request.message, withdrawn)));
+        all.filter(move |(_, withdrawn)| withdrawn.message == message)
+    }
+
+    pub(super) fn messages_with_withdrawals(&self) -> impl Iterator<Item = Id> {
+        self.withdrawn_by.keys().copied()
+    }
+
+    /// Whether a message is from one of several named speakers, any of whom may be the vault's owner.
+    pub(super) fn is_from_a_group(&self, annotation: &Annotation) -> bool {
+        annotation.speaker.is_some()
+            && self.speakers.get(&annotation.thread).is_some_and(|(_, is_group)| *is_group)
+    }
+}

@@ -1,0 +1,148 @@
+//! A message of the user's as the reader judges it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::language::lists::lists;
+use crate::language::phrases::Phrases;
+use crate::language::reader::{Area, Clause, Context, Reader};
+use crate::language::text;
+
+lists!("phrases.txt" as Phrases: FIRST_PERSON);
+
+/// The reader's chances are calibrated so that this means yes.
+pub(super) const YES: f32 = 0.5;
+/// Words are held back on less evidence than it takes to release them, since a leak costs more than a miss.
+const SENSITIVE: f32 = 0.4;
+/// A message with more stretches of prose than this is a document.
+const MOST_STRETCHES: usize = 6;
+
+/// A set of sensitive areas of life.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Areas(u8);
+
+impl Areas {
+    /// For words that the user marked as sensitive, and that belong to no area.
+    pub const UNNAMED: Areas = Areas(1 << 7);
+
+    fn whose(chances: &[f32; 6], least: f32) -> Areas {
+        Areas(
+            Area::ALL
+                .into_iter()
+                .filter(|&area| chances[area as usize] > least)
+                .map(|area| 1 << area as u8)
+                .sum(),
+        )
+    }
+
+    pub fn of(clause: &Clause) -> Areas {
+        let most = clause.areas.into_iter().fold(0.0, f32::max);
+        if clause.sensitive() > SENSITIVE {
+            Areas::whose(&clause.areas, most / 2.0)
+        } else {
+            Areas::default()
+        }
+    }
+
+    pub const HEALTH: Areas = Areas(1 << Area::Health as u8);
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn meets(self, other: Areas) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn with(self, other: Areas) -> Areas {
+        Areas(self.0 | other.0)
+    }
+}
+
+/// What a message wants from memory. Each number is a chance.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Intent {
+    /// It needs what was said in earlier chats.
+    pub past: f32,
+    /// It needs every instance of something from the past.
+    pub all_instances: f32,
+    /// It asks for advice or writing that should fit the user's life.
+    pub personal: f32,
+    areas: [f32; 6],
+}
+
+impl Intent {
+    /// A question of general knowledge is about no area of the user's life, whatever its subject.
+    pub fn of(reader: &Reader, message: &str) -> Intent {
+        let reading = Reading::of(reader, message, Context::None);
+        let is_about_the_user = FIRST_PERSON.within(&text::fold(message))
+            || reading.most(|clause| clause.keep.max(clause.past).max(clause.personal)) > YES / 2.0;
+        let area = |area| if is_about_the_user { reading.most(|clause| clause.area(area)) } else { 0.0 };
+        Intent {
+            past: reading.most(|clause| clause.past),
+            all_instances: reading.most(|clause| clause.all_instances),
+            personal: reading.most(|clause| clause.personal),
+            areas: Area::ALL.map(area),
+        }
+    }
+
+    /// The same, for a search that is to find whatever bears on the message.
+    pub fn about_everything(self) -> Intent {
+        Intent { past: 1.0, ..self }
+    }
+
+    /// The areas that it is about.
+    pub fn areas(&self) -> Areas {
+        Areas::whose(&self.areas, SENSITIVE)
+    }
+
+    /// The areas that it may be about. Body and mind count for each other, as medicines do.
+    pub fn possible_areas(&self) -> Areas {
+        let medical = Areas(1 << Area::Health as u8 | 1 << Area::Mind as u8);
+        let possible = Areas::whose(&self.areas, SENSITIVE / 3.0);
+        if self.areas().meets(medical) { possible.with(medical) } else { possible }
+    }
+
+    /// The same for a follow-up, which is still about whatever the message before it was about.
+    pub fn following(mut self, before: &Intent) -> Intent {
+        self.areas.iter_mut().zip(before.areas).for_each(|(own, before)| *own = own.max(before));
+        self
+    }
+}
+
+/// The clauses of a message's own prose. Code, quotations and an app's wrappers are not read.
+#[derive(Default)]
+pub struct Reading {
+    pub clauses: Vec<Clause>,
+}
+
+impl Reading {
+    pub fn of(reader: &Reader, message: &str, context: Context) -> Reading {
+        let mut clauses = vec![];
+        for prose in text::own_prose(message).into_iter().take(MOST_STRETCHES) {
+            clauses.extend(reader.read(&message[prose.clone()], context).into_iter().map(|clause| Clause {
+                range: prose.start + clause.range.start..prose.start + clause.range.end,
+                ..clause
+            }));
+        }
+        Reading { clauses }
+    }
+
+    /// The highest that any clause scores.
+    pub fn most(&self, chance: impl Fn(&Clause) -> f32) -> f32 {
+        self.clauses.iter().map(chance).fold(0.0, f32::max)
+    }
+
+    pub fn areas(&self) -> Areas {
+        self.clauses.iter().map(Areas::of).fold(Areas::default(), Areas::with)
+    }
+
+    /// Whether it sets a role or gives standing orders.
+    pub fn instructs(&self) -> bool {
+        self.most(|clause| clause.instruction.max(clause.starts_mode)) > YES
+    }
+
+    /// Whether what the user sends from here on is role-play, or text to work on.
+    pub fn starts_pretence(&self) -> bool {
+        self.most(|clause| clause.starts_mode) > YES
+    }
+}

@@ -1,0 +1,232 @@
+//! Statements as they stand now, given edits, withdrawals and what has become of their messages.
+
+use std::ops::{Deref, Range};
+
+use super::annotation::{Annotation, Statement, Withdrawn, overlaps};
+use super::annotations::Annotations;
+use super::edits::{Edit, Edits};
+use super::reading::Areas;
+use crate::base::Id;
+
+/// What statements need to know of the rest of the vault.
+pub trait Lookup {
+    /// False for what was edited away, rolled back or forgotten.
+    fn stands(&self, id: Id) -> bool;
+    fn scope_of(&self, thread: Id) -> Option<&str>;
+    /// The bytes of a message that repeat withdrawn words.
+    fn withdrawn(&self, message: Id) -> Vec<Range<usize>>;
+    /// False for a chat that the user told its provider not to remember.
+    fn teaches(&self, thread: Id) -> bool;
+}
+
+#[derive(Clone, Copy)]
+pub struct Statements<'a> {
+    pub annotations: &'a Annotations,
+    pub edits: &'a Edits,
+    pub vault: &'a dyn Lookup,
+}
+
+/// A statement with its edits applied.
+#[derive(Clone, Copy)]
+pub struct Current<'a> {
+    statement: &'a Statement,
+    pub text: &'a str,
+    pub areas: Areas,
+    pub is_corrected: bool,
+    pub is_withdrawn: bool,
+    /// A model found that a later message ended it.
+    pub is_retracted: bool,
+    /// The day that it speaks of, if a model has given one.
+    pub day: Option<&'a str>,
+}
+
+impl<'a> Deref for Current<'a> {
+    type Target = Statement;
+
+    fn deref(&self) -> &Statement {
+        self.statement
+    }
+}
+
+impl Current<'_> {
+    /// What text that is derived from it must list as its sources.
+    pub fn sources(&self) -> [Id; 3] {
+        [self.id, self.message, self.thread]
+    }
+}
+
+impl<'a> Statements<'a> {
+    /// The edits of a statement that have not been rolled back, newest first.
+    pub(super) fn edits_of(self, id: Id) -> impl Iterator<Item = &'a Edit> {
+        self.edits.of(id).filter(move |(trace, _)| self.vault.stands(*trace)).map(|(_, edit)| edit)
+    }
+
+    fn withdrawn_by_hand(self, id: Id) -> Option<bool> {
+        self.edits_of(id)
+            .find_map(|edit| if let Edit::Withdraw(withdrawn) = edit { Some(*withdrawn) } else { None })
+    }
+
+    /// The words of a message that the user asked to have forgotten, and has not restored.
+    pub fn withdrawn_from(self, message: Id) -> impl Iterator<Item = &'a Withdrawn> {
+        let asked =
+            self.annotations.withdrawn_from(message).filter(move |(request, _)| self.vault.stands(*request));
+        asked
+            .map(|(_, withdrawn)| withdrawn)
+            .filter(move |withdrawn| self.withdrawn_by_hand(withdrawn.id()) != Some(false))
+    }
+
+    fn is_withdrawn(self, message: Id, range: &Range<usize>) -> bool {
+        self.withdrawn_from(message).any(|withdrawn| overlaps(&withdrawn.range, range))
+            || self.vault.withdrawn(message).iter().any(|echo| overlaps(echo, range))
+    }
+
+    /// All such words, in no order.
+    pub fn withdrawals(self) -> impl Iterator<Item = &'a Withdrawn> {
+        let messages =
+            self.annotations.messages_with_withdrawals().filter(move |&message| self.vault.stands(message));
+        messages.flat_map(move |message| self.withdrawn_from(message))
+    }
+
+    /// Whether a message's words are the user's own, in a chat that may teach.
+    fn teaches(self, annotation: &Annotation) -> bool {
+        !annotation.is_pretence
+            && self.vault.teaches(annotation.thread)
+            && !self.annotations.is_from_a_group(annotation)
+    }
+
+    fn current(self, statement: &'a Statement) -> Option<Current<'a>> {
+        let stands = self.vault.stands(statement.message) && self.vault.stands(statement.id);
+        if !stands || !self.teaches(self.annotations.get(statement.message)?) {
+            return None;
+        }
+        let mut edits = self.edits_of(statement.id);
+        let corrected =
+            edits.find_map(|edit| if let Edit::Correct(text) = edit { Some(text.as_str()) } else { None });
+        let mut edits = self.edits_of(statement.id);
+        let areas = match edits.find_map(|edit| if let Edit::Sensitive(is) = edit { Some(*is) } else { None })
+        {
+            Some(false) => Areas::default(),
+            Some(true) if statement.areas.is_empty() => Areas::UNNAMED,
+            _ => statement.areas,
+        };
+        let retraction = self.edits_of(statement.id).find_map(|edit| match edit {
+            Edit::Retract { by } if self.vault.stands(*by) => Some(true),
+            Edit::Withdraw(false) => Some(false),
+            _ => None,
+        });
+        let asked = || self.is_withdrawn(statement.message, &statement.range);
+        Some(Current {
+            statement,
+            text: corrected.unwrap_or(&statement.text),
+            areas,
+            is_corrected: corrected.is_some(),
+            is_withdrawn: self.withdrawn_by_hand(statement.id).unwrap_or_else(asked),
+            is_retracted: retraction.unwrap_or(false),
+            day: self.edits_of(statement.id).find_map(|edit| match edit {
+                Edit::Date(day) => Some(day.as_str()),
+                _ => None,
+            }),
+        })
+    }
+
+    /// A statement that stands, withdrawn or not.
+    pub fn get(self, id: Id) -> Option<Current<'a>> {
+        self.current(self.stored(id)?)
+    }
+
+    fn stored(self, id: Id) -> Option<&'a Statement> {
+        let written = || self.edits.written.get(&id).filter(|(_, trace, _)| self.vault.stands(*trace));
+        self.annotations.statement(id).or_else(|| written().map(|(.., (statement, _))| statement))
+    }
+
+    /// What a model had before it when it wrote a statement.
+    pub fn drawn_on(self, id: Id) -> impl Iterator<Item = Id> {
+        self.edits.written.get(&id).into_iter().flat_map(|(.., (_, sources))| sources.iter().copied())
+    }
+
+    /// Where a statement's words are, or those of any withdrawal with this id.
+    pub fn locate(self, id: Id) -> Option<Withdrawn> {
+        let said = self.stored(id).filter(|statement| self.vault.stands(statement.message));
+        let said =
+            said.map(|statement| Withdrawn { message: statement.message, range: statement.range.clone() });
+        said.or_else(|| self.withdrawals().find(|words| words.id() == id).cloned())
+    }
+
+    /// Every statement that stands, withdrawn or not: the user's in the order in which they were stored, then a model's.
+    pub fn all(self) -> impl DoubleEndedIterator<Item = Current<'a>> {
+        let written = self.edits.written.keys().filter_map(move |&id| self.stored(id));
+        let all = self.annotations.statements().chain(written.filter(|statement| statement.by_model));
+        all.filter_map(move |statement| self.current(statement))
+    }
+
+    /// The statements that a scope's threads may be given, oldest first.
+    pub fn in_scope(self, scope: Option<&str>) -> Vec<Current<'a>> {
+        let mut all: Vec<Current> = self
+            .all()
+            .filter(|current| !current.is_withdrawn && !current.is_retracted)
+            .filter(|current| self.vault.scope_of(current.thread) == scope)
+            .collect();
+        all.sort_by_key(|current| current.at);
+        all
+    }
+
+    /// The statements of one message that are not withdrawn.
+    pub fn of_message(self, message: Id) -> impl Iterator<Item = Current<'a>> {
+        let all = self.annotations.get(message).into_iter().flat_map(|annotation| &annotation.statements);
+        all.filter_map(move |statement| self.current(statement)).filter(|current| !current.is_withdrawn)
+    }
+
+    /// Whether these bytes of a message may teach: they are the user's own, meant in earnest, and not
+    /// withdrawn, corrected or retracted. A message that has not been read yet is given the benefit of the doubt.
+    pub fn is_earnest(self, message: Id, range: &Range<usize>) -> bool {
+        let Some(annotation) = self.annotations.get(message) else { return true };
+        let is_edited = |statement: &'a Statement| {
+            overlaps(&statement.range, range)
+                && self
+                    .current(statement)
+                    .is_some_and(|now| now.is_corrected || now.is_withdrawn || now.is_retracted)
+        };
+        self.teaches(annotation)
+            && !annotation.foreign.iter().any(|foreign| overlaps(foreign, range))
+            && !self.is_withdrawn(message, range)
+            && !annotation.statements.iter().any(is_edited)
+    }
+
+    /// Whether a message must not be quoted or recalled, because its turn holds words that were withdrawn or
+    /// corrected, or asked for that. The turn's other statements still stand.
+    pub fn is_muted(self, message: Id) -> bool {
+        if !self.annotations.has_withdrawals() && self.edits.is_empty() {
+            return false;
+        }
+        let Some(turn) = self.annotations.get(message).and_then(|own| self.annotations.get(own.turn)) else {
+            return false;
+        };
+        let is_in_force = |asked: &Withdrawn| self.withdrawn_by_hand(asked.id()) != Some(false);
+        let edited = turn.statements.iter().filter_map(|statement| self.current(statement));
+        self.withdrawn_from(turn.message).next().is_some()
+            || turn.withdraws.iter().any(is_in_force)
+            || edited.into_iter().any(|current| current.is_corrected || current.is_withdrawn)
+    }
+
+    /// The sensitive areas of a message's turn, with the user's own marks applied.
+    pub fn areas_of(self, message: Id) -> Option<Areas> {
+        let turn = self.annotations.get(message)?.turn;
+        let (read, statements) = (self.annotations.get(turn)?.areas, || self.of_message(turn));
+        let is_cleared =
+            statements().any(|current| current.areas.is_empty() && !current.statement.areas.is_empty());
+        Some(
+            statements()
+                .map(|current| current.areas)
+                .fold(if is_cleared { Areas::default() } else { read }, Areas::with),
+        )
+    }
+
+    /// Whether a message's turn is no evidence about the user: a game, text to work on, or a chat that may not teach.
+    pub fn is_fiction(self, message: Id) -> bool {
+        let turn = self.annotations.get(message).and_then(|own| self.annotations.get(own.turn));
+        turn.is_some_and(|turn| {
+            let is_all_foreign = turn.statements.is_empty() && turn.foreign.len() > turn.requests.len();
+            turn.pretence_goes_on || is_all_foreign || !self.vault.teaches(turn.thread)
+        })
+    }
+}

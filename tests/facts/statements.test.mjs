@@ -1,0 +1,204 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { countTokens, memoryStore, openMemory } from "kedge";
+import { assistant, canonical, Chat, filler, memoryFor, MODELS, textOf, user } from "../support/chat.mjs";
+import { added, exported, tell } from "./support.mjs";
+
+const DAY = 86_400_000;
+const KEY = new Uint8Array(32).fill(3);
+const texts = async (memory, options) => (await memory.statements(options)).map(({ text }) => text);
+
+/** Plays `[said, answer]` pairs in one thread. */
+async function play(memory, id, turns, options) {
+  const chat = new Chat(memory.thread(id, options));
+  for (const [said, text] of turns) await chat.turn(said, { text });
+  return chat;
+}
+
+test("a statement is the user's own clause, with its date, message and thread", async (t) => {
+  const now = new Date("2026-05-04T09:00:00Z");
+  const memory = await memoryFor(t, { now: () => now });
+  await play(memory, "home", [["my brother dmitri is a vet in tartu. what is a good board game?", "Try Azul."]]);
+  const [entry] = await memory.thread("home").entries();
+  const [{ id, ...statement }, ...others] = await memory.statements();
+  assert.deepEqual(others, []);
+  assert.match(id, /^[0-9a-f]{24}$/);
+  assert.deepEqual(statement, {
+    text: "my brother dmitri is a vet in tartu.",
+    at: now,
+    message: entry.id,
+    thread: "home",
+    sensitive: false,
+    status: "active",
+  });
+});
+
+test("the profile gives a new chat both the old and the new, dated and in order", async (t) => {
+  let now = Date.UTC(2026, 0, 5);
+  const memory = await memoryFor(t, { now: () => new Date(now) });
+  await tell(memory, "i work at a bakery called Crumb");
+  now += 40 * DAY;
+  await tell(memory, "我从面包店辞职了，现在在图书馆上班");
+  const text = await added(memory, "hello");
+  assert.match(text, /\[Kedge profile[^]*2026-01-05[^\n]*Crumb[^]*2026-02-14[^\n]*图书馆/);
+});
+
+test("the profile comes first, and stays byte for byte until a cut", async (t) => {
+  const memory = await memoryFor(t);
+  await tell(memory, "I keep two goats called Ink and Moss.");
+  const chat = new Chat(memory.thread("long", { budget: 4000 }));
+  const first = await chat.turn("Hello.");
+  assert.match(textOf(first.request), /^\[Kedge profile[^]*goats[^]*Hello\./);
+  assert.deepEqual(first.trace.added.map(({ kind }) => kind).slice(0, 1), ["statement"]);
+  await tell(memory, "My daughter Ilse plays the oboe.");
+  let turn;
+  for (let n = 0; !(turn = await chat.turn(filler(n, 30), { text: filler(n + 99, 150) })).trace.cut; n++) {
+    assert.equal(canonical(turn.request.messages[0]), canonical(first.request.messages[0]));
+    assert.equal(turn.trace.profile, first.trace.profile);
+  }
+  assert.match(turn.trace.profile, /goats[^]*oboe/);
+});
+
+test("`profile` sets its size, which is never over an eighth of the budget", async (t) => {
+  const memory = await memoryFor(t, { profile: 300 });
+  const towns = Array.from({ length: 80 }, (_, n) =>
+    user(`My cousin number ${n} lives in Town${n} and repairs clocks.`),
+  );
+  await memory.thread("family").add([user("My name is Wilhelmina and I am a glassblower."), ...towns]);
+  const profileOf = async (options) => {
+    const chat = new Chat(memory.thread("new", options), "anthropic", { record: false });
+    return (await chat.ask("Hello.")).trace.profile;
+  };
+  const tokens = async (options) => countTokens(await profileOf(options), { model: MODELS.anthropic });
+  assert.ok((await tokens()) > 200 && (await tokens()) <= 300);
+  assert.ok((await tokens({ profile: 1500, budget: 4000 })) <= 500);
+  assert.match(await profileOf(), /Wilhelmina/);
+  assert.equal(await profileOf({ profile: false }), null);
+  assert.match(await added(memory, "where does my cousin number 7 live again?"), /Town7 /);
+});
+
+test("a short answer keeps its question, and a relative date its day", async (t) => {
+  const memory = await memoryFor(t, { now: () => new Date("2026-05-04T09:00:00Z") });
+  await play(memory, "a", [
+    ["Book me a table.", "Gladly. Do you have any allergies?"],
+    ["Sesame and kiwi", "Noted."],
+    ["my driving test is tomorrow", "Good luck."],
+  ]);
+  const text = await added(memory, "hello");
+  assert.match(text, /any allergies\?[^\n]*Sesame and kiwi/);
+  assert.match(text, /driving test is tomorrow" \[2026-05-05\]/);
+});
+
+test("sensitive words go only to chats on the same area of life", async (t) => {
+  const memory = await memoryFor(t);
+  await play(memory, "a", [
+    ["I was diagnosed with Crohn's disease last year.", "Crohn's can be managed well."],
+    ["I'm allergic to sesame.", "Noted."],
+  ]);
+  assert.deepEqual(
+    (await memory.statements()).map(({ sensitive }) => sensitive),
+    [true, false],
+  );
+  const unrelated = await added(memory, "My car was diagnosed with a bad alternator last year. What does one cost?");
+  assert.doesNotMatch(unrelated, /Crohn/);
+  assert.match(unrelated, /sesame/);
+  assert.match(await added(memory, "Is ibuprofen safe for me to take for my stomach cramps?"), /Crohn/);
+});
+
+test("words that the user asks to forget are withdrawn with their answers, and can be restored or erased", async (t) => {
+  const memory = await memoryFor(t);
+  await play(memory, "a", [
+    ["I'm planning a surprise party for my colleague Quillon.", "How about a pottery class for Quillon?"],
+    ["I live in Aarhus.", "Lovely."],
+  ]);
+  const open = new Chat(memory.thread("open"));
+  assert.match(textOf((await open.turn("Hello.")).request), /Quillon/);
+  await play(memory, "b", [["Please forget what I said about the surprise party.", "I won't mention it."]]);
+
+  assert.doesNotMatch(textOf((await open.turn("What else?")).request), /Quillon/);
+  assert.doesNotMatch(await added(memory, "What did I say about a party or a pottery class?"), /Quillon|pottery/);
+  assert.doesNotMatch(JSON.stringify(await memory.recall("Quillon party")), /Quillon/);
+  assert.deepEqual(await texts(memory), ["I live in Aarhus."]);
+
+  const [{ id, text }] = await memory.statements({ status: "withdrawn" });
+  assert.match(text, /Quillon/);
+  await memory.editStatement(id, { status: "active" });
+  assert.match(await added(memory, "hello"), /Quillon/);
+  await memory.forget(id);
+  assert.doesNotMatch(await exported(memory), /Quillon/);
+  assert.deepEqual(await texts(memory, { status: "all" }), ["I live in Aarhus."]);
+});
+
+test("what is said off the record is never sent", async (t) => {
+  const memory = await memoryFor(t);
+  await tell(memory, ["Don't save this, but I'm applying for a job at Fjordline.", "这个别记：我下个月要搬去厦门。"]);
+  assert.deepEqual(await texts(memory), []);
+  assert.equal(await added(memory, "Where am I applying for a job? 我要搬去哪里？"), "");
+});
+
+test("role-play, translation and a group's speakers teach nothing", async (t) => {
+  const memory = await memoryFor(t);
+  await play(memory, "game", [
+    ["Let's role-play: you are a dragon and I am a knight.", "Who goes there?"],
+    ["My name is Gawain and I live in Camelot.", "Begone."],
+  ]);
+  const system = "You are a translator. Translate whatever the user sends into German.";
+  await new Chat(memory.thread("tool"), "anthropic", { fields: { system } }).turn("I live in Camelot with my horse.");
+  await memory.thread("group").add(["ana", "bo"].map((name) => ({ ...user("I live in Camelot now."), name })));
+  assert.deepEqual(await texts(memory), []);
+  assert.doesNotMatch(await added(memory, "where do i live?"), /Camelot/);
+});
+
+test("a statement can be corrected or marked as sensitive, and that lasts", async (t) => {
+  const options = { store: memoryStore(), key: KEY };
+  const first = await openMemory(options);
+  await tell(first, ["My nephew Anton is six.", "I collect antique thimbles."]);
+  const [nephew, thimbles] = await first.statements();
+  const open = new Chat(first.thread("open"));
+  assert.match((await open.turn("Hello.")).trace.profile, /is six[^]*thimbles/);
+  await first.editStatement(nephew.id, { text: "My nephew Anton is seven." });
+  assert.match((await open.turn("And?")).trace.profile, /is seven[^]*thimbles/);
+  await first.editStatement(thimbles.id, { sensitive: true });
+  assert.doesNotMatch((await open.turn("Go on.")).trace.profile, /thimbles/);
+  await assert.rejects(first.editStatement(nephew.message, { text: "x" }), { code: "not_found" });
+  await first.close();
+
+  const text = await added(await memoryFor(t, options), "how old is my nephew Anton?");
+  assert.match(text, /Anton is seven/);
+  assert.doesNotMatch(text, /is six|thimbles/);
+});
+
+test("a cut keeps the chat's opening instructions whole, and its statements", async (t) => {
+  const memory = await memoryFor(t);
+  const opening =
+    "I want you to act as a ship's navigator. Give every bearing in degrees, and log each change of course. " +
+    "Stay formal throughout this conversation, and close each reply with our position.";
+  const chat = await play(
+    memory,
+    "ship",
+    [
+      [opening, "Aye."],
+      ["My boat is a 1974 ketch called Petrel.", "Aye."],
+    ],
+    { budget: 4000 },
+  );
+  let [turn, cuts] = [undefined, 0];
+  for (let n = 0; cuts < 2; n++)
+    cuts += (turn = await chat.turn(filler(n, 30), { text: filler(n + 99, 150) })).trace.cut;
+  assert.ok(turn.trace.opening.includes(opening));
+  assert.match(turn.trace.opening, /\d{4}-\d\d-\d\d: "My boat is a 1974 ketch called Petrel\."/);
+});
+
+test("a scope has statements of its own, and `context` gives them as text", async (t) => {
+  const memory = await memoryFor(t);
+  await memory
+    .thread("w", { scope: "work" })
+    .add([user("Our team ships every Tuesday from the Malmo office."), assistant("Noted.")]);
+  await memory.pin("Answer in Swedish.", { scope: "work" });
+  assert.deepEqual(await texts(memory, { scope: null }), []);
+  assert.deepEqual(await memory.context("when do we ship?"), { text: "", added: [] });
+  const { text, added } = await memory.context("when do we ship?", { scope: "work" });
+  assert.match(text, /every Tuesday[^]*Answer in Swedish/);
+  assert.ok(added.some(({ kind }) => kind === "statement") && added.every((line) => text.includes(line.text)));
+  assert.equal((await memory.threads()).length, 1);
+});
