@@ -22,8 +22,11 @@ const REENTRY_WAIT: Millis = 24 * 3_600_000;
 struct Unconfirmed {
     /// The former keys whose holders are still believed, since they cannot have heard of the rotation.
     trusted: BTreeSet<Id>,
-    /// The kinds of secret that it chose, which no other device can know.
+    /// The kinds of secret that it chose.
     chosen: BTreeSet<SecretKind>,
+    /// Those of them that have not gone out in a keyring, so that nobody has had cause to type them on another device.
+    #[serde(default)]
+    unsent: BTreeSet<SecretKind>,
     /// The code that it returned. No other device is told it yet, so it can outlast a removal that races with it.
     code: Option<Zeroizing<String>>,
 }
@@ -72,6 +75,11 @@ impl Access {
         Roster { locks, ..self.roster.clone() }
     }
 
+    /// Call this before the roster goes out: it may reach other devices even if no reply comes back.
+    pub fn note_sent(&mut self) {
+        self.unconfirmed.iter_mut().for_each(|rotation| rotation.unsent.clear());
+    }
+
     /// The recovery code, if one has been handed out.
     pub fn code(&self) -> Option<&Zeroizing<String>> {
         self.unconfirmed.as_ref().and_then(|rotation| rotation.code.as_ref()).or(self.roster.code.as_ref())
@@ -97,7 +105,7 @@ impl Access {
         if let Some(device) = change.remove {
             roster.removed.insert(device);
             *rotation = Unconfirmed::default();
-            roster.locks.expose_all_but(&rotation.chosen);
+            roster.locks.expose_all_but(&rotation.unsent);
         }
         for lock in change.locks {
             let locks = &mut roster.locks;
@@ -105,6 +113,7 @@ impl Access {
             locks.exposed.remove(&lock.kind());
             locks.changed = now.max(locks.changed.saturating_add(1));
             rotation.chosen.insert(lock.kind());
+            rotation.unsent.insert(lock.kind());
             locks.list.push(lock);
         }
         roster.codes.insert(Lock::of_code(&key.recovery_code())?);
@@ -170,9 +179,10 @@ impl Access {
         let Some(rotation) = &mut self.unconfirmed else { return };
         if theirs.changed > self.roster.locks.changed && (trusted || rotation.chosen.is_empty()) {
             rotation.chosen.clear();
+            rotation.unsent.clear();
             self.roster.locks = theirs;
             if !trusted {
-                self.roster.locks.expose_all_but(&rotation.chosen);
+                self.roster.locks.expose_all_but(&rotation.unsent);
             }
         }
     }
@@ -198,7 +208,7 @@ impl Access {
         if !theirs.removed.is_subset(&roster.removed) {
             // The device that they removed knows whatever this one had shared, and may have let others in.
             roster.end_codes(rotation.code.as_ref().map(|code| Lock::of_code(code)).transpose()?.as_ref());
-            roster.locks.expose_all_but(&rotation.chosen);
+            roster.locks.expose_all_but(&rotation.unsent);
             roster.members.retain(|mine| !trusted && theirs.members.iter().any(|other| other.id == mine.id));
             rotation.trusted.clear();
         }

@@ -77,6 +77,7 @@ impl Keys {
         if let Some(seed) = state.seed {
             access.enter(device_of(seed), now, &mut log.random);
         }
+        access.note_sent();
         let roster = access.published(paired);
         log.sealed.put_raw(VACANT, None);
         if key != self.key || access != *self.access() {

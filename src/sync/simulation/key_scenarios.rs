@@ -138,6 +138,26 @@ fn a_removed_device_gains_nothing_by_rotating_on_a_restored_worker() {
 }
 
 #[test]
+fn a_passphrase_that_reached_a_device_is_exposed_by_its_removal_although_a_restore_hid_that() {
+    let mut world = devices(3, &[]);
+    let backup = world.worker.backup();
+    world.rotate(1, true, &Value::Null).unwrap();
+    // The new keyring is stored, and the reply is lost.
+    let stored = world.keyrings.len();
+    world.advance(1, json!("pull"));
+    while world.keyrings.len() == stored {
+        let message = world.network.pop().unwrap();
+        world.deliver(message);
+    }
+    sync_all(&mut world, &[2]);
+    world.worker.restore(&backup);
+    revoke(&mut world, 0, 2);
+    sync_all(&mut world, &[0, 1, 0]);
+    let chosen = hex::encode(world.passphrases[1]);
+    assert!(!joins(&mut world, json!({ "key": chosen })));
+}
+
+#[test]
 fn a_vault_does_not_join_an_account_made_anew_with_a_passphrase_that_a_removed_device_knows() {
     let mut world = devices(2, &[]);
     revoke(&mut world, 0, 1);

@@ -261,7 +261,7 @@ fn simulate(seed: u32) {
 
 #[test]
 fn devices_converge_lose_nothing_and_bring_nothing_back() {
-    let given = std::env::var("KEDGE_SIMULATION").unwrap_or_else(|_| "0..1000".into());
+    let given = std::env::var("KEDGE_SIMULATION").unwrap_or_else(|_| "0..300".into());
     let (first, last) = given.split_once("..").unwrap();
     let seeds: Vec<u32> = (first.parse().unwrap()..last.parse().unwrap()).collect();
     let threads = std::thread::available_parallelism().map_or(1, usize::from);

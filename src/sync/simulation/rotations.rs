@@ -108,7 +108,12 @@ impl Run {
             world.call(*peer, "syncReset", Value::Null).unwrap();
             for passphrase in thief.passphrases.clone() {
                 world.call(*peer, "syncOffer", json!({ "key": hex::encode(passphrase) })).unwrap();
-                assert_eq!(world.sync(*peer), ["wrong_key"], "peer {peer} got back in");
+                assert_eq!(
+                    world.sync(*peer),
+                    ["wrong_key"],
+                    "peer {peer} got back in; restored: {}",
+                    self.restored
+                );
             }
             let text = thief.read(&world.keyrings, &world.batches) + &export(world, *peer);
             let more = if self.restored { &[][..] } else { later_unless_restored };
