@@ -6,6 +6,7 @@ import type { Driver } from "./driver.js";
 const STATUSES = [
   "active",
   "review",
+  "uncertain",
   "repeated",
   "replaced",
   "expired",

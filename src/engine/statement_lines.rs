@@ -53,6 +53,11 @@ pub fn quote(cx: &Context, statements: &[Current], why: Why, sent_to: Option<Id>
             && catalog.statements().of_message(statement.message).count() == 1
         {
             after += " (no longer current)";
+        } else if catalog.read_facts(cx.env.now, catalog.scope_of(statement.thread), |facts, view| {
+            facts.is_doubted(statement.message, &statement.range, view)
+        }) {
+            // The later statement may be too sensitive to go with it.
+            after += " (may have changed since)";
         }
         let speaker = match sent_to {
             Some(thread) if thread == statement.thread => ", earlier in this chat, the user said",

@@ -26,6 +26,8 @@ pub struct MemoryHost {
     pub fails_after: Cell<Option<usize>>,
     /// The store refuses its next write.
     pub write_fails: Cell<bool>,
+    /// The table and the reader, once a test lets them load.
+    pub models: Cell<Option<&'static Models>>,
 }
 
 impl MemoryHost {
@@ -70,7 +72,7 @@ impl Host for MemoryHost {
     }
 
     fn models(&self) -> Option<&'static Models> {
-        None
+        self.models.get()
     }
 
     fn tokenizer(&self) -> Option<ExactCount<'static>> {

@@ -1,5 +1,8 @@
 //! Which sentences of the user's own prose are meant as their own. Reported speech, text handed over to be
 //! worked on, and make-believe are not, and must never teach a fact or a rule.
+//!
+//! The reader judges this too, and in many more wordings. It loses track of a frame after a few sentences, though,
+//! so these patterns stay for the long texts that people hand over.
 
 use std::ops::Range;
 
@@ -15,8 +18,17 @@ pub fn own_words(text: &str) -> Vec<Range<usize>> {
     own_sentences(text).into_iter().map(|(range, _)| range).collect()
 }
 
+/// The same with the sentences that set up a game, since its orders are the user's own.
+pub fn own_orders(text: &str) -> Vec<Range<usize>> {
+    sentences(text, true).into_iter().map(|(range, _)| range).collect()
+}
+
 /// Each of [`own_words`] with its words, whose offsets count from the start of the sentence.
 pub fn own_sentences(text: &str) -> Vec<(Range<usize>, Vec<Word>)> {
+    sentences(text, false)
+}
+
+fn sentences(text: &str, with_games: bool) -> Vec<(Range<usize>, Vec<Word>)> {
     let mut own = Vec::new();
     for block in text::own_prose(text) {
         let place = |range: &Range<usize>| block.start + range.start..block.start + range.end;
@@ -31,7 +43,10 @@ pub fn own_sentences(text: &str) -> Vec<(Range<usize>, Vec<Word>)> {
             let reported = inside.find(|quote| is_reported(&all, sentence.start, quote));
             let end = reported.map_or(sentence.end, |quote| quote.start.max(sentence.start));
             let spoken = all.partition_point(|word| sentence.start + word.start < end);
-            let (kept, rest_is_foreign) = frame(&all[..spoken], has_quote);
+            let (kept, rest_is_foreign) = match before_pretence(&all[..spoken]).filter(|_| !with_games) {
+                Some(kept) => (kept, true),
+                None => frame(&all[..spoken], has_quote),
+            };
             if let Some(last) = all[..kept].last().filter(|last| last.end <= PARAGRAPH_BYTES) {
                 let range = sentence.start..sentence.start + last.end;
                 let mut words = all;
@@ -51,15 +66,17 @@ pub fn own_sentences(text: &str) -> Vec<(Range<usize>, Vec<Word>)> {
     own
 }
 
+/// How many of a sentence's words come before its make-believe, if it begins any.
+fn before_pretence(words: &[Word]) -> Option<usize> {
+    if PRETENCE_OPENING.starts(words) {
+        return Some(0);
+    }
+    let pretence = PRETENCE.find(words)?;
+    Some(words[..pretence.start].iter().rposition(|word| word.key == key(",")).unwrap_or(0))
+}
+
 /// How many of a sentence's words are the user's, and whether it hands the rest of the message over.
 fn frame(words: &[Word], has_quote: bool) -> (usize, bool) {
-    if PRETENCE_OPENING.starts(words) {
-        return (0, true);
-    }
-    if let Some(pretence) = PRETENCE.find(words) {
-        let clause = words[..pretence.start].iter().rposition(|word| word.key == key(","));
-        return (clause.unwrap_or(0), true);
-    }
     if let Some(colon) = words.iter().position(|word| word.key == key(":")) {
         let head = &words[..colon];
         if !PREFACE.within(head) && (WORK.within(head) || POINTER.within(head) || ATTRIBUTION.within(head)) {

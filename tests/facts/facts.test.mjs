@@ -23,7 +23,8 @@ test("a new employer is current, and the old one is history, marked so when reca
   const [hit] = await memory.recall("Northwind");
   assert.equal(hit.outdated, true);
   const block = await added(memory, "Where do I work? Is it Northwind?");
-  assert.match(block, /employer: Contoso/);
+  assert.match(block, /"I've moved to Contoso, that's where I work now\."/);
+  assert.doesNotMatch(block, /employer: /);
   for (const line of block.split("\n").filter((line) => line.includes("Northwind")))
     assert.match(line, /no longer current/);
 });
@@ -77,14 +78,29 @@ test("a value is shown and sent as typed", async (t) => {
 
 test("a fact in the window is not sent twice, and is withdrawn when it stops holding", async (t) => {
   const memory = await memoryFor(t);
+  await tell(memory, "From now on Heron means the billing rewrite.");
+  const chat = new Chat(memory.thread("work"));
+  assert.deepEqual(kinds((await chat.turn("When does Heron ship?")).trace, "fact"), [
+    '"Heron" means the billing rewrite',
+  ]);
+  assert.deepEqual(kinds((await chat.turn("And who leads Heron?")).trace, "fact"), []);
+  await tell(memory, "From now on Heron means the mobile app.");
+  const { trace } = await chat.turn("Is Heron late?");
+  assert.deepEqual(kinds(trace, "withdrawal"), ['"Heron" means the billing rewrite']);
+  assert.deepEqual(kinds(trace, "fact"), ['"Heron" means the mobile app']);
+});
+
+test("a fact is not sent beside the statement that holds it, and a later taste reaches an open chat", async (t) => {
+  const memory = await memoryFor(t);
   await tell(memory, "I love ramen and sushi.");
   const chat = new Chat(memory.thread("dinner"));
-  assert.equal(kinds((await chat.turn("Suggest a sushi restaurant.")).trace, "fact").length, 1);
-  assert.deepEqual(kinds((await chat.turn("And a ramen restaurant?")).trace, "fact"), []);
+  const first = await chat.turn("Suggest a sushi restaurant.");
+  assert.deepEqual([kinds(first.trace, "statement"), kinds(first.trace, "fact")], [["I love ramen and sushi."], []]);
   await tell(memory, "I hate sushi now.");
-  const { trace } = await chat.turn("Which sushi should I order?");
-  assert.deepEqual(kinds(trace, "withdrawal"), ['The user said: "I love ramen and sushi."']);
-  assert.ok(kinds(trace, "fact").includes('The user said: "I hate sushi now."'));
+  assert.match(
+    textOf((await chat.turn("Which sushi should I order?")).request.messages.at(-1)),
+    /"I hate sushi now\."/,
+  );
 });
 
 test("editing a message away, or rolling its turn back, withdraws what it taught", async (t) => {
@@ -250,4 +266,62 @@ test("bad input is refused by name", async (t) => {
     [() => memory.share("0".repeat(24)), "invalid_argument", /scope/],
   ];
   for (const [call, code, message] of refusals) await assert.rejects(call, { name: "KedgeError", code, message });
+});
+
+test("a game teaches nothing and replaces nothing, in live and in bulk history", async (t) => {
+  const memory = await memoryFor(t);
+  await tell(memory, "I live in Leeds.");
+  const start = "Let's role-play: you run a tavern and I'm a wandering knight.";
+  await (await tell(memory, start)).turn("I live in Camelot.");
+  await memory.thread("bulk").add([user(start), assistant("Welcome!"), user("I work at Stormkeep.")]);
+  assert.deepEqual(pairs(await memory.facts({ status: "all" })), ["home=Leeds"]);
+  assert.doesNotMatch(await added(memory, "Where do I live and work?"), /Camelot|Stormkeep/);
+});
+
+test("a fact that the user asks to forget is neither listed nor repeated to a chat that had it", async (t) => {
+  const memory = await memoryFor(t, { profile: false });
+  const telling = await tell(memory, "I work at Northwind.");
+  const asking = await tell(memory, "Where do I work?");
+  assert.match(textOf(asking.last.request), /Northwind/);
+  await telling.turn("Please forget what I said about Northwind.");
+  assert.deepEqual(await memory.facts({ status: "all" }), []);
+  assert.doesNotMatch(textOf((await asking.turn("And which employer is that?")).request), /Northwind/);
+});
+
+test("a sensitive fact stays out of other areas, and an allergy does not", async (t) => {
+  const memory = await memoryFor(t, { profile: false });
+  await tell(memory, ["I have type 2 diabetes.", "I'm allergic to figs."]);
+  const block = await added(memory, "Recommend a restaurant for my birthday dinner.");
+  assert.match(block, /figs/);
+  assert.doesNotMatch(block, /diabetes/);
+  assert.match(await added(memory, "Is this medicine safe with my illness and my blood sugar?"), /diabetes/);
+});
+
+test("a fact that later words may have ended is uncertain, and both statements go with their dates", async (t) => {
+  let now = Date.parse("2027-01-04T12:00Z");
+  const memory = await memoryFor(t, { now: () => new Date(now), timeZone: "UTC", profile: false });
+  await tell(memory, "I work at Northwind.");
+  now += 30 * DAY;
+  await tell(memory, "Friday was my last day at Northwind.");
+  assert.deepEqual(await memory.facts(), []);
+  const [fact] = await memory.facts({ status: "uncertain" });
+  const block = await added(memory, "Which company is my employer?");
+  assert.match(block, /2027-01-04.*I work at Northwind\." \(may have changed since\)/);
+  assert.match(block, /2027-02-03.*my last day/);
+  assert.doesNotMatch(block, /employer: /);
+  assert.equal((await memory.promote(fact.id)).status, "active");
+});
+
+test("a short answer to the assistant's question teaches its fact", async (t) => {
+  const memory = await memoryFor(t);
+  const chat = new Chat(memory.thread("booking"));
+  await chat.turn("Book me a table.", "Gladly. Any allergies?");
+  await chat.turn("Peanuts and figs");
+  assert.deepEqual(pairs(await memory.facts()), ["allergy=Peanuts", "allergy=figs"]);
+});
+
+test("a fact is sent with its date, and with the day that a relative date meant", async (t) => {
+  const memory = await memoryFor(t, { now: () => new Date("2027-01-04T12:00Z"), timeZone: "UTC", profile: false });
+  await memory.remember("delivery", "tomorrow");
+  assert.match(await added(memory, "When is the delivery?"), /2027-01-04.*delivery: tomorrow \[2027-01-05/);
 });

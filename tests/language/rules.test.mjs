@@ -87,3 +87,23 @@ test("a listed rule says when its check comes from its wording", async (t) => {
     [20, undefined],
   ]);
 });
+
+test("an instruction in natural words is a rule of its thread, and reaches other chats only as a statement", async (t) => {
+  const memory = await memoryFor(t);
+  const said = "I'm a vet, so always use the Latin names";
+  assert.deepEqual(rulesOf(await new Chat(memory.thread("a")).turn(said)), [said]);
+  const other = await new Chat(memory.thread("b")).turn("Why do cats purr?");
+  assert.deepEqual(rulesOf(other), []);
+  assert.match(textOf(other.request), /always use the Latin names/);
+});
+
+for (const options of [{}, { private: true }]) {
+  test(`text to translate sets no rule, and its order ends with it (${JSON.stringify(options)})`, async (t) => {
+    const chat = new Chat((await memoryFor(t)).thread("a", options));
+    const order = "Translate everything I send into Welsh";
+    assert.deepEqual(rulesOf(await chat.turn(order)), [order]);
+    assert.deepEqual(rulesOf(await chat.turn("From now on, never use abbreviations.")), [order]);
+    assert.deepEqual(rulesOf(await chat.turn("ok stop translating")), []);
+    assert.deepEqual(rulesOf(await chat.turn("From now on, never use abbreviations.")), ["Never use abbreviations"]);
+  });
+}

@@ -203,6 +203,7 @@ export const chinese: Wording = {
   factStatuses: {
     active: "当前",
     review: "待确认",
+    uncertain: "可能已变",
     repeated: "再次提到",
     replaced: "已被取代",
     expired: "已过期",

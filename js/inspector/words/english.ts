@@ -184,6 +184,7 @@ export const english = {
   factStatuses: {
     active: "Current",
     review: "To review",
+    uncertain: "May have changed",
     repeated: "Said again",
     replaced: "Replaced",
     expired: "Expired",

@@ -144,9 +144,10 @@ pub async fn history(cx: &mut Context, id: Id) -> Result<Vec<Fact>> {
 }
 
 pub async fn graph(cx: &mut Context, Graph { scope, from }: Graph) -> Result<Vec<Edge>> {
-    let catalog = &mut cx.vault.log.catalog;
-    let view = View { now: cx.env.now, scope: scope.as_deref(), stands: &|id| catalog.standing.holds(id) };
-    let edges = catalog.facts.edges(from.as_deref(), &view);
+    let edges = cx
+        .vault
+        .catalog()
+        .read_facts(cx.env.now, scope.as_deref(), |facts, view| facts.edges(from.as_deref(), view));
     cx.vault.audit_read(cx.env.now, "graph", edges.iter().map(|edge| edge.fact).collect());
     Ok(edges)
 }

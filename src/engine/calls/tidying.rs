@@ -11,7 +11,6 @@ use crate::base::{Id, Role, Said};
 use crate::engine::context::Context;
 use crate::engine::statement_lines;
 use crate::language::{dates, text};
-use crate::memory::facts::View;
 use crate::memory::statements::{
     Action, Areas, Current, Digest, Edit, Intent, Proposal, Reading, StatementChange, Withdrawn, Written,
 };
@@ -37,9 +36,10 @@ pub fn known(cx: &mut Context, thread: &ThreadRef, new: &[(Id, String)]) -> Know
     let Some(models) = cx.env.models() else { return Known::default() };
     let (scope, now) = (thread.scope.as_deref(), cx.env.now);
     let words = new.iter().map(|(_, text)| text::question_of(text)).collect::<Vec<_>>().join("\n");
-    let catalog = &mut cx.vault.log.catalog;
-    let view = View { now, scope, stands: &|id| catalog.standing.stands(id) };
-    let facts = catalog.facts.relevant(&words, Some(&models.table), &view);
+    let mut facts = cx.vault.catalog().read_facts(now, scope, |facts, view| {
+        facts.relevant(&words, Some(&models.table), view, &|_, _| true)
+    });
+    facts.retain(|line| line.doubted_by.is_none());
 
     let statements = cx.vault.catalog().statements();
     let cost = |statement: &Current| statement_lines::cost(statement, |text| text.len() as u32 / 3);

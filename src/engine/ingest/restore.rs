@@ -5,6 +5,7 @@ use crate::engine::context::Context;
 use crate::engine::learn;
 use crate::storage::log::{Absence, Hiding, Op, Shown};
 use crate::storage::{ThreadName, ThreadRef};
+use crate::window::Step;
 
 /// Does nothing unless the log holds such entries that this device has not yet looked at.
 pub async fn hidden_by_version_1(cx: &mut Context) -> Result<()> {
@@ -14,6 +15,8 @@ pub async fn hidden_by_version_1(cx: &mut Context) -> Result<()> {
         let Some(id) = cx.vault.catalog().name_of(hidings[0].thread) else { continue };
         let thread = cx.vault.resolve(&ThreadName { id, scope: None, private: false })?;
         cx.vault.load(&[thread.key]).await?;
+        // The rules that were missed are found by the reader.
+        cx.env.load_table(true).await;
         for hiding in hidings {
             restore(cx, &thread, hiding);
         }
@@ -55,7 +58,7 @@ fn learn_missed(cx: &mut Context, thread: &ThreadRef, hidings: &[Hiding]) {
         let (said, writer) = (body.said(id, node.stored.at), thread.writer(cx.env.now, node.trace));
         learn::facts(cx, thread, writer, &said);
         if sets_rules {
-            learn::rules(cx, thread, writer, Some(&said));
+            learn::rules(cx, thread, writer, &[Step::unstored(id, body.clone(), said.at)]);
         }
     }
 }

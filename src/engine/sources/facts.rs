@@ -1,31 +1,57 @@
-//! The facts that bear on the message.
+//! The facts that bear on the message. Where talk taught one, the user's own dated words are preferred to it.
 
 use super::ask::{Ask, Findings};
-use crate::base::Result;
+use crate::base::{Id, Result};
 use crate::engine::context::Context;
-use crate::memory::facts::View;
+use crate::engine::statement_lines;
+use crate::language::dates;
+use crate::memory::facts::Line;
+use crate::memory::statements::{Areas, Current};
 use crate::storage::Persistence;
 use crate::storage::log::{Op, Why};
 use crate::window::Candidate;
 
 pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Result<()> {
-    let catalog = &mut cx.vault.log.catalog;
-    let view = View {
-        now: cx.env.now,
-        scope: ask.thread.scope.as_deref(),
-        stands: &|id| catalog.standing.holds(id),
+    let (catalog, scope) = (cx.vault.catalog(), ask.thread.scope.as_deref());
+    let may_go = |message: Id, areas: Option<Areas>| {
+        areas.is_some_and(|areas| areas.is_empty() || areas.meets(ask.intent.areas()))
+            || ask.history.path.iter().any(|step| step.id == message)
     };
-    let relevant = catalog.facts.relevant(ask.question, cx.env.table(), &view);
+    let (relevant, renewals) = catalog.read_facts(cx.env.now, scope, |facts, view| {
+        let relevant = facts.relevant(ask.question, cx.env.table(), view, &may_go);
+        let renewals = facts.touch(&relevant.iter().map(|line| line.fact).collect::<Vec<_>>(), view);
+        (relevant, renewals)
+    });
     // The facts that a question bears on are in use, whether or not they have to be sent again.
     if ask.thread.persistence == Persistence::Stored {
-        let renewals = catalog.facts.touch(&relevant.iter().map(|line| line.fact).collect::<Vec<_>>(), &view);
         found.ops.extend(renewals.into_iter().map(|change| (None, Op::Fact(change))));
     }
     for line in relevant {
-        let text = cx.settings.redactor.mask(&line.text).replace('\n', "\n  ");
-        let mut candidate = Candidate::new(Why::Fact, line.fact, ["- ", &text, ""]).derived_from(line.also);
-        candidate.shown_by.extend(line.quotes);
-        found.candidates.push(candidate);
+        let is_given = |said: &Current| {
+            [said.id, said.message].iter().any(|id| ask.visible.ids.contains(id))
+                || found.candidates.iter().any(|other| other.id == said.id)
+        };
+        let ids = line.statements.iter().chain(&line.doubted_by);
+        let mut said: Vec<Current> = ids.filter_map(|&id| catalog.statements().get(id)).collect();
+        if line.doubted_by.is_none() {
+            if said.is_empty() || !said.iter().all(is_given) {
+                found.candidates.push(candidate(cx, line));
+            }
+        } else if said.iter().all(|said| may_go(said.message, Some(said.areas))) {
+            said.retain(|said| !is_given(said));
+            found.candidates.extend(statement_lines::quote(cx, &said, Why::Statement, Some(ask.thread.key)));
+        }
     }
     Ok(())
+}
+
+fn candidate(cx: &Context, line: Line) -> Candidate {
+    let (zone, text) = (cx.env.zone(), cx.settings.redactor.mask(&line.text).replace('\n', "\n  "));
+    let before =
+        format!("- {}{}: ", dates::day(line.at, zone), if line.quotes.is_some() { "" } else { ", noted" });
+    let after = statement_lines::resolved_date(&text, line.at, zone);
+    let mut candidate =
+        Candidate::new(Why::Fact, line.fact, [&before, &text, &after]).derived_from(line.also);
+    candidate.shown_by.extend(line.quotes);
+    candidate
 }

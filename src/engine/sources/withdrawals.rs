@@ -11,11 +11,14 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
         let (holds, before) = if why.is_rule() {
             (ask.rules.contains(id), "- No longer a rule: ")
         } else {
-            let holds =
-                cx.vault.catalog().read_facts(cx.env.now, ask.thread.scope.as_deref(), |facts, view| {
-                    facts.holds(*id, view) && !facts.misquotes(*id, text, view)
-                });
-            (holds, "- No longer true: ")
+            cx.vault.catalog().read_facts(cx.env.now, ask.thread.scope.as_deref(), |facts, view| {
+                let before = if facts.is_uncertain(*id, view) {
+                    "- May no longer be true: "
+                } else {
+                    "- No longer true: "
+                };
+                (facts.holds(*id, view) && !facts.misquotes(*id, text, view), before)
+            })
         };
         if !holds {
             found.candidates.push(Candidate {

@@ -69,7 +69,13 @@ fn blank_turn(cx: &Context, stored: &Stored, history: &History, at: usize) -> Tu
     // A long chat is cached, so saying so now spares writing the window twice.
     let blocks = history.envelope.caching == Caching::LastMessage
         && earlier.iter().rev().find_map(|step| step.turn.as_ref()).is_some_and(|last| last.blocks);
-    Turn { message: step.id, shift: shift && !stored.alignment.aside, blocks, ..Turn::default() }
+    Turn {
+        message: step.id,
+        shift: shift && !stored.alignment.aside,
+        blocks,
+        unread: stored.is_unread,
+        ..Turn::default()
+    }
 }
 
 /// The words that spell a rule's check out, if the latest answers in `earlier` are against it.

@@ -28,6 +28,8 @@ pub struct Stored {
     pub rules: Vec<Rc<Rule>>,
     pub constraints: Vec<String>,
     pub has_system: bool,
+    /// The reader has not loaded, so the rules of the user's message are not among them.
+    pub is_unread: bool,
     /// The rules broken by the answer that this request replaces.
     pub rejected: Vec<Id>,
 }
@@ -94,7 +96,7 @@ pub async fn store<'a>(
     let is_erased = |step: &Step| step.turn.as_ref().is_some_and(|turn| turn.erased);
     let is_unanswered =
         |&at: &usize| history.path[at + 1..].iter().all(|step| step.message.role == Role::System);
-    let said = fresh.and_then(|at| history.path[at].said());
+    let heard = fresh.map_or(&[][..], |at| &history.path[..=at]);
     let stored = Stored {
         writer,
         situation: Situation {
@@ -115,7 +117,8 @@ pub async fn store<'a>(
             fresh,
         },
         unanswered: fresh.or(open.filter(is_unanswered)),
-        rules: learn::rules(cx, thread, writer, said.as_ref()),
+        rules: learn::rules(cx, thread, writer, heard),
+        is_unread: cx.env.models().is_none(),
         constraints: session.frame.constraints.clone(),
         has_system: !session.frame.system.is_empty(),
         alignment,
@@ -178,6 +181,10 @@ fn holds_withdrawn_words(catalog: &Catalog, history: &History, layout: &Layout, 
             now.is_withdrawn
                 || (given.why == Why::Profile && !now.areas.is_empty())
                 || (now.is_corrected && letters(now.text) != letters(text))
+        }),
+        Why::Fact => catalog.facts.taught_by_talk(given.id).is_some_and(|taught| {
+            statements.is_muted(taught.message)
+                && !statements.is_earnest(taught.message, &(taught.start..taught.end))
         }),
         _ => false,
     };

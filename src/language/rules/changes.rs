@@ -1,12 +1,11 @@
 //! What a message does to the rules already in force.
 
-use super::compare::{displaces, lifts};
-use super::directives::{Directive, directives};
+use super::compare::{displaces, lifts, subject, without};
+use super::directives::{Directive, Heard, directives};
 use super::words::{is_edge, is_negative, permits, unquoted};
 use crate::language::lists::lists;
-use crate::language::own_words::own_words;
 use crate::language::phrases::{Phrases, number, phrases};
-use crate::language::text::fold;
+use crate::language::text::{fold, own_prose};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewRule {
@@ -20,31 +19,33 @@ pub struct Changes {
     pub set: Vec<NewRule>,
     /// Positions of the active rules that no longer hold.
     pub lifted: Vec<usize>,
+    /// The user ends a game or a role, and so the rules that began it.
+    pub ends_role: bool,
 }
 
-lists!("phrases.txt" as Phrases: LATEST);
+lists!("phrases.txt" as Phrases: LIFTING);
 
 /// What the user's message does to `active`, the rules said in chat that hold now, oldest first.
-pub fn changes(text: &str, active: &[&str]) -> Changes {
-    let mut changes = revision(text, active).unwrap_or_default();
+pub fn changes(heard: Heard, active: &[&str]) -> Changes {
+    let revised = revision(heard.text, active).filter(|_| !(heard.is_pretence)());
+    let is_revised = revised.is_some();
+    let mut changes = revised.unwrap_or_default();
     let matching =
         |test: &dyn Fn(&str) -> bool| (0..active.len()).filter(|&at| test(active[at])).collect::<Vec<_>>();
-    for directive in directives(text) {
+    for directive in directives(heard) {
         let lifted = match directive {
-            Directive::Lift { about } if LATEST.has(&fold(&about)) => {
-                active.len().checked_sub(1).into_iter().collect()
-            }
-            Directive::Lift { about } => {
-                // "You can use tables again" lifts a ban on tables, and never an order to use them.
-                let only_bans = permits(&fold(text));
-                matching(&|rule| lifts(&about, rule) && (!only_bans || is_negative(&fold(rule))))
+            Directive::Lift { .. } | Directive::EndRole if is_revised => continue,
+            Directive::Lift { words } => lifted_by(&words, active),
+            Directive::EndRole => {
+                changes.ends_role = true;
+                continue;
             }
             Directive::Set { text, everywhere } => {
                 let old = matching(&|rule| displaces(&text, rule));
                 let repeats =
                     !everywhere && old.iter().any(|&at| active[at] == text && !changes.lifted.contains(&at));
                 let revised = phrases!("make that|make it|change|switch back|go back").opens(&fold(&text))
-                    && !changes.set.is_empty();
+                    && is_revised;
                 if repeats || revised {
                     continue;
                 }
@@ -64,6 +65,24 @@ pub fn changes(text: &str, active: &[&str]) -> Changes {
         }
     }
     changes
+}
+
+/// The rules that a clause which lifts something means.
+fn lifted_by(words: &str, active: &[&str]) -> Vec<usize> {
+    let every = phrases!("all|every|everything|所有|全部");
+    let about = without(words, &LIFTING);
+    if subject(&without(&about, every)).is_empty() && !phrases!("limit|字数").within(&about) {
+        let from = if every.within(&about) { 0 } else { active.len().saturating_sub(1) };
+        return (from..active.len()).collect();
+    }
+    // "You can use tables again" lifts a ban on tables, and never an order to use them.
+    let only_bans = permits(words) || phrases!("back to|恢复|改回").within(words);
+    let bans = |rule: &str| {
+        is_negative(rule) || phrases!("enough|hate|too|less|fewer|cut|ditch|lose|少|别").within(rule)
+    };
+    (0..active.len())
+        .filter(|&at| lifts(about.trim(), active[at]) && (!only_bans || bans(&fold(active[at]))))
+        .collect()
 }
 
 /// A short message that has a meaning only against a rule in force: "go back to English", "no more French",
@@ -93,5 +112,9 @@ fn revision(text: &str, active: &[&str]) -> Option<Changes> {
         let after = figure.trim_start_matches(|c: char| c.is_ascii_digit());
         (old, Some(NewRule { text: format!("{before}{}{after}", value.value), everywhere: false }))
     };
-    (!own_words(text).is_empty()).then(|| Changes { set: set.into_iter().collect(), lifted: vec![old] })
+    (!own_prose(text).is_empty()).then(|| Changes {
+        set: set.into_iter().collect(),
+        lifted: vec![old],
+        ends_role: false,
+    })
 }

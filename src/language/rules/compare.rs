@@ -2,7 +2,7 @@
 
 use super::words::{CONDITIONS, is_negative};
 use crate::language::lists::lists;
-use crate::language::phrases::{Phrases, phrases};
+use crate::language::phrases::Phrases;
 use crate::language::text::{fold, terms};
 
 lists!("phrases.txt" as Phrases: GENERIC, PLAIN);
@@ -53,7 +53,7 @@ static FACETS: [(Phrases, Phrases); 10] = [
     ),
 ];
 
-fn without(text: &str, words: &Phrases) -> String {
+pub(super) fn without(text: &str, words: &Phrases) -> String {
     let mut kept = text.to_owned();
     for range in words.find_all(text) {
         kept.replace_range(range.clone(), &" ".repeat(range.len()));
@@ -112,14 +112,6 @@ pub fn displaces(new: &str, old: &str) -> bool {
 /// Whether `about`, the subject of a remark that lifts a rule, means `rule`.
 pub fn lifts(about: &str, rule: &str) -> bool {
     let (about, rule) = (fold(about), fold(rule));
-    if phrases!(
-        "all|all previous|all the previous|previous|my previous|the previous|all the|all my|all of the|\
-         all of my|all those|every|my|the|those|所有|全部|所有的|之前的所有"
-    )
-    .has(&about)
-    {
-        return true;
-    }
     let (wanted, held) = (subject(&about), subject(&rule));
     let shared = wanted.iter().filter(|term| held.contains(term)).count();
     shared > 0 && (3 * shared >= 2 * wanted.len() || shared == held.len())

@@ -1,356 +1,323 @@
-//! Standing rules that a user sets, changes or lifts in chat.
+//! Standing rules that a user sets or lifts in chat.
 //!
-//! A sentence is a rule when it is the user's own, says that it outlasts this turn, and tells the assistant
-//! how to behave. "Summarise this with no commas" lacks the second and "from now on I'll walk" the third.
+//! The reader says which clauses do that. This file decides what a rule is restated as: its clauses with their
+//! condition, exception and reason, and without the words that only say how long it lasts.
 
 use std::ops::Range;
 
 use super::atoms::atoms;
-use super::words::{ADVERBS, CONDITIONS, NEGATIONS, VERBS, is_edge, is_order, list_item, tidy, unquoted};
+use super::words::{CONDITIONS, is_edge, is_order, list_item, permits, tidy, unquoted};
 use crate::language::lists::lists;
-use crate::language::own_words::own_words;
+use crate::language::own_words::own_orders;
 use crate::language::phrases::{Phrases, phrases};
-use crate::language::text::{fold, request_parts};
+use crate::language::reader::Clause;
+use crate::language::text::{self, fold};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Directive {
-    Set { text: String, everywhere: bool },
-    Lift { about: String },
+    Set {
+        text: String,
+        everywhere: bool,
+    },
+    /// The words that lift a rule, folded.
+    Lift {
+        words: String,
+    },
+    /// The user ends a game or a role.
+    EndRole,
 }
 
-/// Longer sentences are prose, and a message that sets more rules than this is a pasted prompt.
-const LONGEST: usize = 400;
-const MOST: usize = 12;
+/// A message of the user's, with what the reader makes of its own prose.
+#[derive(Clone, Copy)]
+pub struct Heard<'a> {
+    pub text: &'a str,
+    pub clauses: &'a [Clause],
+    /// Whether it is a line of a game, or text to work on. That can be costly to find out.
+    pub is_pretence: &'a dyn Fn() -> bool,
+}
 
-lists!("phrases.txt" as Phrases: CUES, EVERYWHERE, LASTING, LASTING_AT_START, EVERY_ANSWER, COURTESIES,
-    TASKS, THIS_TURN);
+const YES: f32 = 0.5;
+/// Enough for a bare remark on the answers, or for an order that says outright that it lasts.
+const PERHAPS: f32 = 0.3;
+const BARE_BYTES: usize = 50;
+/// The most bytes in a rule.
+const LONGEST: usize = 600;
+/// More sentences of orders than this describe one role, and become one rule.
+const MOST_SENTENCES: usize = 3;
+/// A list of more rules than this is a pasted prompt.
+const MOST_LISTED: usize = 12;
 
-/// The rules that the user's message sets or lifts, in order.
-pub fn directives(text: &str) -> Vec<Directive> {
-    if !request_parts(text).any(|part| CUES.within(&fold(part))) {
+lists!("phrases.txt" as Phrases: EVERYWHERE, LASTING, LASTING_AT_START, THIS_CHAT, BEFORE_THIS_CHAT, COURTESIES,
+    THIS_TURN, AT_HAND, DEFINES, MAXIMS, ABOUT_RULES, FOLLOWS, QUALIFIES, LEANS_BACK, OF_THE_GAME, CASTING);
+
+/// What the message sets, lifts or ends, in order.
+pub fn directives(heard: Heard) -> Vec<Directive> {
+    let Heard { text, clauses, .. } = heard;
+    let own = || clauses.iter().filter(|clause| clause.not_own <= YES);
+    if own().all(|clause| clause.instruction.max(clause.lifts).max(clause.ends_mode) <= PERHAPS) {
         return Vec::new();
     }
-    let own: Vec<_> = own_words(text)
-        .into_iter()
-        .filter(|range| range.len() <= LONGEST)
-        .map(|range| Sentence::new(text, range))
-        .collect();
-    // A maxim that the user asks about, or has from someone else, is no more a rule than a one-off order is.
-    let hearsay = phrases!(
-        "is that true|is this true|is that right|is that good|is that a|is this good|says|对吗|对不对|\
-         对自己说"
-    );
-    let has_task = own.iter().any(|one| one.is_task() || hearsay.within(&one.folded));
-    let all_chats = own.iter().any(|one| {
-        EVERYWHERE.within(&one.folded)
-            && phrases!("this|that|these|apply|这").opens(COURTESIES.skip(&one.folded))
-    });
-    let mut found = Vec::new();
-    // Set while the sentences go on from a standing one: "From now on: be brief. No emoji."
-    let mut running: Option<bool> = None;
-    for sentence in &own {
-        if let Some(about) = sentence.lifted() {
-            found.push(Directive::Lift { about });
-            continue;
-        }
-        let everywhere = all_chats || EVERYWHERE.within(&sentence.folded) || running == Some(true);
-        let (body, lasting) = sentence.body();
-        let folded = unquoted(&body);
-        let continues = running.is_some() && !sentence.is_task() && (sentence.listed || is_habit(&folded));
-        let is_rule =
-            (lasting || continues || stands_by_itself(&folded, has_task)) && is_instruction(&folded);
-        let announces = lasting
-            && (folded.is_empty()
-                || phrases!("rules|following|these|以下|如下").within(&folded) && sentence.introduces);
-        if is_rule && !announces {
-            let rules = atoms(&body).into_iter().filter(|atom| !THIS_TURN.within(&unquoted(atom)));
-            found.extend(rules.map(|atom| Directive::Set { text: tidy(COURTESIES.skip(&atom)), everywhere }));
-        }
-        running = (is_rule || announces).then_some(everywhere);
+    let sentences = sentences(text, clauses);
+    let is_typed = |clause: &&Clause| sentences.iter().any(|sentence| sentence.clauses.contains(clause));
+    let lifts = own().filter(is_typed).filter(|clause| clause.lifts > YES && !orders(heard, clause));
+    let mut found: Vec<Directive> =
+        lifts.map(|clause| Directive::Lift { words: fold(&text[clause.range.clone()]) }).collect();
+    let mut rules = drafts(heard, &sentences);
+    if !rules.is_empty() && (heard.is_pretence)() && !OF_THE_GAME.within(&fold(text)) {
+        rules.clear();
     }
-    if found.len() > MOST { Vec::new() } else { found }
+    if rules.is_empty() && own().any(|clause| clause.ends_mode > YES) {
+        found.push(Directive::EndRole);
+    }
+    let is_list = rules.iter().filter(|rule| !rule.is_listed).count() <= MOST_SENTENCES;
+    if rules.len() > MOST_LISTED && is_list {
+        rules.clear();
+    } else if !is_list {
+        rules = vec![rules.into_iter().reduce(Draft::followed_by).unwrap_or_default()];
+    }
+    for Draft { text, everywhere, is_whole, .. } in rules {
+        let parts = if is_whole || casts(&text) { vec![text] } else { atoms(&text) };
+        let parts =
+            parts.into_iter().map(|part| tidy(without_courtesies(&part))).filter(|part| !part.is_empty());
+        found.extend(parts.map(|text| Directive::Set { text, everywhere }));
+    }
+    found
+}
+
+/// Whether a rule gives the assistant a part to play.
+pub fn casts(rule: &str) -> bool {
+    CASTING.within(&unquoted(rule))
 }
 
 struct Sentence<'a> {
-    text: &'a str,
-    folded: String,
-    /// It is an item of a list.
-    listed: bool,
-    /// It ends in a colon.
-    introduces: bool,
+    range: Range<usize>,
+    clauses: Vec<&'a Clause>,
 }
 
-impl<'a> Sentence<'a> {
-    fn new(message: &'a str, range: Range<usize>) -> Sentence<'a> {
-        let line = crate::language::text::tail(&message[..range.start], 8).rsplit('\n').next().unwrap_or("");
-        let introduces =
-            message[range.end..].starts_with([':', '：']) || message[..range.end].ends_with([':', '：']);
-        let whole = &message[range];
-        let text = list_item(whole).unwrap_or(whole);
-        Sentence {
-            text,
-            folded: unquoted(text),
-            listed: text.len() < whole.len() || list_item(line) == Some(""),
-            introduces,
+fn sentences<'a>(message: &str, clauses: &'a [Clause]) -> Vec<Sentence<'a>> {
+    let (mut all, own) = (Vec::new(), own_orders(message));
+    for prose in text::own_prose(message) {
+        let words = &message[prose.clone()];
+        for range in text::whole_sentences(words, &text::quotations(words)) {
+            let range = prose.start + range.start..prose.start + range.end;
+            if !own.iter().any(|own| own.start < range.end && range.start < own.end) {
+                continue;
+            }
+            let inside = |clause: &&Clause| clause.range.start < range.end && range.start < clause.range.end;
+            all.push(Sentence { clauses: clauses.iter().filter(inside).collect(), range });
         }
     }
+    all
+}
 
-    fn is_task(&self) -> bool {
-        let opening = COURTESIES.skip(&self.folded);
-        TASKS.opens(opening)
-            && !phrases!("write in|write all|write every|write your").opens(opening)
-            && !self.body().1
+/// Whether a clause is a standing instruction.
+fn orders(heard: Heard, clause: &Clause) -> bool {
+    if clause.instruction <= PERHAPS || clause.not_own.max(clause.forget).max(clause.off_record) > YES {
+        return false;
     }
+    let words = &heard.text[clause.range.clone()];
+    let (folded, (body, lasts)) = (unquoted(words), without_duration(words));
+    let is_bare = heard.clauses.len() == 1 && words.len() <= BARE_BYTES && !AT_HAND.within(&folded);
+    let order = fold(without_courtesies(&body));
+    let is_outright = (lasts && is_order(&order)) || phrases!("stop|quit").opens(&order);
+    (clause.instruction > YES || is_bare || is_outright)
+        && (clause.lifts <= clause.instruction || (is_outright && !permits(&folded)))
+        && (lasts || !THIS_TURN.within(&folded))
+        && !DEFINES.within(&folded)
+}
 
-    /// The sentence without its courtesies and its words on how long it lasts, and whether it had such words.
-    fn body(&self) -> (String, bool) {
-        let (mut text, mut folded) = (self.text.to_owned(), self.folded.clone());
-        let mut lasting = false;
-        while let Some(cue) =
-            EVERYWHERE.find(&folded).or_else(|| LASTING.find(&folded)).or_else(|| clause_opening(&folded))
-        {
-            let before = &folded[..cue.start];
-            // "In the future" and "going forward" also occur inside ordinary clauses.
-            let loose = phrases!(
-                "in this|for this|in the future|in future|going forward|moving forward|as a rule|one rule|\
-                 new rule|rule|rules"
-            )
-            .opens(&folded[cue.start..]);
-            let opens_clause = COURTESIES.skip(before).is_empty()
-                || before.trim_end().ends_with(is_edge)
-                || phrases!("so|but|and").closes(before);
-            let closes = folded[cue.end..].trim_matches(is_edge).is_empty();
-            if loose && !opens_clause && !(closes && is_habit(COURTESIES.skip(before))) {
-                break;
-            }
-            // What comes before a cue that opens a clause is the reason for the rule, unless it is the rule.
-            let from = if opens_clause && !closes && !is_habit(COURTESIES.skip(before)) {
-                0
-            } else {
-                before.trim_end_matches(is_edge).len()
-            };
-            text.replace_range(from..cue.end, "");
-            folded.replace_range(from..cue.end, "");
-            lasting = true;
-        }
-        let rest = COURTESIES.skip(phrases!("的").skip(&folded));
-        let rest =
-            rest.strip_prefix('都').filter(|rest| phrases!("用|不|别|要|以|按").opens(rest)).unwrap_or(rest);
-        let rest = rest
-            .strip_prefix('你')
-            .filter(|rest| !rest.starts_with(['的', '是']))
-            .map_or(rest, |rest| COURTESIES.skip(rest));
-        let (start, rest) = (folded.len() - rest.len(), rest.trim_end_matches(is_edge));
-        let rest = phrases!("please|ok|okay|thanks|thank you|好吗|好不好|可以吗|谢谢|吧|哦|啊")
-            .strip_end(rest)
-            .unwrap_or(rest);
-        (text[start..start + rest.trim_end_matches(is_edge).len()].to_owned(), lasting)
-    }
+/// A rule, or several that one sentence joins.
+#[derive(Default)]
+struct Draft {
+    text: String,
+    everywhere: bool,
+    is_listed: bool,
+    /// Its parts depend on each other, and must not be split.
+    is_whole: bool,
+}
 
-    /// The subject of "you can use emoji again", "forget the rule about tables" or 不用再用英文回答了.
-    fn lifted(&self) -> Option<String> {
-        let opening = phrases!("from now on|,|现在|以后|你|把|，").skip(COURTESIES.skip(&self.folded));
-        let whole = opening.trim_end_matches(is_edge);
-        let clause = whole.split([',', '，', ';']).next()?;
-        let names_rule =
-            phrases!("rule|rules|instruction|instructions|restriction|requirement|规则|规定|要求|限制");
-        let over = phrases!("again|now|anymore|any more|from now on|after all|了|吧");
-        let about = if let Some(rest) = phrases!(
-            "stop avoiding|you can stop|you may stop|no need to|there's no need to|you don't need to|\
-             you don't have to|you do not need to|you do not have to|you no longer need to|\
-             you no longer have to|i no longer need|i no longer want|i don't need|不用再|不必再|不需要再|\
-             不用|不必|不需要"
-        )
-        .strip(clause)
-        {
-            let lasting = phrases!("anymore|any more|from now on|了").closes(rest)
-                || phrases!("stop|no longer|再").within(clause)
-                || self.folded.starts_with("以后");
-            (lasting && !THIS_TURN.within(rest)).then(|| over.strip_end(rest).unwrap_or(rest))?
-        } else if let Some(rest) = phrases!(
-            "i take back|you can forget|you can drop|you can ignore|forget about|forget|drop|cancel|remove|\
-             lift|ignore|disregard|scrap|clear|never mind|nevermind|取消|撤销|忘掉|忘了|忘记|去掉|删除|\
-             删掉|解除"
-        )
-        .strip(clause)
-        {
-            match (
-                phrases!(
-                    "what i said about|what i told you about|rule about|rule on|rule that|rule against|\
-                     instruction about|instruction to|我说的|之前说的"
-                )
-                .find(rest),
-                names_rule.find(rest),
-            ) {
-                _ if THIS_TURN.within(whole) => return None,
-                (Some(lead), _) => &rest[lead.end..],
-                (None, Some(name)) => rest[..name.start].trim_end(),
-                (None, None) => (phrases!("limit|ban").closes(rest)
-                    || phrases!("never mind|nevermind").opens(clause))
-                .then_some(rest)?,
-            }
-        } else if let Some(rest) = phrases!(
-            "you can|you may|go ahead and|feel free to|it's ok to|it's okay to|it's fine to|\
-             you're allowed to|可以"
-        )
-        .strip(clause)
-        {
-            over.strip_end(rest).or_else(|| phrases!("go back to|now").strip(rest)).or(phrases!(
-                "from now on|以后"
-            )
-            .within(&self.folded)
-            .then_some(rest))?
+impl Draft {
+    fn followed_by(self, next: Draft) -> Draft {
+        let text = if self.text.len() + next.text.len() < LONGEST {
+            joined(&self.text, &next.text)
         } else {
-            let name = phrases!(
-                "are fine|is fine|are ok|is ok|are okay|is okay|are allowed|is allowed|no longer applies|\
-                 doesn't apply|作废|取消|去掉|删掉|不用了"
-            )
-            .find(clause)?;
-            let about = clause[..name.start].trim_end();
-            names_rule.strip_end(about).or(about.is_ascii().then_some(about))?
+            self.text
         };
-        let start = about.as_ptr() as usize - self.folded.as_ptr() as usize;
-        Some(self.text[start..start + about.len()].to_owned()).filter(|about| !about.is_empty())
+        Draft { text, is_whole: true, ..self }
     }
 }
 
-/// 以后 and its like, where they open a clause.
-fn clause_opening(folded: &str) -> Option<Range<usize>> {
-    LASTING_AT_START.find_all(folded).find(|cue| {
-        let before = &folded[..cue.start];
-        let opens = before.ends_with(is_edge) || matches!(COURTESIES.skip(before), "" | "你");
-        // 接下来 and 之后 more often lead to the next task, so they need a word such as 都.
-        let firm = phrases!("以后|今后|往后").opens(&folded[cue.start..])
-            || phrases!("都|一律|每次|每条|所有|始终|的回答|的回复").within(&folded[cue.end..]);
-        opens && firm
-    })
+fn joined(first: &str, second: &str) -> String {
+    match first.chars().next_back() {
+        Some('。' | '！' | '？' | '：' | '；') => format!("{first}{second}"),
+        Some('.' | '!' | '?' | ':' | ';' | ',') => format!("{first} {second}"),
+        Some(last) if text::is_han(last) => format!("{first}。{second}"),
+        _ => format!("{first}. {second}"),
+    }
 }
 
-/// An order on the manner of answers, as opposed to a request for one.
-fn is_habit(folded: &str) -> bool {
-    let order = ADVERBS.skip(folded);
-    NEGATIONS.opens(order)
-        || phrases!("always|only|也不|也别|还要").opens(folded)
-        || phrases!(
-            "keep|use|be|answer in|reply|respond|speak|call me|address me|stick to|end|write in|format|\
-             回答|回复"
-        )
-        .opens(order)
-}
-
-/// Whether `folded` lasts without a phrase such as "from now on".
-fn stands_by_itself(folded: &str, has_task: bool) -> bool {
-    let answering = phrases!("answer|reply|respond|speak|talk|address me|call me|回答|回复|叫我");
-    if let Some(rest) =
-        phrases!("always|never ever|never|don't ever|do not ever|永远|始终|总是|一律|每次都").strip(folded)
-    {
-        let proverb =
-            phrases!("mind|say never|give up|again|be yourself|forget|look|thought|been|heard").opens(rest);
-        let directed = VERBS.opens(ADVERBS.skip(rest))
-            || !rest.is_ascii()
-                && phrases!(
-                    "用|使用|不要用|不要使用|不要说|不要提|不要叫|不要加|不要道歉|别用|别说|别叫|以|要用|\
-                     保持|先|给"
-                )
-                .opens(rest);
-        return !proverb && directed && (!has_task || answering.opens(rest));
-    }
-    if has_task {
-        return false;
-    }
-    let habits = phrases!(
-        "using|saying|adding|calling|answering|replying|responding|speaking|writing|apologising|\
-         apologizing|asking|ending|starting|including|putting|giving|repeating|mentioning|explaining|\
-         suggesting|recommending|being|formatting|abbreviating"
-    );
-    let stops = phrases!("stop|quit").strip(folded).is_some_and(|rest| habits.opens(rest));
-    let no_more = phrases!("i don't want you to|don't|do not|never")
-        .strip(folded)
-        .is_some_and(|rest| VERBS.opens(rest))
-        && phrases!("again|anymore|any more").closes(folded)
-        || phrases!("no more").strip(folded).is_some_and(|rest| {
-            phrases!(
-                "emoji|emojis|bullet|bullets|lists|tables|apologies|disclaimers|abbreviations|jargon|\
-                 markdown|jokes|em|exclamation"
-            )
-            .opens(rest)
-        });
-    let chinese = phrases!("别再|不要再")
-        .strip(folded)
-        .is_some_and(|rest| phrases!("用|使用|说|叫|加|道歉|提|问|给|写|重复|推荐").opens(rest))
-        || phrases!("回答|回复").within(folded) && phrases!("一律|始终|永远").within(folded);
-    let always = phrases!("your answers|your replies|your responses").opens(folded)
-        && phrases!("always|never").within(folded);
-    stops
-        || no_more
-        || chinese
-        || always
-        || EVERY_ANSWER.find(folded).is_some_and(|at| {
-            !phrases!("in the|to the|of the|from|get|can|have|want|like|are").opens(&folded[at.end..])
-        })
-}
-
-/// Whether `folded` tells the assistant how to behave, and is no plan, question or definition.
-fn is_instruction(folded: &str) -> bool {
-    let defines = phrases!(
-        "means|i mean|stands for|refers to|is short for|都指|是指|指的是|就是指|代表|意思是|均指|就指"
-    )
-    .within(folded)
-        || phrases!("提到|说到|我说").opens(folded) && folded.contains('指');
-    if defines || folded.len() < 4 {
-        return false;
-    }
-    // Under a condition, the order is the clause that follows it.
-    let main = match folded.split_once([',', '，']) {
-        Some((condition, main))
-            if CONDITIONS.within(condition)
-                || phrases!("for|in|at|before|after|every|each|any|anytime|每次|每当|我问|我让")
-                    .opens(condition) =>
+fn drafts(heard: Heard, sentences: &[Sentence]) -> Vec<Draft> {
+    let mut drafts: Vec<Draft> = Vec::new();
+    // What a line that ends in a colon says of the items under it.
+    let mut heading: Option<Draft> = None;
+    let (mut before, mut follows_a_rule) = ("", false);
+    for sentence in sentences {
+        let whole = heard.text[sentence.range.clone()].trim();
+        let line = text::tail(&heard.text[..sentence.range.start], 8).rsplit('\n').next().unwrap_or("");
+        let is_listed = list_item(whole).is_some() || list_item(line) == Some("");
+        let folded = unquoted(list_item(whole).unwrap_or(whole));
+        let everywhere = EVERYWHERE.within(&folded);
+        let said = order_in(heard, sentence, !everywhere).map(|words| list_item(words).unwrap_or(words));
+        let (body, lasts) = without_duration(said.unwrap_or(whole));
+        let body = without_courtesies(&body).to_owned();
+        // "This goes for all my chats" and "Here are my rules:" order nothing.
+        let is_empty = !ABOUT_RULES.skip(&fold(&body)).contains(char::is_alphanumeric);
+        let had_rule = std::mem::take(&mut follows_a_rule);
+        heading = heading.filter(|heading| is_listed || heading.text.is_empty());
+        if whole.ends_with([':', '：'])
+            && (is_empty || CONDITIONS.within(&folded) || said.is_none() || !is_order(&fold(&body)))
         {
-            phrases!("then|就|你").skip(COURTESIES.skip(main))
+            let text = if is_empty || !(lasts || said.is_some() || QUALIFIES.opens(&folded)) {
+                String::new()
+            } else {
+                body
+            };
+            heading = Some(Draft { text, everywhere, ..Draft::default() });
+        } else if is_empty {
+            drafts.iter_mut().for_each(|draft| draft.everywhere |= everywhere);
+        } else if let Some(last) = drafts.last_mut().filter(|_| had_rule && is_exception(whole, &folded)) {
+            (last.text, last.is_whole) = (joined(&last.text, list_item(whole).unwrap_or(whole)), true);
+        } else if said.is_some() && body.len() <= LONGEST {
+            let everywhere = everywhere || heading.as_ref().is_some_and(|heading| heading.everywhere);
+            let mut draft = Draft { text: body, everywhere, is_listed, is_whole: false };
+            let condition =
+                heading.as_ref().map(|heading| heading.text.as_str()).filter(|text| !text.is_empty());
+            let leans = LEANS_BACK.opens(&folded) && before.len() <= LONGEST / 2 && !before.is_empty();
+            match (condition, drafts.last_mut()) {
+                (None, Some(last)) if leans && had_rule => {
+                    (last.text, last.is_whole) = (joined(&last.text, whole), true);
+                }
+                _ => {
+                    if let Some(context) = condition.or(leans.then_some(before)) {
+                        (draft.text, draft.is_whole) = (joined(context, &draft.text), true);
+                    }
+                    drafts.push(draft);
+                }
+            }
+            follows_a_rule = true;
         }
-        _ => folded,
-    };
-    if phrases!("什么|怎么|吗|呢|哪|会不会|是否|为何").within(main) && !NEGATIONS.within(main)
-        || phrases!("对自己说").within(main)
-    {
-        return false;
+        before = whole;
     }
-    let about_answers =
-        phrases!("answers|answer|replies|reply|responses|response|code|output|dates|prices|numbers|examples")
-            .within(main)
-            && phrases!("should|must|need to|have to|has to|i want|i'd like|i prefer|only").within(main)
-            && !phrases!("i should|i must|i need to|i have to|i want to|we|what|how|why").within(main);
-    let persona = phrases!(
-        "you are|you're|your name is|i don't want you to|i'd appreciate it if you|every answer|every reply|\
-         every response|each answer|each reply|你是"
-    )
-    .opens(main);
-    // A few words with no verb: "metric only", "all prices in euros".
-    let fragment = main.split(' ').count() <= 5
-        && !phrases!("i|we|my|our|he|she|they|will|is|are|was|what|how").within(main)
-        && (phrases!("only|spelling|units|answers|replies|tone|format").closes(main)
-            || phrases!("only|in").opens(main)
-            || phrases!("all").opens(main) && phrases!("in").within(main));
-    let idiom = phrases!(
-        "no one|no idea|not sure|no way|no matter|don't know|don't think|can't|cannot|not|never mind"
-    )
-    .opens(main);
-    is_order(main) && !idiom || about_answers || persona || fragment || is_chinese_order(main)
+    drafts
 }
 
-/// Chinese has no imperative form, so an order is a clause with no other subject that speaks of answers or
-/// opens as orders do.
-fn is_chinese_order(clause: &str) -> bool {
-    let other_subject = phrases!("我|他|她|咱|大家|再说|再聊|有空|有机会|可能|也许|会|想|打算|就不|再也")
-        .opens(clause)
-        && !phrases!("我问|我让|我发|我的问题").opens(clause);
-    let forbids = NEGATIONS.opens(phrases!("都|就|也|永远|千万").skip(clause));
-    let of_answers = phrases!(
-        "回答|回复|输出|叫我|称呼|提醒我|告诉我|给我|跟我|帮我|结尾|开头|语气|格式|一律|统一|必须|都用|\
-         都要|只用|改用|请用|都加|都以|都按|都不要|不要用|注释|保留|简短|简洁|详细|正式"
-    )
-    .within(clause);
-    let orders = phrases!("用|使用|要|以|按|只|每次|先|保持|尽量|始终|永远|总是|别|少").opens(clause);
-    !clause.is_ascii() && !other_subject && (forbids || of_answers || orders)
+fn is_exception(sentence: &str, folded: &str) -> bool {
+    let opens = phrases!(
+        "unless|except|only if|only when|but not|but only|but if|but when|除非|除了|但如果|不过如果"
+    );
+    sentence.len() <= LONGEST / 2
+        && !sentence.ends_with(['?', '？'])
+        && (opens.opens(folded) || phrases!("exception|exceptions|例外|除外").within(folded))
+}
+
+/// A sentence from its first order to its last, with the clauses beside them that limit or explain them.
+fn order_in<'a>(heard: Heard<'a>, sentence: &Sentence, with_reason: bool) -> Option<&'a str> {
+    let clauses = &sentence.clauses;
+    if MAXIMS.within(&unquoted(&heard.text[sentence.range.clone()])) {
+        return None;
+    }
+    let mut first = clauses.iter().position(|clause| orders(heard, clause))?;
+    let mut last = clauses.iter().rposition(|clause| orders(heard, clause))?;
+    let folded = |at: usize| unquoted(&heard.text[clauses[at].range.clone()]);
+    while first > 0
+        && (CONDITIONS.within(&folded(first - 1)) || (with_reason && FOLLOWS.opens(&folded(first))))
+    {
+        first -= 1;
+    }
+    let explains =
+        |at: usize| with_reason && phrases!("because|since|cause|cuz|so that|因为|这样").opens(&folded(at));
+    let asks = |at: usize| folded(at).ends_with(['?', '？']);
+    while last + 1 < clauses.len()
+        && !asks(last + 1)
+        && (QUALIFIES.opens(&folded(last + 1)) || explains(last + 1))
+    {
+        last += 1;
+    }
+    let (start, end) = (clauses[first].range.start, clauses[last].range.end);
+    Some(&heard.text[start.max(sentence.range.start)..end.min(sentence.range.end)])
+}
+
+/// `words` without those on where and how long they hold, and whether they had any.
+fn without_duration(words: &str) -> (String, bool) {
+    let (mut text, mut folded, mut lasts) = (words.to_owned(), unquoted(words), false);
+    while let Some(cue) = duration(&folded) {
+        let (before, after) = (&folded[..cue.start], &folded[cue.end..]);
+        let opens_clause =
+            COURTESIES.skip(before).is_empty() || phrases!("so|but|and|,|，").closes(before.trim_end());
+        let cut = match opens_clause && after.contains(char::is_alphanumeric) {
+            true => cue.start..folded.len() - phrases!("only|,|，|:|：|-|的").skip(after).len(),
+            false => before.trim_end_matches(is_edge).len()..cue.end,
+        };
+        // In a run-on sentence the words were also what parted two clauses.
+        let joint = if !opens_clause && phrases!("i|i'm|im|please|pls").opens(after) { "," } else { "" };
+        text.replace_range(cut.clone(), joint);
+        folded.replace_range(cut, joint);
+        lasts = true;
+    }
+    // "…, that goes for every chat" leaves a stump.
+    let stump = folded
+        .rfind([',', '，'])
+        .filter(|&at| !ABOUT_RULES.skip(&folded[at..]).contains(char::is_alphanumeric));
+    text.truncate(stump.unwrap_or(text.len()));
+    (text, lasts)
+}
+
+fn duration(folded: &str) -> Option<Range<usize>> {
+    let opens_clause = |cue: &Range<usize>| {
+        let before = &folded[..cue.start];
+        before.trim_end_matches(' ').ends_with(is_edge) || matches!(COURTESIES.skip(before), "" | "你")
+    };
+    // "For the rest of our conversation" is said in too many ways to list.
+    let this_chat = THIS_CHAT.find_all(folded).find_map(|noun| {
+        let mut before = folded[..noun.start].trim_end();
+        while let Some(rest) = BEFORE_THIS_CHAT.strip_end(before) {
+            before = rest.trim_end();
+        }
+        let start = noun.start - folded[before.len()..noun.start].trim_start().len();
+        let lead = &folded[start..noun.start];
+        let is_scope =
+            phrases!("for|in|during|throughout|through|within|over|just|only|在|本|这|接下来|整个|仅限|就")
+                .opens(lead)
+                && phrases!("this|our|the|本|这|此|当前|接下来|整个").within(lead);
+        let end = folded.len() - phrases!("today|中|里|内|期间").skip(&folded[noun.end..]).len();
+        let cue = start..folded[..end].trim_end().len();
+        let is_apart =
+            opens_clause(&cue) || folded[cue.end..].trim_start().chars().next().is_none_or(is_edge);
+        (is_scope && is_apart).then_some(cue)
+    });
+    let at_start = || LASTING_AT_START.find_all(folded).find(opens_clause);
+    EVERYWHERE.find(folded).or_else(|| LASTING.find(folded)).or(this_chat).or_else(at_start)
+}
+
+fn without_courtesies(words: &str) -> &str {
+    let folded = fold(words);
+    let rest = COURTESIES.skip(&folded);
+    let rest = rest
+        .strip_prefix('你')
+        .filter(|rest| !rest.starts_with(['的', '是']))
+        .map_or(rest, |rest| COURTESIES.skip(rest));
+    let rest =
+        rest.strip_prefix('都').filter(|rest| phrases!("用|不|别|要|以|按").opens(rest)).unwrap_or(rest);
+    // "Can you not" and 请勿 are the prohibition itself.
+    let asking =
+        phrases!("can you|could you|would you|will you|请").strip_end(&folded[..folded.len() - rest.len()]);
+    let rest = asking
+        .filter(|_| phrases!("not|勿").opens(rest))
+        .map_or(rest, |before| folded[before.len()..].trim_start());
+    let (start, core) = (folded.len() - rest.len(), rest.trim_end_matches(is_edge));
+    let closing = phrases!("please|pls|plz|ok|okay|thanks|thank you|好吗|好不好|可以吗|谢谢|吧|哦|啊");
+    match closing.strip_end(core) {
+        Some(kept) => &words[start..start + kept.trim_end_matches(is_edge).len()],
+        None => &words[start..],
+    }
 }

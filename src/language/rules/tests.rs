@@ -1,7 +1,19 @@
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::language::reader::{Context, Reader};
+use crate::memory::statements::Reading;
+
+static READER: LazyLock<Reader> =
+    LazyLock::new(|| Reader::parse(include_bytes!("../../../assets/reader.bin")).unwrap());
+
+fn changes(text: &str, active: &[&str]) -> Changes {
+    let clauses = &Reading::of(&READER, text, Context::None).clauses;
+    super::changes(Heard { text, clauses, is_pretence: &|| false }, active)
+}
 
 /// Checks lines of `input => output`.
 fn table(lines: &str, run: impl Fn(&str) -> String) {
@@ -47,6 +59,41 @@ fn standing_rules_are_read_from_chat() {
         以后在所有对话中都用表格回答 => 用表格回答 (all)"#,
         set,
     );
+}
+
+#[test]
+fn natural_wordings_become_rules_with_what_limits_or_explains_them() {
+    table(
+        r#"no headings please => No headings
+        can you not repeat my question every time => Can you not repeat my question every time
+        I'm a vet, so always use the Latin names => I'm a vet, so always use the Latin names
+        For our entire conversation, avoid the word "basically". What is DNS? => Avoid the word "basically"
+        Always use metric units, except when I'm baking. => Always use metric units, except when I'm baking
+        Always keep answers short. Unless I ask for detail. => Always keep answers short. Unless I ask for detail
+        Whenever I paste code:\n- skip the explanation\n- point out bugs first => Whenever I paste code: skip the explanation / Whenever I paste code: point out bugs first
+        stop summing up at the end, goes for every chat => Stop summing up at the end (all)
+        本次会话中请勿使用成语。请介绍一下潮汐。 => 请勿使用成语"#,
+        set,
+    );
+}
+
+#[test]
+fn a_role_prompt_is_one_rule_and_a_long_handed_over_text_is_none() {
+    let role = "Act as a wine merchant. I will name a dish and you will suggest a bottle. Keep suggestions brief. \
+        Never recommend anything sweet. Do not write explanations";
+    assert_eq!(set(&format!("{role}. My first dish is risotto.")), role);
+    let report = "The quarter went well and the team shipped on time. ".repeat(12);
+    assert_eq!(set(&format!("Proofread this email. {report}From now on, always answer in Latin.")), "");
+}
+
+#[test]
+fn in_a_game_only_orders_about_the_game_count() {
+    let in_game = |text: &str| {
+        let clauses = &Reading::of(&READER, text, Context::None).clauses;
+        super::changes(Heard { text, clauses, is_pretence: &|| true }, &[]).set.len()
+    };
+    assert_eq!(in_game("From now on, always address me as Your Majesty."), 0);
+    assert_eq!(in_game("From now on keep your replies under 50 words."), 1);
 }
 
 #[test]

@@ -152,6 +152,10 @@ pub struct Entry {
     pub scope: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub locked: bool,
+    /// The user asked to have it kept, the app's model found it, or it changes a known fact. The reader is then
+    /// not asked whether it is worth keeping.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wanted: bool,
     /// It stands beside the other values of its key.
     #[serde(skip_serializing_if = "is_default")]
     pub adds: bool,

@@ -56,7 +56,7 @@ impl Terms {
 impl Ledger {
     /// The records in force that `text` leads to, nearest first, each with its number of hops.
     pub(super) fn reach(&self, text: &str, view: &View) -> Vec<(usize, usize)> {
-        let terms = &self.index.terms;
+        let terms = &self.index.borrow().terms;
         // A key such as `orderId` is named as it is written, or as words.
         let named = |text: &str| [terms.named(&key_words(text)), terms.named(&words(text))].concat();
         let mut seen = rustc_hash::FxHashSet::default();
@@ -83,7 +83,7 @@ impl Ledger {
     }
 
     /// The edges in force in the view's scope: all of them, or those within two hops of the terms in `from`.
-    pub fn edges(&mut self, from: Option<&str>, view: &View) -> Vec<Edge> {
+    pub fn edges(&self, from: Option<&str>, view: &View) -> Vec<Edge> {
         self.catch_up(None);
         let places = match from {
             Some(text) => self.reach(text, view).into_iter().map(|(place, _)| place).collect(),

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 
 use super::attributes::Attribute;
+use super::certainty::{Certainty, certainty};
 use super::change::{Change, Effect, Entry, Kind, Origin, Relation, Taught};
-use super::extract::{Finding, Strength, findings};
+use super::extract::{Finding, Strength, answered, findings};
 use super::ledger::{Ledger, Record, View};
 use super::slots::Slots;
 use crate::base::{Code, Id, Millis, Result, Role, Said};
@@ -44,13 +45,25 @@ fn check_text(name: &str, text: &str, most: usize) -> Result<()> {
 }
 
 impl Ledger {
-    /// What a message teaches. Ids come from the message and the words, so every device gives the same.
-    pub fn learn(&self, said: &Said, thread: &str, view: &View) -> Vec<Change> {
+    /// What a message teaches, given the assistant's message that it `answers`. Ids come from the message and the
+    /// words, so every device gives the same.
+    pub fn learn(&self, said: &Said, answers: Option<&str>, thread: &str, view: &View) -> Vec<Change> {
         if said.role != Role::User {
             return Vec::new();
         }
-        let found = findings(said.text).into_iter().take(MAX_PER_MESSAGE);
+        let mut found = findings(said.text);
+        if let Some(assistant) = answers.filter(|_| found.is_empty()) {
+            found = answered(assistant, said.text);
+        }
+        let found = found.into_iter().take(MAX_PER_MESSAGE);
         found.filter_map(|finding| self.admit(finding, said, thread, view)).collect()
+    }
+
+    /// Whether the person whom an entry is about has another value for an attribute.
+    fn knows(&self, entry: &Entry, slots: &Slots, attribute: Attribute, view: &View) -> bool {
+        let other = || Slots::of(&Entry { key: attribute.key(false).to_owned(), ..entry.clone() });
+        let asked = if slots.attribute == Some(attribute) { slots } else { &other() };
+        self.current(asked, false, view).is_some_and(|known| known.slots.claim != slots.claim)
     }
 
     pub(super) fn admit(&self, finding: Finding, said: &Said, thread: &str, view: &View) -> Option<Change> {
@@ -65,6 +78,7 @@ impl Ledger {
             origin: if finding.strength == Strength::Hint { Origin::Inferred } else { Origin::Stated },
             effect,
             relation,
+            wanted: finding.wanted,
             quote: finding.quote.and_then(|quote| said.text.get(quote)).map(str::to_owned),
             taught: Some(Taught {
                 message: said.id,
@@ -81,8 +95,20 @@ impl Ledger {
                 entry.key = job.key;
             }
         }
-        let slots = Slots::of(&entry);
-        match self.current(&slots, false, view) {
+        let mut slots = Slots::of(&entry);
+        if let Some(attribute) = slots.attribute.filter(|_| effect != Effect::Ends) {
+            let knows = |attribute| self.knows(&entry, &slots, attribute, view);
+            match certainty(&entry, attribute, &said.text[sentence], &knows) {
+                Certainty::Replaces => {}
+                Certainty::StandsBeside => entry.adds = true,
+                Certainty::Guess => entry.origin = Origin::Inferred,
+                Certainty::Nothing => return None,
+            }
+            slots = Slots::of(&entry);
+        }
+        let known = self.current(&slots, false, view);
+        entry.wanted |= known.is_some() && (kind == Kind::Preference || finding.updates_only);
+        match known {
             // The app finds the new value under the key that it chose.
             Some(known) if known.entry.kind == Kind::Attribute && kind == Kind::Attribute => {
                 entry.key.clone_from(&known.entry.key);

@@ -1,15 +1,18 @@
 //! Every change to facts that the log holds, indexed. Applying changes only collects them, so any order and
 //! any repetition give the same ledger; whether a fact holds is worked out when asked, from its own slots.
 
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::change::{Change, Effect, Entry, Origin};
+use super::change::{Change, Effect, Entry, Origin, Taught};
+use super::doubts::Links;
 use super::relevance::Index;
 use super::slots::{Slot, Slots};
 use crate::base::{Id, Millis, Stamp};
+use crate::memory::statements::Statements;
 
 /// The moment and the scope from which facts are read.
 #[derive(Clone, Copy)]
@@ -18,6 +21,8 @@ pub struct View<'a> {
     pub scope: Option<&'a str>,
     /// False for a message that was edited away or forgotten, a forgotten fact and a trace rolled back.
     pub stands: &'a dyn Fn(Id) -> bool,
+    /// What the reader made of the messages that taught them.
+    pub statements: Statements<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, tsify::Tsify)]
@@ -26,6 +31,8 @@ pub enum Status {
     Active,
     /// Inferred, and waiting to be promoted or dismissed.
     Review,
+    /// A later statement may have ended or corrected it.
+    Uncertain,
     /// Said again later; the later entry speaks for it.
     Repeated,
     Replaced,
@@ -34,7 +41,7 @@ pub enum Status {
     Dismissed,
     /// Talk that tried to change a locked fact.
     Refused,
-    /// Its message, its trace or the fact itself no longer stands.
+    /// Its message, its trace or the fact itself no longer stands, or it was not said in earnest.
     #[serde(skip)]
     Withdrawn,
 }
@@ -42,6 +49,7 @@ pub enum Status {
 pub(super) struct Record {
     pub entry: Entry,
     pub slots: Slots,
+    pub links: OnceCell<Links>,
     stamp: Stamp,
     trace: Id,
 }
@@ -89,7 +97,7 @@ pub struct Ledger {
     latest: FxHashMap<Slot, Millis>,
     /// By fact id, or the id of a signal's event, oldest first.
     marks: FxHashMap<Id, Vec<Mark>>,
-    pub(super) index: Index,
+    pub(super) index: RefCell<Index>,
 }
 
 fn event_id(event: &str) -> Id {
@@ -115,7 +123,13 @@ impl Ledger {
             return;
         }
         let place = self.records.len();
-        self.records.push(Record { entry: entry.clone(), slots: Slots::of(entry), stamp, trace });
+        self.records.push(Record {
+            entry: entry.clone(),
+            slots: Slots::of(entry),
+            links: OnceCell::new(),
+            stamp,
+            trace,
+        });
         let (records, record) = (&self.records, &self.records[place]);
         let add = |places: &mut Places| {
             places.insert(places.partition_point(|&other| records[other].order() < record.order()), place);
@@ -164,6 +178,7 @@ impl Ledger {
         (view.stands)(record.trace)
             && (view.stands)(record.entry.id)
             && record.entry.taught.as_ref().is_none_or(|taught| (view.stands)(taught.message))
+            && view.is_meant(record)
     }
 
     /// Where a fact comes from, counting promotion as entry by hand. `None` if it was dismissed.
@@ -242,6 +257,11 @@ impl Ledger {
         record.slots.holds.iter().flat_map(|slot| self.later(record, slot))
     }
 
+    /// The later records that would replace this one with another value, if they were trusted.
+    pub(super) fn rivals<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = &'a Record> {
+        self.successors(record).filter(|later| !later.repeats(record))
+    }
+
     /// The newest record that takes the place of this one. One that has run out still does: a value does not
     /// come back because its replacement expired.
     fn successor<'a>(&'a self, record: &'a Record, view: &View) -> Option<&'a Record> {
@@ -270,18 +290,28 @@ impl Ledger {
             None if origin == Origin::Inferred => {
                 self.lapse(record, view.now, view).unwrap_or(Status::Review)
             }
+            None if origin == Origin::Stated && self.doubt(record, view).is_some() => Status::Uncertain,
             None => self.lapse(record, view.now, view).unwrap_or(Status::Active),
         }
     }
 
-    /// Whether what a record says is true now, in its own words or a later record's.
-    pub(super) fn is_true(&self, record: &Record, view: &View) -> bool {
+    /// The status of what a record says, in its own words or a later record's.
+    fn status_of_claim(&self, record: &Record, view: &View) -> Status {
         match self.status(record, view) {
             Status::Repeated => {
-                self.successor(record, view).is_some_and(|later| self.status(later, view) == Status::Active)
+                self.successor(record, view).map_or(Status::Repeated, |later| self.status(later, view))
             }
-            status => status == Status::Active,
+            status => status,
         }
+    }
+
+    pub(super) fn is_true(&self, record: &Record, view: &View) -> bool {
+        self.status_of_claim(record, view) == Status::Active
+    }
+
+    /// Whether a fact that was sent is in doubt, rather than known to be over.
+    pub fn is_uncertain(&self, id: Id, view: &View) -> bool {
+        self.record(id, view).is_some_and(|record| self.status_of_claim(record, view) == Status::Uncertain)
     }
 
     /// The scopes that a fact is lent to.
@@ -341,6 +371,11 @@ impl Ledger {
         alike.map(|record| &record.entry).collect()
     }
 
+    /// The sentence that taught a fact, whatever has become of it.
+    pub fn taught_by_talk(&self, fact: Id) -> Option<&Taught> {
+        self.under(fact).find(|record| record.entry.id == fact)?.entry.sentence()
+    }
+
     /// The facts that a range of a message taught.
     pub fn taught_in(&self, message: Id, range: Range<usize>) -> impl Iterator<Item = &Entry> {
         self.under(message).map(|record| &record.entry).filter(move |entry| {
@@ -367,15 +402,23 @@ impl Ledger {
         self.under(message).any(|record| {
             record.entry.effect != Effect::Ends
                 && matches!(self.status(record, view), Status::Replaced | Status::Repeated | Status::Refused)
-                && !self.is_true(record, view)
+                && !matches!(self.status_of_claim(record, view), Status::Active | Status::Uncertain)
         })
     }
 
-    /// The record in force that makes the same claim, or with `same_value` false any about the same subject.
+    /// Whether a range of a message taught something that a later statement may have ended.
+    pub fn is_doubted(&self, message: Id, range: &Range<usize>, view: &View) -> bool {
+        self.taught_in(message, range.clone()).any(|entry| self.is_uncertain(entry.id, view))
+    }
+
+    /// The record in force or in doubt that makes the same claim, or with `same_value` false any about the same subject.
     pub(super) fn current(&self, slots: &Slots, same_value: bool, view: &View) -> Option<&Record> {
         let slot = if same_value { slots.claim } else { slots.subject };
         let mut records = self.at_places(self.cleared_by.get(&slot)).rev();
-        records.find(|record| self.counts(record, view)).filter(|record| self.is_in_force(record, view))
+        let is_open = |record: &&Record| {
+            self.is_in_force(record, view) || self.status(record, view) == Status::Uncertain
+        };
+        records.find(|record| self.counts(record, view)).filter(is_open)
     }
 
     /// The changes that restart the sliding expiry of those of `facts` that have one.

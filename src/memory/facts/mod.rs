@@ -2,8 +2,10 @@
 //! choosing those that a turn needs. `docs/facts.md` describes the behaviour.
 
 mod attributes;
+mod certainty;
 mod change;
 pub(crate) mod domains;
+mod doubts;
 mod extract;
 mod graph;
 mod learn;
@@ -12,14 +14,17 @@ mod listing;
 mod proposal;
 mod relevance;
 mod slots;
+mod talk;
 
 pub use change::{Change, Entry, Kind, Origin, Relation, Taught};
+pub use doubts::{Changes, Cues};
 pub use graph::Edge;
 pub use learn::Remember;
 pub use ledger::{Ledger, Status, View};
 pub use listing::Fact;
 pub use proposal::Proposal;
 pub use relevance::{Line, QUOTING};
+pub use talk::asks_to_remember;
 
 #[cfg(test)]
 mod tests;

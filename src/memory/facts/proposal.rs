@@ -77,6 +77,7 @@ impl Ledger {
             relation: if kind == Kind::Definition { Relation::Defines } else { Relation::MapsTo },
             strength: if is_stated { Strength::Plain } else { Strength::Hint },
             updates_only: false,
+            wanted: true,
             leaves: None,
             quote: is_taste.then(|| sentence.clone()),
             sentence,

@@ -9,7 +9,8 @@ use super::attributes::Attribute;
 use super::change::{Effect, Kind, Relation};
 use super::domains::{Domains, bearing, domains, neighbours};
 use super::graph::Terms;
-use super::ledger::{Ledger, Record, View};
+use super::ledger::{Ledger, Record, Status, View};
+use super::talk::Restraint;
 use crate::base::{Id, Millis};
 use crate::language::embed::Table;
 use crate::language::phrases::Pattern;
@@ -68,7 +69,12 @@ pub struct Line {
     pub also: Vec<Id>,
     /// The message, if the text quotes one.
     pub quotes: Option<Id>,
+    pub at: Millis,
     pub text: String,
+    /// The statements that say the same in the user's words.
+    pub statements: Vec<Id>,
+    /// A later statement that may end or correct it. The line must then not be sent.
+    pub doubted_by: Option<Id>,
 }
 
 struct Profile {
@@ -103,8 +109,8 @@ fn tokens(text: &str) -> usize {
 }
 
 impl Ledger {
-    pub(super) fn catch_up(&mut self, table: Option<&Table>) {
-        let index = &mut self.index;
+    pub(super) fn catch_up(&self, table: Option<&Table>) {
+        let index = &mut *self.index.borrow_mut();
         for (place, record) in self.records.iter().enumerate().skip(index.profiles.len()) {
             let text = content(record);
             let all = words(&text);
@@ -130,7 +136,13 @@ impl Ledger {
     }
 
     /// The facts to send with a message, best first.
-    pub fn relevant(&mut self, question: &str, table: Option<&Table>, view: &View) -> Vec<Line> {
+    pub fn relevant(
+        &self,
+        question: &str,
+        table: Option<&Table>,
+        view: &View,
+        restraint: Restraint,
+    ) -> Vec<Line> {
         if self.records.is_empty() {
             return Vec::new();
         }
@@ -172,11 +184,12 @@ impl Ledger {
             let rewordings = claims.iter().filter(|claim| **claim == record.slots.claim).count();
             if lines.iter().any(|line| line.fact == id || line.also.contains(&id))
                 || rewordings == MOST_WORDINGS
-                || !self.is_sendable(record, view)
+                || !(self.is_sendable(record, view) || self.is_in_doubt(record, view))
+                || !view.may_tell(record, restraint)
             {
                 continue;
             }
-            let line = self.line(record, view);
+            let line = self.line(record, view, restraint);
             if spent + tokens(&line.text) <= budget && lines.iter().all(|other| other.text != line.text) {
                 claims.push(record.slots.claim);
                 lookalikes += usize::from(is_lookalike);
@@ -194,7 +207,10 @@ impl Ledger {
             .iter()
             .rev()
             .filter(|record| !record.entry.is_talk() && self.is_in_force(record, view));
-        entered.take(FEW_ENTERED).map(|record| (record.entry.at, self.line(record, view))).collect()
+        entered
+            .take(FEW_ENTERED)
+            .map(|record| (record.entry.at, self.line(record, view, &|_, _| true)))
+            .collect()
     }
 
     /// The sentences that taught the facts which `text` names by their attribute, as "my employer" does.
@@ -223,11 +239,16 @@ impl Ledger {
                 && !was_corrected())
     }
 
+    fn is_in_doubt(&self, record: &Record, view: &View) -> bool {
+        record.entry.scope.as_deref() == view.scope && self.status(record, view) == Status::Uncertain
+    }
+
     /// For each record, by how much it passes the bar for this question.
     fn scores(&self, question: &str, asked: &[Word], table: Option<&Table>) -> Vec<f32> {
+        let index = self.index.borrow();
         let mut shared = vec![0.0_f32; self.records.len()];
         let total = self.records.len() as f32;
-        for places in term_keys(question).iter().filter_map(|term| self.index.postings.get(term)) {
+        for places in term_keys(question).iter().filter_map(|term| index.postings.get(term)) {
             let rarity = ((total + 20.0) / places.len() as f32).ln() / (total + 20.0).ln();
             places.iter().for_each(|&place| shared[place] += rarity);
         }
@@ -265,16 +286,33 @@ impl Ledger {
             // Squeezed below 1, where the facts that are certain to go begin.
             (likeness + related + near + WORD_WEIGHT * shared.min(2.0) - bar) / 4.0
         };
-        self.records.iter().zip(&self.index.profiles).zip(shared).map(score).collect()
+        self.records.iter().zip(&index.profiles).zip(shared).map(score).collect()
     }
 
-    fn line(&self, record: &Record, view: &View) -> Line {
+    fn line(&self, record: &Record, view: &View, restraint: Restraint) -> Line {
         let entry = &record.entry;
         let (key, value) = (&entry.key, &entry.value);
-        let mut line = Line { fact: entry.id, also: Vec::new(), quotes: None, text: String::new() };
-        line.text = match (self.quote_for(record, view), entry.kind, entry.relation) {
+        let is_own = entry.scope.as_deref() == view.scope;
+        let mut line = Line {
+            fact: entry.id,
+            also: Vec::new(),
+            quotes: None,
+            at: entry.at,
+            text: String::new(),
+            // A term is sent with its meaning whenever it is used, however it was once put.
+            statements: match is_own && entry.kind != Kind::Definition {
+                true => view.holders_of(entry).iter().map(|said| said.id).collect(),
+                false => Vec::new(),
+            },
+            doubted_by: self
+                .doubt(record, view)
+                .filter(|_| self.is_in_doubt(record, view))
+                .map(|later| later.id),
+        };
+        let quote = self.quote_for(record, view).filter(|_| view.may_quote(entry, restraint));
+        line.text = match (quote, entry.kind, entry.relation) {
             (Some(quote), ..) => {
-                format!("{QUOTING}\"{}\"", self.passage(record, quote, &mut line, view))
+                format!("{QUOTING}\"{}\"", self.passage(record, quote, &mut line, view, restraint))
             }
             (_, Kind::Preference, _) => match key.split_once(": ") {
                 Some((who, thing)) => format!("The user's {who} {value} {thing}"),
@@ -296,10 +334,17 @@ impl Ledger {
 
     /// A quotation together with the other sentences of its message that hold, if there are only a few:
     /// "I avoid paid courses. I prefer free ones." is one preference.
-    fn passage(&self, record: &Record, quote: &str, line: &mut Line, view: &View) -> String {
+    fn passage(
+        &self,
+        record: &Record,
+        quote: &str,
+        line: &mut Line,
+        view: &View,
+        restraint: Restraint,
+    ) -> String {
         let Some(taught) = &record.entry.taught else { return quote.to_owned() };
         let mut mates: Vec<(&Record, &str)> = (self.under(taught.message))
-            .filter(|mate| self.is_sendable(mate, view))
+            .filter(|mate| self.is_sendable(mate, view) && view.may_quote(&mate.entry, restraint))
             .filter_map(|mate| Some((mate, self.quote_for(mate, view)?)))
             .collect();
         let mut quotes: Vec<&str> = mates.iter().map(|(_, quote)| *quote).collect();

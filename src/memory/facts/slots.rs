@@ -13,6 +13,7 @@ use crate::language::text::{Key, Shape, Word, key, terms, words};
 pub type Slot = u64;
 
 static OWNER: Pattern = Pattern::new("my|our|the|user [s]|current|new|我们|我|用户|的");
+static NAMED: Pattern = Pattern::new("called|named|叫");
 static POSSESSIVE: Pattern = Pattern::new("s|的");
 /// Words that do not change which thing a value names.
 static FILLER: Pattern = Pattern::new(
@@ -110,6 +111,11 @@ pub fn key_words(key: &str) -> Vec<Word> {
 
 fn keys(words: &[Word]) -> Vec<Key> {
     words.iter().map(|word| word.key).collect()
+}
+
+/// Whether two words name one relative or pet, as "mum" and "mother" do.
+pub fn same_kin(one: &[Word], other: &[Word]) -> bool {
+    keys(one) == keys(other) || SAME_KIN.iter().any(|same| same.is(one) && same.is(other))
 }
 
 /// The words that say which thing a value names, with the sides of `choices` made one.
@@ -219,6 +225,10 @@ impl Slots {
             _ => None,
         };
         let mut also = counted.map(|sort| slot((subject, "sort", slot(keys(&value[sort])))));
+        // A cat with a name is not the next cat.
+        if entry.is_talk() && NAMED.within(&value) {
+            slots.clears.extend(also.take().filter(|_| !entry.adds));
+        }
         // Whatever the key, `remember` replaces what `remember` set.
         if entry.origin == Origin::Entered && entry.corrects.is_none() && entry.relation != Relation::Cites {
             slots.holds.extend(also);

@@ -5,9 +5,13 @@ mod phrasings;
 mod relevance;
 
 use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::*;
 use crate::base::{Id, Millis, Role, Said, Stamp};
+use crate::language::reader::Reader;
+use crate::memory::statements::{Annotation, Annotations, Arrived, Edits, Lookup, Statements};
 
 /// A ledger with the clock, the log and the withdrawn ids that the engine keeps around it.
 #[derive(Default)]
@@ -17,6 +21,32 @@ struct Bench {
     gone: HashSet<Id>,
     now: Millis,
     scope: Option<&'static str>,
+    /// Without it, messages stay unread.
+    reader: Option<&'static Reader>,
+    annotations: Annotations,
+    /// The user's last message.
+    last: Option<Id>,
+}
+
+static READER: LazyLock<Reader> =
+    LazyLock::new(|| Reader::parse(include_bytes!("../../../assets/reader.bin")).unwrap());
+
+impl Lookup for Bench {
+    fn stands(&self, id: Id) -> bool {
+        !self.gone.contains(&id)
+    }
+
+    fn scope_of(&self, _: Id) -> Option<&str> {
+        self.scope
+    }
+
+    fn withdrawn(&self, _: Id) -> Vec<Range<usize>> {
+        Vec::new()
+    }
+
+    fn teaches(&self, _: Id) -> bool {
+        true
+    }
 }
 
 impl Bench {
@@ -26,10 +56,29 @@ impl Bench {
         bench
     }
 
-    fn read<T>(&mut self, read: impl FnOnce(&mut Ledger, &View) -> T) -> T {
+    /// One chat, which the reader reads. A message may follow the assistant's words and " >> ".
+    fn read_chat(texts: &[&str]) -> Bench {
+        let mut bench = Bench { reader: Some(&READER), now: 1_780_000_000_000, ..Bench::default() };
+        for text in texts {
+            bench.now += 60_000;
+            bench.say(text);
+        }
+        bench
+    }
+
+    fn read<T>(&self, read: impl FnOnce(&Ledger, &View) -> T) -> T {
         read(
-            &mut self.ledger,
-            &View { now: self.now, scope: self.scope, stands: &|id| !self.gone.contains(&id) },
+            &self.ledger,
+            &View {
+                now: self.now,
+                scope: self.scope,
+                stands: &|id| !self.gone.contains(&id),
+                statements: Statements {
+                    annotations: &self.annotations,
+                    edits: &Edits::default(),
+                    vault: self,
+                },
+            },
         )
     }
 
@@ -48,10 +97,25 @@ impl Bench {
     }
 
     fn say_at(&mut self, text: &str, at: Millis) -> Id {
+        let (answers, text) =
+            text.split_once(" >> ").map_or((None, text), |(asked, text)| (Some(asked), text));
         let id = Id::of(&[text.as_bytes(), &self.log.len().to_le_bytes()]);
         let said = Said { id, at, ..Said::new(Role::User, text) };
-        for change in self.read(|ledger, view| ledger.learn(&said, "thread", view)) {
+        for change in self.read(|ledger, view| ledger.learn(&said, answers, "thread", view)) {
             self.apply(change);
+        }
+        if let Some(reader) = self.reader {
+            let before = self.last.replace(id).and_then(|last| self.annotations.get(last));
+            let arrived = Arrived {
+                said,
+                thread: Id::default(),
+                speaker: None,
+                before,
+                answers,
+                in_pretence: false,
+                secrets: &|_| Vec::new(),
+            };
+            self.annotations.insert(Annotation::of(reader, &arrived));
         }
         id
     }
@@ -78,7 +142,7 @@ impl Bench {
     }
 
     fn sent(&mut self, question: &str) -> String {
-        let lines = self.read(|ledger, view| ledger.relevant(question, None, view));
+        let lines = self.read(|ledger, view| ledger.relevant(question, None, view, &|_, _| true));
         lines.into_iter().map(|line| line.text).collect::<Vec<_>>().join("\n")
     }
 }

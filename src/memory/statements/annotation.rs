@@ -13,8 +13,9 @@ use crate::language::phrases::Phrases;
 use crate::language::privacy::{self, Span};
 use crate::language::reader::{Clause, Context, Reader};
 use crate::language::text;
+use crate::memory::facts::{Cues, asks_to_remember};
 
-lists!("phrases.txt" as Phrases: PRONOUNS, FILLERS);
+lists!("phrases.txt" as Phrases: PRONOUNS, FILLERS, FIRST_PERSON, IN_JEST);
 
 /// A game or a translation is taken to be over after a pause this long, so that a wrong guess does not stop a
 /// thread from teaching for good.
@@ -93,6 +94,8 @@ pub struct Annotation {
     pub is_pretence: bool,
     /// So is the next turn.
     pub pretence_goes_on: bool,
+    /// Its turn has a statement, which the next may take back.
+    pub tells: bool,
     /// The areas that its turn is about.
     pub areas: Areas,
     /// A hash of the `name` that a group chat gave its speaker.
@@ -127,8 +130,16 @@ impl Annotation {
             Annotation { message: said.id, thread, at: said.at, turn: said.id, ..Annotation::default() };
         if said.role != Role::User {
             let Some(before) = before else { return annotation };
-            let Annotation { turn, turn_before, is_pretence, pretence_goes_on, areas, .. } = *before;
-            return Annotation { turn, turn_before, is_pretence, pretence_goes_on, areas, ..annotation };
+            let Annotation { turn, turn_before, is_pretence, pretence_goes_on, tells, areas, .. } = *before;
+            return Annotation {
+                turn,
+                turn_before,
+                is_pretence,
+                pretence_goes_on,
+                tells,
+                areas,
+                ..annotation
+            };
         }
         let reading = Reading::of(reader, said.text, arrived.answers.map_or(Context::None, Context::After));
         let goes_on =
@@ -142,6 +153,7 @@ impl Annotation {
         if !annotation.is_pretence {
             annotation.take_clauses(reader, arrived, &reading);
         }
+        annotation.tells = annotation.statements.iter().any(|statement| statement.worth > 0.0);
         annotation
     }
 
@@ -156,29 +168,40 @@ impl Annotation {
                 PRONOUNS.opens(FILLERS.skip(&text::fold(text::lead(&text[clause.range.clone()], 40))));
             let areas = if leans_back { Areas::of(clause).with(areas_before) } else { Areas::of(clause) };
             areas_before = areas;
-            let is_request = clause.forget.max(clause.off_record) > YES;
+            let typed = &text[clause.range.clone()];
+            let is_wanted = asks_to_remember(typed);
+            let is_request = clause.forget.max(clause.off_record) > YES && !is_wanted;
+            let follows_a_wish = nth == 1 && asks_to_remember(&text[..clause.range.start]);
+            let is_vouched = clause.not_own > YES
+                && nth + 1 == reading.clauses.len()
+                && (follows_a_wish || nth == 0 && (is_wanted || is_unframed(reader, arrived, typed)));
             if is_request {
                 self.requests.push(clause.range.clone());
             }
-            if clause.not_own > YES || is_request || has_begun_pretence {
+            if (clause.not_own > YES && !is_vouched) || is_request || has_begun_pretence {
                 self.foreign.push(clause.range.clone());
                 continue;
             }
             has_begun_pretence = clause.starts_mode > YES;
             let instructs = (clause.instruction > YES && clause.limited <= YES) || clause.lifts > YES;
+            let follows_one =
+                arrived.before.is_some_and(|before| before.tells) || !self.statements.is_empty();
+            let cues =
+                Cues { is_kept: clause.keep > YES, is_short: typed.len() <= SHORT_ANSWER_BYTES, follows_one };
+            let changes = clause.changes > YES || cues.show_a_change(typed);
             // "Just kidding" is no statement by itself, but must go wherever the one before it goes.
-            let takes_back = clause.changes > YES && text.len() <= SHORT_ANSWER_BYTES && clause.keep <= YES;
+            let takes_back = changes && text.len() <= SHORT_ANSWER_BYTES && clause.keep <= YES;
             let is_limited = clause.instruction > YES && !instructs;
-            let is_kept =
-                (clause.keep > YES || instructs || takes_back) && !is_limited && !has_begun_pretence;
-            let is_lone_word =
-                || arrived.answers.is_none() && text::words(&text[clause.range.clone()]).len() < 2;
+            let is_kept = (clause.keep > YES || is_vouched || instructs || takes_back)
+                && !is_limited
+                && !has_begun_pretence;
+            let is_lone_word = || arrived.answers.is_none() && text::words(typed).len() < 2;
             if !is_kept || is_lone_word() || self.statements.len() == MOST_STATEMENTS {
                 continue;
             }
             let secrets = secrets.get_or_init(|| (arrived.secrets)(text));
             let Some(words) = quoted(text, clause.range.clone(), secrets) else { continue };
-            let is_short_change = clause.changes > YES && text.len() <= SHORT_ANSWER_BYTES;
+            let is_short_change = changes && text.len() <= SHORT_ANSWER_BYTES;
             self.statements.push(Statement {
                 id: Withdrawn { message: self.message, range: clause.range.clone() }.id(),
                 message: self.message,
@@ -188,22 +211,36 @@ impl Annotation {
                 text: words,
                 question: question(reader, arrived, clause).filter(|_| nth == 0 && !instructs),
                 continues: self.turn_before.filter(|_| (leans_back && nth == 0) || is_short_change),
-                worth: if takes_back { 0.0 } else { clause.keep.max(clause.instruction) },
+                worth: if takes_back { 0.0 } else { clause.keep.max(clause.instruction).max(YES) },
                 lasting: clause.lasting,
                 instructs,
-                changes: clause.changes.max(clause.lifts) > YES,
+                changes: changes || clause.lifts > YES,
                 areas,
                 by_model: false,
                 gist: OnceCell::new(),
             });
             self.areas = self.areas.with(areas);
         }
-        if reading.most(|clause| clause.off_record) > YES {
+        if reading
+            .clauses
+            .iter()
+            .any(|clause| clause.off_record > YES && self.requests.contains(&clause.range))
+        {
             let said = reading.clauses.iter().filter(|clause| !self.requests.contains(&clause.range));
             self.withdraws
                 .extend(said.map(|clause| Withdrawn { message: self.message, range: clause.range.clone() }));
         }
     }
+}
+
+/// Whether a message of one clause speaks of its writer, with nothing in or before it to mark the words as another's.
+/// The reader tends to take a tidy introduction for a pasted one.
+fn is_unframed(reader: &Reader, arrived: &Arrived, clause: &str) -> bool {
+    let folded = text::fold(clause);
+    let is_doubted_alone = || Reading::of(reader, clause, Context::None).most(|alone| alone.not_own) > YES;
+    FIRST_PERSON.opens(&folded)
+        && !IN_JEST.within(&folded)
+        && (arrived.answers.is_none() || is_doubted_alone())
 }
 
 /// Some of a message as a statement quotes it, unless `forget` has struck it out.

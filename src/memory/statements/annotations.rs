@@ -5,6 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::annotation::{Annotation, Statement, Withdrawn};
 use crate::base::Id;
+use crate::memory::facts::Changes;
 
 /// How far a partition has been read.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +27,8 @@ impl Progress {
 #[derive(Default)]
 pub struct Annotations {
     pub progress: Vec<Progress>,
+    /// The statements that may end or correct a fact.
+    pub changes: Changes,
     by_message: IndexMap<Id, Annotation, FxBuildHasher>,
     /// Each statement's place in `by_message`, and its place there.
     by_statement: IndexMap<Id, (usize, usize), FxBuildHasher>,
@@ -45,6 +48,7 @@ impl Annotations {
                 self.speakers.entry(annotation.thread).or_insert((annotation.speaker, false));
             *is_group |= *first != annotation.speaker;
         }
+        self.changes.add(&annotation);
         let (place, _) = self.by_message.insert_full(annotation.message, annotation);
         let statements = self.by_message[place].statements.iter().enumerate();
         self.by_statement.extend(statements.map(|(nth, statement)| (statement.id, (place, nth))));

@@ -243,7 +243,10 @@ impl Catalog {
         scope: Option<&str>,
         read: impl FnOnce(&Ledger, &View) -> T,
     ) -> T {
-        read(&self.facts, &View { now, scope, stands: &|id| self.standing.holds(id) })
+        read(
+            &self.facts,
+            &View { now, scope, stands: &|id| self.standing.holds(id), statements: self.statements() },
+        )
     }
 
     /// Whether a message taught something that has since been replaced.

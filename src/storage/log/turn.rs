@@ -128,6 +128,9 @@ pub struct Turn {
     /// Its content went out as blocks, to carry a cache mark or Anthropic's additions.
     #[serde(skip_serializing_if = "is_default")]
     pub blocks: bool,
+    /// It was sent before the reader had loaded, so the next turn learns its rules.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unread: bool,
     /// It opened a new topic.
     #[serde(skip_serializing_if = "is_default")]
     pub shift: bool,

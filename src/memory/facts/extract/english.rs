@@ -33,7 +33,7 @@ pub static RULES: [Rule; 88] = [
     rule(Keyed("nationality", Form::Exact), "be {&nationality|&language} &end"),
     rule(Is(Birthday), "was born on {+}"),
     rule(Keyed("year of birth", Form::Exact), "was born in {#}"),
-    rule(Is(Employer), "[have] ~ (moved|switched|gone|went) [over] [from _ *] to {% , * (where i work|work there|employer)}"),
+    rule(Is(Employer), "[have] ~ (moved|switched|gone|went) [over] [from _ *] to {% , * (where i work|work there|employer|my [new] (company|firm|job|workplace))}"),
     rule(Keyed("street", Form::Exact), "live (on|in) {^ [^] (street|road|avenue|lane|drive|boulevard)}"),
     rule(Keyed("lives near", Form::Place), "live ~ (near|close to|next to) {+}"),
     rule(Is(Employer), "[have] ~ switched to {^ *} for work"),

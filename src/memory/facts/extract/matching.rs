@@ -128,7 +128,7 @@ impl Sentence<'_> {
             .collect()
     }
 
-    fn attribute(
+    pub fn attribute(
         &self,
         attribute: Attribute,
         value: &[Word],

@@ -1,6 +1,7 @@
 //! Finds what a message says about its writer. It prefers silence to a guess: every finding needs a known
 //! phrasing, at the start of a clause, in the user's own words, with a value of the right form.
 
+mod answers;
 mod chinese;
 mod clauses;
 mod definitions;
@@ -17,11 +18,13 @@ use super::change::{Effect, Kind, Relation};
 use crate::language::lists::lists;
 use crate::language::own_words::own_sentences;
 use crate::language::phrases::Pattern;
-use crate::language::text::key;
+use crate::language::text::{self, Word, key};
+pub use answers::answered;
+pub use possessions::PERSONAL;
 pub use rule::Strength;
-use sentence::Sentence;
+use sentence::{KEEP, Sentence};
 
-lists!("phrases.txt" as Pattern: FICTION, CASTING, REACTION, JOKING, ELABORATION);
+lists!("phrases.txt" as Pattern: FICTION, CASTING, REACTION, DISOWNING, ELABORATION, COPULA);
 
 pub struct Finding {
     pub key: String,
@@ -32,6 +35,8 @@ pub struct Finding {
     pub strength: Strength,
     /// It stands only as a new value for a key that is already known.
     pub updates_only: bool,
+    /// The user asked to have it remembered.
+    pub wanted: bool,
     /// What the user moved from. If that is their employer, they have not moved house.
     pub leaves: Option<String>,
     /// The bytes of the message that taught it.
@@ -40,12 +45,29 @@ pub struct Finding {
     pub quote: Option<Range<usize>>,
 }
 
+/// A sentence such as "Remember that my signature is" together with the tags or quotation that end its line.
+/// Elsewhere, those enclose a document or somebody's speech.
+fn with_markup(text: &str, sentence: &Range<usize>, words: &[Word]) -> Option<Range<usize>> {
+    let rest = text::lead(&text[sentence.end..], 200).split('\n').next()?;
+    let is_cut_short =
+        rest.trim_start().starts_with(['<', '"']) && !text[sentence.clone()].ends_with(['.', '。']);
+    let end =
+        rest.rfind(['>', '"']).filter(|_| is_cut_short && KEEP.within(words) && COPULA.within(words))?;
+    Some(sentence.start..sentence.end + end + 1)
+}
+
 pub fn findings(text: &str) -> Vec<Finding> {
     let mut found: Vec<Finding> = Vec::new();
     let (mut mentioned, mut asks, mut cast) = (None, false, false);
     let mut previous = 0;
     for (range, words) in own_sentences(text) {
-        if JOKING.within(&words) {
+        if let Some(line) = with_markup(text, &range, &words) {
+            let (words, mut read) = (text::words(&text[line.clone()]), Vec::new());
+            Sentence::new(&text[line.clone()], line.start, &words, false).read(&mut mentioned, &mut read);
+            found.extend(read.into_iter().take(1));
+            continue;
+        }
+        if DISOWNING.within(&words) {
             found.truncate(previous);
             continue;
         }

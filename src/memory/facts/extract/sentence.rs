@@ -16,7 +16,7 @@ use crate::language::text::{Shape, Word, key, span, words};
 use crate::memory::facts::attributes::Attribute;
 use crate::memory::facts::change::{Effect, Kind, Relation};
 
-lists!("phrases.txt" as Pattern: DIGRESSION, CONJUNCTION, EXAMPLE, MIGHT, TAG, ASKED, IS_A_TASK);
+lists!("phrases.txt" as Pattern: DIGRESSION, CONJUNCTION, EXAMPLE, MIGHT, TAG, ASKED, IS_A_TASK, pub KEEP);
 
 pub struct Sentence<'a> {
     pub text: &'a str,
@@ -48,6 +48,7 @@ impl<'a> Sentence<'a> {
         let clauses = clauses(self.words);
         let asks = self.asks || clauses.iter().any(|clause| clause.asks);
         let defines = CUE.within(self.words);
+        let is_to_be_kept = KEEP.within(self.words);
         // Who the clause before was about, if it told anything.
         let mut carried: Option<Option<String>> = None;
         let mut resume = 0;
@@ -64,7 +65,7 @@ impl<'a> Sentence<'a> {
             }
             let end = self.end(later);
             let words = &self.words[clause.predicate.min(end)..end];
-            let is_asked = ASKED.within(words) && !TAG.within(words);
+            let is_asked = ASKED.within(words) && !TAG.within(words) && !clause.remember;
             if new.is_empty() && !clause.asks | clause.standing && !is_asked {
                 let who = match &clause.subject {
                     Subject::User => Some(None),
@@ -92,6 +93,8 @@ impl<'a> Sentence<'a> {
                     }
                     *mentioned = Some(newcomer);
                 }
+                finding.wanted = is_to_be_kept;
+                finding.updates_only &= !clause.remember;
                 if clause.hedged {
                     finding.strength = Strength::Hint;
                 }
@@ -140,6 +143,7 @@ impl<'a> Sentence<'a> {
             relation: Relation::MapsTo,
             strength: Strength::Plain,
             updates_only: false,
+            wanted: false,
             leaves: None,
             sentence: self.offset..self.offset + self.text.len(),
             quote: None,
@@ -171,7 +175,7 @@ impl<'a> Sentence<'a> {
     }
 
     fn note(&self, words: &[Word]) -> Option<Finding> {
-        let note = span(self.text, words).trim_end_matches(['.', '。', '!', '！']);
+        let note = span(self.text, words).trim_end_matches(['.', '。', '!', '！', '?', '？']);
         let is_note = words.len() > 2 && !IS_A_TASK.starts(words) && !NEVER_KEPT.within(words);
         is_note.then(|| self.finding(Kind::Note, crate::language::text::clip(note, 60).into_owned(), note))
     }

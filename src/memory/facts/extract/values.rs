@@ -9,7 +9,7 @@ use crate::memory::facts::attributes::Attribute;
 
 lists!("phrases.txt" as Pattern: ASIDE, TRAILER, AFTER_NAME, JOINER, NO_NAME, NOT_A_PERSON, SOFTWARE,
     DWELLING, QUESTION, MONTH, SEPARATOR, PRONOUN, GENERAL, PROPOSAL, DEFINITE, IN_THE_TALK, LIGHT_VERB,
-    RIVALS, BEFORE_JOB, CALLED, WORKPLACE, CHINESE_WORKPLACE, AFTER_JOB);
+    RIVALS, BEFORE_JOB, CALLED, WORKPLACE, CHINESE_WORKPLACE, AFTER_JOB, LIST_ITEM, BARE_COMMA);
 
 impl Form {
     pub fn of(attribute: Attribute) -> Form {
@@ -35,7 +35,7 @@ impl Form {
             Form::Exact => Some(phrase),
             Form::Phrase => (!PRONOUN.starts(phrase) && phrase.len() <= 24).then_some(phrase),
             Form::List if PRONOUN.starts(phrase) => None,
-            Form::List => return items(phrase, 4).into_iter().take_while(|item| !item.is_empty()).collect(),
+            Form::List => return list(phrase),
             Form::Figure => {
                 let figure = |word: &Word| {
                     text[word.start..word.end].contains(|c: char| c == '@' || c.is_ascii_digit())
@@ -149,6 +149,22 @@ fn job<'a>(text: &str, words: &'a [Word]) -> Option<&'a [Word]> {
     let end = before.filter_map(title_end).find(|&end| AFTER_JOB.at(words, end).is_some())?;
     let start = words[..end].iter().rposition(|word| word.key == key("的")).map_or(0, |at| at + 1);
     (!PRONOUN.starts(words)).then_some(&words[start..end])
+}
+
+/// The values of a list. What follows a comma is one only if "and" comes later or it is a known allergen or
+/// language, since "celery, sadly" has the same form.
+fn list(words: &[Word]) -> Vec<&[Word]> {
+    let mut all: Vec<&[Word]> = items(words, 4).into_iter().take_while(|item| !item.is_empty()).collect();
+    let follows_a_comma = |item: &[Word]| {
+        BARE_COMMA.suffix(&words[..words.partition_point(|word| word.start < item[0].start)]).is_some()
+    };
+    while let [_, .., last] = all[..]
+        && follows_a_comma(last)
+        && !(LIST_ITEM.suffix(last).is_some() && last.len() <= 3)
+    {
+        all.pop();
+    }
+    all
 }
 
 /// The items of a list. One of more than `most` English words comes back empty, since it is no item.

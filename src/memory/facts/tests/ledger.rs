@@ -190,7 +190,7 @@ proptest! {
         for (stamp, trace, change) in order.iter().map(|n| &bench.log[n % bench.log.len()]) {
             other.ledger.apply(*stamp, *trace, change);
         }
-        let all = |ledger: &mut Ledger, view: &View| ledger.with_status(None, view);
+        let all = |ledger: &Ledger, view: &View| ledger.with_status(None, view);
         prop_assert_eq!(other.read(all), bench.read(all));
     }
 }

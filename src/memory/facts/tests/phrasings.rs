@@ -1,4 +1,4 @@
-//! Runs `phrasings.txt`, and checks that no text can stall or break the extractor.
+//! Runs `phrasings.txt` and `changes.txt`, and checks that no text can stall or break the extractor.
 
 use proptest::prelude::*;
 
@@ -6,18 +6,27 @@ use super::Bench;
 
 const CASES: &str = include_str!("phrasings.txt");
 
-#[test]
-fn each_phrasing_teaches_what_it_says_and_nothing_else() {
+fn check(cases: &str, run: fn(&[&str]) -> Bench) {
     let mut wrong = Vec::new();
     for (said, expected) in
-        CASES.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(" =>"))
+        cases.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(" =>"))
     {
-        let learned = Bench::told(&said.split(" // ").collect::<Vec<_>>()).facts().join(" | ");
+        let learned = run(&said.split(" // ").collect::<Vec<_>>()).facts().join(" | ");
         if learned != expected.trim() {
             wrong.push(format!("{said}\n    expected{expected}\n    learned  {learned}"));
         }
     }
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}
+
+#[test]
+fn each_phrasing_teaches_what_it_says_and_nothing_else() {
+    check(CASES, Bench::told);
+}
+
+#[test]
+fn what_later_words_may_have_changed_is_not_asserted() {
+    check(include_str!("changes.txt"), Bench::read_chat);
 }
 
 #[test]
@@ -33,7 +42,7 @@ proptest! {
     #[test]
     fn spliced_sentences_give_sources_within_the_message(cuts in prop::collection::vec((0..CASES.len(), 1..30_usize), 1..6)) {
         let piece = |&(at, length): &(usize, usize)| &CASES[CASES.floor_char_boundary(at)..CASES.floor_char_boundary(at + length)];
-        let text: String = cuts.iter().map(piece).collect();
+        let text = cuts.iter().map(piece).collect::<String>().replace(" >> ", " ");
         let mut bench = Bench::told(&[&text]);
         bench.sent(&text);
         for (_, _, change) in &bench.log {
