@@ -10,6 +10,7 @@ import { Activity } from "./views/Activity.js";
 import { Data } from "./views/Data.js";
 import { Facts } from "./views/Facts.js";
 import { Health } from "./views/Health.js";
+import { Profile } from "./views/Profile.js";
 import { Rules } from "./views/Rules.js";
 import { Search } from "./views/Search.js";
 import { Sync } from "./views/Sync.js";
@@ -18,6 +19,7 @@ import { Threads } from "./views/Threads.js";
 
 const TABS = {
   threads: Threads,
+  profile: Profile,
   rules: Rules,
   facts: Facts,
   health: Health,

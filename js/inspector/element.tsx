@@ -10,7 +10,16 @@ import { wordsFor } from "./words/index.js";
 const Base = (globalThis.HTMLElement ?? Object) as typeof HTMLElement;
 
 export class KedgeInspector extends Base {
-  static readonly observedAttributes: string[] = ["lang", "view", "name", "sync-url", "device-name", "thread-action"];
+  static readonly observedAttributes: string[] = [
+    "lang",
+    "view",
+    "name",
+    "budget",
+    "model",
+    "sync-url",
+    "device-name",
+    "thread-action",
+  ];
 
   readonly #root = this.attachShadow({ mode: "open" });
   #memory: Memory | undefined;

@@ -45,6 +45,10 @@ summary { cursor: pointer; padding: 2px 0; border-radius: 4px; }
 .stored { white-space: pre-wrap; overflow-wrap: anywhere; }
 .key { color: var(--muted); font-size: 12px; font-weight: 600; }
 .quote { padding: 8px 12px; border-radius: 8px; background: var(--background); }
+.verbatim {
+  max-height: 40vh; margin: 6px 0 4px; overflow-y: auto; font: 12px/1.6 ui-monospace, monospace; white-space: pre-wrap;
+  overflow-wrap: anywhere; scrollbar-width: thin;
+}
 .problem { color: var(--bad); overflow-wrap: anywhere; }
 
 .search { grid-area: search; position: relative; margin: 12px 12px 4px; color: var(--muted); }
@@ -204,7 +208,7 @@ form[aria-busy] .end > :last-child { opacity: .6; cursor: progress; }
   width: 100%; min-height: 38px; padding: 7px 10px; border: 1px solid var(--edge); border-radius: 9px;
   background: var(--surface); outline-offset: -1px; resize: vertical;
 }
-.frame form .field select {
+.frame :is(form, .view) .field select {
   padding-inline-end: 30px; appearance: none; text-overflow: ellipsis;
   background: linear-gradient(45deg, #0000 50%, var(--muted) 0) right 17px center / 5px 5px no-repeat, linear-gradient(-45deg, #0000 50%, var(--muted) 0) right 12px center / 5px 5px no-repeat var(--surface);
 }

@@ -32,6 +32,7 @@ test("the forget dialog lists what else will go, and that is what goes", async (
     return (await dialog.getByRole("listitem").allInnerTexts()).map((text) => text.trim());
   };
   const held = async (memory) => [
+    ...(await memory.statements()).map(({ text }) => text),
     ...(await memory.facts({ status: "all" })).map(({ key, value }) => `${key}: ${value}`),
     ...(await memory.rules()).map(({ text }) => text),
   ];
@@ -70,4 +71,18 @@ test("a thread whose opening words were forgotten is not called by asterisks or 
   assert.equal(titles.length, 2);
   for (const title of titles) assert.match(title, /^(?!chat-)\w[^*]+$/);
   assert.ok(titles.includes("Which tides suit a dinghy?"), String(titles));
+});
+
+test("undoing a rule's edit brings the old rule back, with its check", async (t) => {
+  const { page, dialog, show, press, confirm, vault } = await openInspector(t);
+  await page.evaluate(() => memory.pin("Avoid filler", { check: { forbid: ["um"] } }));
+  const before = await vault((memory) => memory.rules());
+  await show("rules");
+  await press(/^Edit: Avoid/);
+  await dialog.getByRole("textbox").fill("Avoid jargon");
+  await confirm();
+  await show("activity");
+  await press("Undo: Avoid jargon");
+  await confirm();
+  assert.deepEqual(await vault((memory) => memory.rules()), before);
 });

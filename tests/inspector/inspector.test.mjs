@@ -6,7 +6,7 @@ import { chatgpt } from "../import/exports.mjs";
 import { assertAccessible } from "../support/axe.mjs";
 import { file, fill, openInspector } from "./page.mjs";
 
-const VIEWS = ["threads", "rules", "facts", "health", "activity", "sync", "data"];
+const VIEWS = ["threads", "profile", "rules", "facts", "health", "activity", "sync", "data"];
 const ruleTexts = async (memory) => (await memory.rules()).map(({ text }) => text);
 const factValues = async (memory) => (await memory.facts()).map(({ value }) => value);
 
@@ -21,7 +21,7 @@ test("its code and types need no other package", () => {
 });
 
 test("every view passes axe and fits a side panel, in both languages", async (t) => {
-  const { page, show, press, settled, row, sees } = await openInspector(t);
+  const { page, show, press, settled, sees } = await openInspector(t);
   const check = async (where) => {
     await assertAccessible(page, where);
     assert.equal(await page.getByText(/could not be read|无法读取/).count(), 0, where);
@@ -38,7 +38,7 @@ test("every view passes axe and fits a side panel, in both languages", async (t)
     await check(view);
   }
   await page.getByRole("searchbox").fill("spare key");
-  await row("behind the chandlery").click();
+  await page.locator(".opens", { hasText: "behind the chandlery" }).click();
   await sees("Given");
   await check("a thread");
   await show("rules");
@@ -118,7 +118,7 @@ test("a turn shows what it was given and why; turns and changes are undone, and 
   await page.getByText(/^Given/).click();
   assert.match(
     await row("Where is the spare key?").innerText(),
-    /blue locker behind the chandlery[^]*it matches the message/,
+    /blue locker behind the chandlery[^]*Profile[^]*Never say[^]*it is pinned/,
   );
   await press("Carry on");
   assert.deepEqual(await page.evaluate(() => heard), [["thread", { thread: "later" }]]);
@@ -177,7 +177,7 @@ test("it works by keyboard, and a change to the vault moves neither the focus no
   const { page, dialog, settled, sees, vault } = await openInspector(t);
   const focused = () =>
     page.evaluate(() => document.querySelector("kedge-inspector").shadowRoot.activeElement?.textContent);
-  for (const key of ["Tab", "Tab", "ArrowLeft", "Home", "ArrowRight"]) await page.keyboard.press(key);
+  for (const key of ["Tab", "Tab", "ArrowLeft", "Home", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
   await settled();
   for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await page.keyboard.type("Use metric");

@@ -32,7 +32,7 @@ test("every matching message can be reached, a page at a time", async (t) => {
     await settled();
   }
   assert.equal(new Set(await messages.locator(".cover").allInnerTexts()).size, 130);
-  assert.equal(await page.getByText(/At least|Show more/).count(), 0);
+  assert.deepEqual([await page.getByText("At least").count(), await messages.getByText("Show more").count()], [0, 0]);
 });
 
 test("a long message opens at the match, in its thread and when read whole", async (t) => {

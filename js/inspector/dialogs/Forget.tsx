@@ -1,4 +1,4 @@
-// The button that forgets a message, fact, rule or thread, once the user has seen what goes with it.
+// The button that forgets a message, statement, fact, rule or thread, once the user has seen what goes with it.
 import type { VNode } from "preact";
 import type { Memory } from "../../sdk/index.js";
 import { useInspector, useVault } from "../context.js";
@@ -12,15 +12,17 @@ interface Props {
   text: string;
   note: string;
   label?: string;
-  /** Where a fact or rule was said. */
+  /** Where a statement, fact or rule was said. */
   source?: { thread?: string; message?: string };
   onDone?(): void;
 }
 
-/** The facts and rules that came from the message or thread with this id. */
+/** The statements, facts and rules that came from the message or thread with this id. */
 async function taughtBy(memory: Memory, id: string): Promise<string[]> {
-  const [facts, rules] = await Promise.all([memory.facts({ status: "all" }), memory.rules()]);
+  const all = { status: "all" } as const;
+  const [statements, facts, rules] = await Promise.all([memory.statements(all), memory.facts(all), memory.rules()]);
   const texts = [
+    ...statements.filter(({ message, thread }) => [message, thread].includes(id)).map(({ text }) => text),
     ...facts
       .filter(({ message, thread }) => [message, thread].includes(id))
       .map(({ key, value }) => `${key}: ${value}`),

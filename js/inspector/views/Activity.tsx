@@ -12,11 +12,18 @@ const FINAL = ["rollback", "import"];
 export function Activity(): VNode | null {
   const { words } = useInspector();
   const [everything, setEverything] = useState(false);
-  const found = useVault((memory) => Promise.all([memory.audit(), memory.rules(), memory.facts({ status: "all" })]));
+  const found = useVault((memory) =>
+    Promise.all([
+      memory.audit(),
+      memory.rules(),
+      memory.facts({ status: "all" }),
+      memory.statements({ status: "all" }),
+    ]),
+  );
   if (!found) return null;
-  const [trail, rules, facts] = found;
+  const [trail, rules, facts, statements] = found;
   const texts = new Map([
-    ...rules.map(({ id, text }) => [id, text] as const),
+    ...[...rules, ...statements].map(({ id, text }) => [id, text] as const),
     ...facts.map(({ id, key, value }) => [id, `${key}: ${value}`] as const),
   ]);
   const undone = new Set(trail.filter(({ call }) => call === "rollback").flatMap(({ ids }) => ids));

@@ -1,4 +1,4 @@
-// Search: messages by recall, and threads, rules and facts by their words.
+// Search: messages by recall, and statements, threads, rules and facts by their words.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Hit } from "../../sdk/index.js";
@@ -7,6 +7,7 @@ import { excerpt, termsOf } from "../matches.js";
 import { clip, Empty, Heading, List, PAGE, Tag } from "../parts.js";
 import { type Titles, titlesOf } from "../titles.js";
 import { FactRow } from "./Facts.js";
+import { StatementRow } from "./Profile.js";
 import { RuleRow } from "./Rules.js";
 import { OpenRow, ThreadRow } from "./Threads.js";
 
@@ -27,10 +28,11 @@ export function Search(): VNode | null {
       memory.threads(),
       memory.rules(),
       memory.facts(),
+      memory.statements(),
     ]);
   });
   if (!found) return null;
-  const [query, limit, hits, threads, rules, facts] = found;
+  const [query, limit, hits, threads, rules, facts, statements] = found;
   const [titles, terms] = [titlesOf(words, threads), termsOf(query)];
   const matches = (text: string): boolean => terms.every((term) => term.test(text));
   const isLiteral = ({ text }: Hit): boolean => terms.some((term) => term.test(text));
@@ -41,6 +43,9 @@ export function Search(): VNode | null {
     refresh();
   };
   const groups = Object.entries({
+    [words.statements]: statements
+      .filter(({ text }) => matches(text))
+      .map((statement) => <StatementRow key={statement.id} statement={statement} titles={titles} />),
     [words.views.facts]: facts
       .filter(({ key, value }) => matches(`${key} ${value}`))
       .map((fact) => <FactRow key={fact.id} fact={fact} titles={titles} />),

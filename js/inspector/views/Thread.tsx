@@ -11,6 +11,8 @@ import { Button, Empty, Link, Meta, More, PAGE, Stored, Tag } from "../parts.js"
 import { ThreadLink, titlesOf } from "../titles.js";
 
 const LONG_MESSAGE = 700;
+/** The core's reason for each line of a profile. */
+const IN_PROFILE = "it is in the profile";
 
 export function Thread(): VNode | null {
   const { host, words, place, go, emit } = useInspector();
@@ -162,14 +164,27 @@ function WholeMessage({ title, text, terms }: { title: string; text: string; ter
 function Given({ added, leftOut }: NonNullable<ThreadEntry["turn"]>): VNode {
   const { words } = useInspector();
   if (added.length + leftOut.length === 0) return <p class="given muted">{words.givenNothing}</p>;
+  const [profile, others] = [
+    added.filter(({ why }) => why === IN_PROFILE),
+    added.filter(({ why }) => why !== IN_PROFILE),
+  ];
   const counts = new Map<Addition["kind"], number>();
-  for (const { kind } of added) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  for (const { kind } of others) counts.set(kind, (counts.get(kind) ?? 0) + 1);
   const counted = [...counts].map(([kind, count]) => words.counted[kind](count));
+  if (profile.length > 0) counted.unshift(words.profileOf(profile.length));
   return (
     <details class="given">
       <summary>{added.length > 0 ? words.given(counted) : words.givenNothing}</summary>
       <ul>
-        {added.map(({ kind, text, why }) => (
+        {profile.length > 0 && (
+          <li>
+            {profile.map(({ text }) => (
+              <Stored text={text} />
+            ))}
+            <Meta parts={[<Tag label={words.views.profile} tone="accent" />, words.profileLasts]} />
+          </li>
+        )}
+        {others.map(({ kind, text, why }) => (
           <li>
             <Stored text={text} />
             <Meta parts={[<Tag label={words.kinds[kind]} tone="accent" />, words.why(why)]} />

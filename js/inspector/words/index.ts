@@ -7,6 +7,7 @@ export type Wording = typeof english;
 export interface Words extends Wording {
   number(value: number): string;
   percent(share: number): string;
+  day(date: Date): string;
   time(date: Date): string;
   /** "5 minutes ago" within a week, and the date after that. */
   ago(date: Date): string;
@@ -41,6 +42,7 @@ function complete(wording: Wording): Words {
     ...wording,
     number: new Intl.NumberFormat(locale, { maximumFractionDigits: 1 }).format,
     percent: new Intl.NumberFormat(locale, { style: "percent" }).format,
+    day: (date) => day.format(date),
     time: (date) => (date.toDateString() === new Date().toDateString() ? clock : moment).format(date),
     ago(date) {
       const age = Date.now() - date.getTime();
