@@ -1,31 +1,41 @@
 // The page's frame: the list of threads, the chat or the two devices, and the inspector beside them.
-import type { Memory } from "kedge";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { Chat } from "./Chat.js";
 import { Devices } from "./Devices.js";
-import { threadHash, usePanelFocus, useRoute, useStored } from "./hooks.js";
+import { sampleHash, threadHash, usePanelFocus, useRoute, useStored } from "./hooks.js";
 import { Icon } from "./Icon.js";
 import { type Focus, Inspector } from "./Inspector.js";
 import { ModelDialog } from "./ModelDialog.js";
+import { problemOf } from "./problems.js";
 import { clearReceipts } from "./receipts.js";
 import { loadSettings, saveSettings, type Settings, SettingsContext } from "./settings.js";
+import { keyOf, type Place, type Vault } from "./vaults.js";
 import { Welcome } from "./Welcome.js";
 import { WORDS } from "./words.js";
 
 /** An import can bring thousands. The inspector lists them all. */
 const THREADS_LISTED = 100;
 
-export function App({ memory }: { memory: Memory }): JSX.Element {
+export function App({ own, samples }: { own: Vault; samples: Vault }): JSX.Element {
   const [settings, setSettings] = useState(loadSettings);
   const [showsMenu, setShowsMenu] = useState(false);
   const [showsModel, setShowsModel] = useState(false);
   const [inspecting, setInspecting] = useState<{ focus?: Focus }>();
-  const [warning, setWarning] = useState<string>();
+  const [warning, setWarning] = useState<unknown>();
+  const [toPlay, setToPlay] = useState<string>();
   const [closeMenu, closeInspector] = [usePanelFocus(showsMenu), usePanelFocus(Boolean(inspecting))];
-  const [route, threads] = [useRoute(), useStored(memory, () => memory.threads())];
-  const [words, thread, onDevices] = [WORDS[settings.language], route.get("thread"), route.has("devices")];
-  const title = onDevices ? words.twoDevices : threads.find(({ id }) => id === thread)?.title || words.newChat;
+  const [threads, played] = [
+    useStored(own, () => own.memory.threads()),
+    useStored(samples, () => samples.memory.threads()),
+  ];
+  const [route, words] = [useRoute(), WORDS[settings.language]];
+  const [thread, sample, onDevices] = [route.get("thread"), route.get("sample"), route.has("devices")];
+  const place: Place | undefined = sample
+    ? { vault: samples, thread: sample, scope: sample }
+    : thread
+      ? { vault: own, thread }
+      : undefined;
   const isDark = settings.theme ? settings.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
 
   useLayoutEffect(() => {
@@ -33,9 +43,15 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
     document.documentElement.style.colorScheme = settings.theme ?? "";
   }, [settings]);
   useEffect(() => {
-    if (!thread && !onDevices) location.replace(threadHash());
-  }, [thread, onDevices]);
-  useEffect(() => memory.on("error", ({ message }) => setWarning(message)), [memory]);
+    if (!place && !onDevices) location.replace(threadHash());
+  }, [thread, sample, onDevices]);
+  useEffect(() => own.memory.on("error", setWarning), [own]);
+  useEffect(() => {
+    // Another tab changed the settings.
+    const follow = ({ key }: StorageEvent): void => void (key === "settings" && setSettings(loadSettings()));
+    addEventListener("storage", follow);
+    return () => removeEventListener("storage", follow);
+  }, []);
 
   function change(changed: Partial<Settings>): void {
     saveSettings({ ...settings, ...changed });
@@ -46,11 +62,33 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
     setShowsMenu(false);
   }
 
-  const showsInspector = inspecting && !onDevices;
+  function playSample(): void {
+    const hash = sampleHash();
+    setToPlay(hash);
+    go(hash);
+  }
+  function onClear(): void {
+    if (sample) return;
+    clearReceipts();
+    sessionStorage.clear();
+    // The user may have written in a sample too.
+    samples.memory.clear().catch(setWarning);
+  }
+
+  const listed = [
+    ...threads.map((one) => ({ ...one, hash: threadHash(one.id), isCurrent: one.id === thread })),
+    ...played.map((one) => ({ ...one, title: words.sample, hash: sampleHash(one.id), isCurrent: one.id === sample })),
+  ].sort((one, other) => other.updatedAt.getTime() - one.updatedAt.getTime());
+  const title = onDevices ? words.twoDevices : listed.find(({ isCurrent }) => isCurrent)?.title || words.newChat;
+  const showsInspector = inspecting && place;
   return (
     <SettingsContext.Provider value={settings}>
       <div class={`app${showsMenu ? " with-menu" : ""}${showsInspector ? " with-inspector" : ""}`}>
-        <nav class="sidebar" aria-label={words.threads} onKeyDown={(event) => event.key === "Escape" && setShowsMenu(false)}>
+        <nav
+          class="sidebar"
+          aria-label={words.threads}
+          onKeyDown={(event) => event.key === "Escape" && setShowsMenu(false)}
+        >
           <div class="brand">
             <img src="/icon.svg" alt="" width={28} height={28} />
             Kedge
@@ -69,22 +107,27 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
             {words.newChat}
           </button>
           <ul class="threads">
-            {threads.slice(0, THREADS_LISTED).map(({ id, title, messageCount }) => (
-              <li key={id}>
+            {listed.slice(0, THREADS_LISTED).map(({ hash, isCurrent, title, messageCount }) => (
+              <li key={hash}>
                 <a
                   class="item"
-                  href={threadHash(id)}
-                  aria-current={id === thread ? "page" : undefined}
+                  href={hash}
+                  aria-current={isCurrent ? "page" : undefined}
                   onClick={() => setShowsMenu(false)}
                 >
                   <span>
-                    <span dir="auto">{title || id}</span> <small>{words.messageCount(messageCount)}</small>
+                    <span dir="auto">{title || words.untitled}</span> <small>{words.messageCount(messageCount)}</small>
                   </span>
                 </a>
               </li>
             ))}
           </ul>
-          <a class="item" href="#devices" aria-current={onDevices ? "page" : undefined} onClick={() => setShowsMenu(false)}>
+          <a
+            class="item"
+            href="#devices"
+            aria-current={onDevices ? "page" : undefined}
+            onClick={() => setShowsMenu(false)}
+          >
             <Icon name="sync" />
             {words.twoDevices}
           </a>
@@ -136,22 +179,22 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
               </button>
             )}
           </div>
-          {warning && (
+          {warning !== undefined && (
             <p class="banner" role="alert">
-              {warning}{" "}
+              {problemOf(words, warning)}{" "}
               <button type="button" class="link" onClick={() => setWarning(undefined)}>
                 {words.close}
               </button>
             </p>
           )}
-          {onDevices && <Devices />}
-          {thread && !onDevices && (
+          {onDevices && !place && <Devices />}
+          {place && (
             <Chat
-              key={thread}
-              memory={memory}
-              thread={thread}
-              welcome={(conversation) => <Welcome {...conversation} />}
-              onExplain={(message) => setInspecting({ focus: { thread, message } })}
+              key={keyOf("chat", place)}
+              place={place}
+              plays={toPlay === location.hash}
+              welcome={(send) => <Welcome onPlay={playSample} onSend={send} />}
+              onExplain={(message) => setInspecting({ focus: { thread: place.thread, message } })}
             />
           )}
         </main>
@@ -170,7 +213,7 @@ export function App({ memory }: { memory: Memory }): JSX.Element {
                 <Icon name="close" />
               </button>
             </div>
-            <Inspector memory={memory} name="example-chat" focus={inspecting.focus} onClear={clearReceipts} />
+            <Inspector vault={place.vault} focus={inspecting.focus} onClear={onClear} />
           </aside>
         )}
         {showsModel && <ModelDialog onChange={change} onClose={() => setShowsModel(false)} />}

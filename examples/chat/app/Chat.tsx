@@ -1,30 +1,35 @@
 // A thread: its rules, its turns and the composer.
-import type { Memory } from "kedge";
 import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { type Conversation, useConversation } from "./conversation.js";
+import { SILENCE_SECONDS } from "./exchange.js";
 import { useStored } from "./hooks.js";
 import { Icon } from "./Icon.js";
+import { problemOf } from "./problems.js";
 import { Rules } from "./Rules.js";
 import { useSettings, useWords } from "./settings.js";
 import { TurnView } from "./TurnView.js";
+import type { Place } from "./vaults.js";
 
 interface Props {
-  memory: Memory;
-  thread: string;
+  place: Place;
+  /** Whether to play the sample, if the thread is empty. */
+  plays?: boolean;
   /** What an empty thread shows. */
-  welcome(conversation: Conversation): ComponentChildren;
+  welcome(send: Conversation["send"]): ComponentChildren;
   onExplain(message: string): void;
 }
 
 /** The page follows new text unless the user has scrolled further up than this. */
 const FOLLOW_PX = 60;
 
-export function Chat({ memory, thread, welcome, onExplain }: Props): JSX.Element {
+export function Chat({ place, plays, welcome, onExplain }: Props): JSX.Element {
   const words = useWords();
-  const conversation = useConversation(memory, thread);
+  const conversation = useConversation(place);
   const { turns, state, send } = conversation;
-  const facts = useStored(memory, () => memory.facts());
+  const statements = useStored(place.vault, () => place.vault.memory.statements());
+  const startsPlaying = plays && turns?.length === 0;
+  useEffect(() => void (startsPlaying && conversation.playSample()), [startsPlaying]);
   const scroller = useRef<HTMLDivElement>(null);
   const view = useRef({ follows: true, top: 0, width: 0 });
 
@@ -39,7 +44,7 @@ export function Chat({ memory, thread, welcome, onExplain }: Props): JSX.Element
     if (view.current.follows && scroller.current?.querySelector(".turn"))
       scroller.current.scrollTop = scroller.current.scrollHeight;
   }
-  useLayoutEffect(follow, [turns, facts]);
+  useLayoutEffect(follow, [turns, statements]);
   useLayoutEffect(() => {
     const resizing = new ResizeObserver(follow);
     if (scroller.current) resizing.observe(scroller.current);
@@ -48,7 +53,7 @@ export function Chat({ memory, thread, welcome, onExplain }: Props): JSX.Element
 
   return (
     <div class="chat">
-      <Rules memory={memory} thread={thread} />
+      <Rules place={place} />
       <div
         class="scroller"
         ref={scroller}
@@ -58,12 +63,12 @@ export function Chat({ memory, thread, welcome, onExplain }: Props): JSX.Element
         aria-label={words.messages}
         aria-busy={state !== "idle"}
       >
-        {turns?.length === 0 && welcome(conversation)}
+        {turns?.length === 0 && !plays && welcome(send)}
         {turns && turns.length > 0 && (
           <ol class="turns">
             {turns.map((turn, at) => {
               const isLast = at === turns.length - 1;
-              const learned = facts.filter(({ message }) => message !== undefined && message === turn.id);
+              const learned = statements.filter(({ message }) => message === turn.id);
               return (
                 <TurnView
                   turn={turn}
@@ -77,20 +82,43 @@ export function Chat({ memory, thread, welcome, onExplain }: Props): JSX.Element
           </ol>
         )}
       </div>
-      <Composer {...conversation} send={(text) => ((view.current.follows = true), send(text))} />
+      <Composer
+        {...conversation}
+        isSample={Boolean(place.scope)}
+        send={(text) => ((view.current.follows = true), send(text))}
+      />
     </div>
   );
 }
 
-function Composer({ state, problem, send, stop }: Conversation): JSX.Element {
+function Composer({
+  turns,
+  state,
+  failure,
+  draft,
+  setDraft,
+  send,
+  stop,
+  isSample,
+}: Conversation & { isSample: boolean }): JSX.Element {
   const [{ provider, model }, words] = [useSettings(), useWords()];
-  const [draft, setDraft] = useState("");
+  const isSilent = state === "answering" && turns?.at(-1)?.silent;
+  const problem = isSilent ? words.silent(SILENCE_SECONDS) : failure !== undefined && problemOf(words, failure);
+  const canStop = state === "answering" || state === "playing";
+  const author = provider === "builtIn" ? words.builtInNote : words.modelNote(model);
+  const notes = { playing: words.playing, elsewhere: words.elsewhere, idle: isSample && words.inSample, answering: "" };
 
   function submit(event: Event): void {
     event.preventDefault();
     if (state !== "idle" || !draft.trim()) return;
-    send(draft.trim());
     setDraft("");
+    send(draft.trim());
+  }
+  function onClick(event: MouseEvent): void {
+    // Send and Stop take each other's place, so the second click of a double click would undo the first.
+    if (event.detail > 1) return;
+    if (canStop) stop();
+    else submit(event);
   }
   function onKeyDown(event: KeyboardEvent): void {
     // Enter also confirms a Pinyin candidate, which Safari shows only by the key code.
@@ -113,19 +141,16 @@ function Composer({ state, problem, send, stop }: Conversation): JSX.Element {
           onInput={(event) => setDraft(event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
-        {state === "idle" ? (
-          <button class="round" aria-label={words.send}>
-            <Icon name="send" />
-          </button>
-        ) : (
-          <button type="button" class="round stop" aria-label={words.stop} onClick={stop}>
-            <Icon name="stop" />
-          </button>
-        )}
+        <button
+          type="button"
+          class={canStop ? "round stop" : "round"}
+          aria-label={canStop ? words.stop : words.send}
+          onClick={onClick}
+        >
+          <Icon name={canStop ? "stop" : "send"} />
+        </button>
       </div>
-      <p class="note">
-        {state === "playing" ? words.playing : provider === "builtIn" ? words.builtInNote : words.modelNote(model)}
-      </p>
+      <p class="note">{notes[state] || author}</p>
     </form>
   );
 }

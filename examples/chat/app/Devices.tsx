@@ -1,12 +1,13 @@
 // Two devices side by side. Each has a vault of its own, and they meet only through the sync Worker.
-import { type Memory, openMemory, type SyncOptions, type SyncStatus } from "kedge";
+import type { Memory, SyncOptions, SyncStatus } from "kedge";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Chat } from "./Chat.js";
 import { Icon } from "./Icon.js";
 import { type Focus, Inspector } from "./Inspector.js";
-import { messageOf } from "./models.js";
+import { problemOf } from "./problems.js";
 import { useWords } from "./settings.js";
+import { Vault } from "./vaults.js";
 
 type Name = "laptop" | "phone";
 
@@ -16,14 +17,18 @@ const THREAD = "two-devices";
 const RETRY_MS = 3000;
 
 /** They stay open, and in sync, while the user is on other pages. */
-const vaults: Partial<Record<Name, Promise<Memory>>> = {};
+const vaults: Partial<Record<Name, Promise<Vault>>> = {};
 
 async function signIn(): Promise<{ url: string; token?: string }> {
   return (await fetch("/api/sync")).json() as Promise<{ url: string; token?: string }>;
 }
 
 async function connect(memory: Memory, deviceName: string): Promise<void> {
-  const options: SyncOptions = { url: (await signIn()).url, token: async () => (await signIn()).token ?? "", deviceName };
+  const options: SyncOptions = {
+    url: (await signIn()).url,
+    token: async () => (await signIn()).token ?? "",
+    deviceName,
+  };
   // A failure shows in the account's status, and while the Worker is unreachable Kedge keeps trying.
   await memory.account.connect(options).catch(() => undefined);
 }
@@ -74,15 +79,15 @@ function Device({
   onUnreachable(is: boolean): void;
 }): JSX.Element {
   const words = useWords();
-  const [memory, setMemory] = useState<Memory>();
-  const [problem, setProblem] = useState<string>();
+  const [vault, setVault] = useState<Vault>();
+  const [thrown, fail] = useState<unknown>();
   const [status, setStatus] = useState<SyncStatus>({ state: "off", live: false });
   const [showsMemory, setShowsMemory] = useState(false);
   const [focus, setFocus] = useState<Focus>();
-  const fail = (error: unknown): void => setProblem(messageOf(error));
+  const memory = vault?.memory;
 
   useEffect(
-    () => void (vaults[name] ??= openMemory({ name: `example-${name}`, passphrase: PASSPHRASE })).then(setMemory, fail),
+    () => void (vaults[name] ??= Vault.open(`example-${name}`, { passphrase: PASSPHRASE })).then(setVault, fail),
     [name],
   );
   useEffect(() => {
@@ -103,7 +108,7 @@ function Device({
     setShowsMemory(true);
   }
 
-  const failure = problem ?? (status.state === "failed" ? status.error?.message : undefined);
+  const failure = thrown ?? (status.state === "failed" ? status.error : undefined);
   return (
     <section class="device" aria-label={words.devices[name]}>
       <div class="device-bar">
@@ -131,17 +136,16 @@ function Device({
           {words.memory}
         </button>
       </div>
-      {failure && (
+      {failure !== undefined && (
         <p class="problem" role="alert">
-          {failure}
+          {problemOf(words, failure)}
         </p>
       )}
-      {memory && showsMemory && <Inspector memory={memory} name={`example-${name}`} focus={focus} />}
-      {memory && (
+      {vault && showsMemory && <Inspector vault={vault} focus={focus} />}
+      {vault && (
         <div class="screen" hidden={showsMemory}>
           <Chat
-            memory={memory}
-            thread={THREAD}
+            place={{ vault, thread: THREAD }}
             onExplain={explain}
             welcome={() => <p class="hint">{words.deviceHints[name]}</p>}
           />

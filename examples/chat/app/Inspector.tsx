@@ -1,9 +1,9 @@
 // <kedge-inspector> in Preact. The element needs only its `memory` property.
-import type { Memory } from "kedge";
 import type { KedgeInspector } from "kedge/inspector";
 import { h, type JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { useSettings } from "./settings.js";
+import type { Vault } from "./vaults.js";
 
 /** A message for the inspector to open at. */
 export interface Focus {
@@ -12,15 +12,24 @@ export interface Focus {
 }
 
 interface Props {
-  memory: Memory;
-  name: string;
+  vault: Vault;
   focus?: Focus;
   onClear?: () => void;
 }
 
-export function Inspector({ memory, name, focus, onClear }: Props): JSX.Element {
-  const { language, theme } = useSettings();
-  const element = useRef<KedgeInspector>(null);
+export function Inspector({ vault, focus, onClear }: Props): JSX.Element {
+  const { language, theme, budget, model } = useSettings();
+  const [{ memory, name }, element] = [vault, useRef<KedgeInspector>(null)];
   useLayoutEffect(() => focus && element.current?.showThread(focus.thread, focus.message), [focus]);
-  return h("kedge-inspector", { ref: element, memory, name, theme, lang: language, "onkedge-clear": onClear });
+  useEffect(() => vault.onChangeElsewhere(() => void element.current?.refresh()), [vault]);
+  return h("kedge-inspector", {
+    ref: element,
+    memory,
+    name,
+    theme,
+    budget,
+    model,
+    lang: language,
+    "onkedge-clear": onClear,
+  });
 }

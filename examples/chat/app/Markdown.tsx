@@ -1,10 +1,33 @@
 // An answer's Markdown as elements. No HTML is made from it, and no image is fetched.
-import { lexer, type MarkedToken, type Token } from "marked";
+import { Lexer, lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChild, JSX } from "preact";
 import { useMemo } from "preact/hooks";
 
 function all(tokens: Token[]): ComponentChild[] {
   return (tokens as MarkedToken[]).map(one);
+}
+
+/** Markdown leaves entities such as `&amp;` to the HTML that it usually becomes. */
+function decoded(text: string): string {
+  const character = (entity: string): string =>
+    new DOMParser().parseFromString(`<p>${entity}`, "text/html").body.textContent;
+  return text.replace(/&#?\w+;/g, character);
+}
+
+function link(href: string, label: ComponentChild): JSX.Element | undefined {
+  if (!/^(https?|mailto):/i.test(href)) return undefined;
+  return (
+    <a href={href} target="_blank" rel="noreferrer">
+      {label}
+    </a>
+  );
+}
+
+/** Chinese puts no space after an address, so a bare one ends at the first full-width punctuation. */
+function bareLink({ href, text }: Tokens.Link): ComponentChild {
+  const rest = text.match(/[\u3000-\u303f\uff01-\uff5e].*/)?.[0] ?? "";
+  const trimmed = (whole: string): string => whole.slice(0, whole.length - rest.length);
+  return [link(trimmed(href), trimmed(text)) ?? trimmed(text), all(Lexer.lexInline(rest))];
 }
 
 function one(token: MarkedToken): ComponentChild {
@@ -28,11 +51,11 @@ function one(token: MarkedToken): ComponentChild {
     }
     case "table":
       return (
-        <table>
+        <table tabIndex={0}>
           <thead>
             <tr>
               {token.header.map((cell) => (
-                <th>{all(cell.tokens)}</th>
+                <th class={cell.align ?? undefined}>{all(cell.tokens)}</th>
               ))}
             </tr>
           </thead>
@@ -40,7 +63,7 @@ function one(token: MarkedToken): ComponentChild {
             {token.rows.map((row) => (
               <tr>
                 {row.map((cell) => (
-                  <td>{all(cell.tokens)}</td>
+                  <td class={cell.align ?? undefined}>{all(cell.tokens)}</td>
                 ))}
               </tr>
             ))}
@@ -62,19 +85,20 @@ function one(token: MarkedToken): ComponentChild {
     case "del":
       return <del>{all(token.tokens)}</del>;
     case "link":
-      return /^https?:/.test(token.href) ? (
-        <a href={token.href} target="_blank" rel="noreferrer">
-          {all(token.tokens)}
-        </a>
-      ) : (
-        token.raw
-      );
+      return token.raw === token.text ? bareLink(token) : (link(decoded(token.href), all(token.tokens)) ?? token.raw);
+    case "image":
+      return link(decoded(token.href), token.text || token.href) ?? token.raw;
+    case "checkbox":
+      return token.checked ? "☑ " : "☐ ";
+    // A table's cell has no other way to break a line.
+    case "html":
+      return /^<br\s*\/?>\s*$/i.test(token.raw) ? <br /> : <span class="raw">{token.raw}</span>;
     case "br":
       return <br />;
     case "hr":
       return <hr />;
     case "text":
-      return token.tokens ? all(token.tokens) : token.text;
+      return token.tokens ? all(token.tokens) : decoded(token.text);
     case "escape":
       return token.text;
     default:
@@ -87,7 +111,7 @@ export function Markdown({ text }: { text: string }): JSX.Element {
   return useMemo(
     () => (
       <div class="markdown" dir="auto">
-        {all(lexer(text, { breaks: true }))}
+        {all(lexer(text, { gfm: true, breaks: true }))}
       </div>
     ),
     [text],

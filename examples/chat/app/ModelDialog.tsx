@@ -2,28 +2,35 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Dialog } from "./Dialog.js";
-import { messageOf } from "./models.js";
+import { SILENCE_SECONDS } from "./exchange.js";
+import { problemOf } from "./problems.js";
 import { BUDGETS, MODELS, type Provider, type Settings, useSettings, useWords } from "./settings.js";
 
 type Known = Partial<Record<Provider, { hasKey: boolean; url?: string }>>;
 
 async function providers(change?: object): Promise<Known> {
-  const response = await fetch(
-    "/api/providers",
-    change && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(change) },
-  );
+  const response = await fetch("/api/providers", {
+    signal: AbortSignal.timeout(SILENCE_SECONDS * 1000),
+    ...(change && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(change) }),
+  });
   const body: unknown = await response.json();
-  if (!response.ok) throw new Error(messageOf(body));
+  if (!response.ok) throw Object.assign(new Error("The server refused"), body, { status: response.status });
   return body as Known;
 }
 
-export function ModelDialog({ onChange, onClose }: { onChange(change: Partial<Settings>): void; onClose(): void }): JSX.Element {
+export function ModelDialog({
+  onChange,
+  onClose,
+}: {
+  onChange(change: Partial<Settings>): void;
+  onClose(): void;
+}): JSX.Element {
   const [settings, words] = [useSettings(), useWords()];
   const [provider, setProvider] = useState(settings.provider);
   const [budget, setBudget] = useState(settings.budget);
   const [known, setKnown] = useState<Known>({});
   const [problem, setProblem] = useState<string>();
-  useEffect(() => void providers().then(setKnown, (error: unknown) => setProblem(messageOf(error))), []);
+  useEffect(() => void providers().then(setKnown, (error: unknown) => setProblem(problemOf(words, error))), []);
 
   async function save(event: SubmitEvent): Promise<void> {
     event.preventDefault();
@@ -34,7 +41,7 @@ export function ModelDialog({ onChange, onClose }: { onChange(change: Partial<Se
       onChange({ provider, budget, model: given("model") || MODELS[provider] });
       onClose();
     } catch (error) {
-      setProblem(messageOf(error));
+      setProblem(problemOf(words, error));
     }
   }
 

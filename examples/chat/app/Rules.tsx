@@ -1,16 +1,29 @@
 // The rules that hold in a thread, and the form that pins another.
-import type { Memory, Rule } from "kedge";
+import type { Rule } from "kedge";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Dialog } from "./Dialog.js";
 import { useStored } from "./hooks.js";
 import { Icon } from "./Icon.js";
-import { messageOf } from "./models.js";
+import { problemOf } from "./problems.js";
 import { useWords } from "./settings.js";
+import { type Place, threadAt } from "./vaults.js";
 
-export function Rules({ memory, thread }: { memory: Memory; thread: string }): JSX.Element {
+/**
+ * Ends a rule from now on. Forgetting it would also erase it from past turns, and from the message that said it,
+ * so it is replaced, and what replaced it is forgotten.
+ */
+async function lift(place: Place, { id }: Rule): Promise<void> {
+  const successor = await threadAt(place).pin(`Rule ${id} has ended.`, { replaces: id });
+  await place.vault.memory.forget(successor.id);
+}
+
+export function Rules({ place }: { place: Place }): JSX.Element {
+  const { vault, thread, scope } = place;
   const words = useWords();
-  const rules = useStored(memory, () => memory.rules()).filter((rule) => (rule.thread ?? thread) === thread);
+  const rules = useStored(vault, () => vault.memory.rules()).filter(
+    (rule) => (rule.thread ?? thread) === thread && (rule.scope ?? scope) === scope,
+  );
   const [pinning, setPinning] = useState(false);
   const [note, setNote] = useState<string>();
 
@@ -18,19 +31,20 @@ export function Rules({ memory, thread }: { memory: Memory; thread: string }): J
     event.preventDefault();
     const form = new FormData(event.target as HTMLFormElement);
     try {
-      const { warning } = await (form.has("everywhere") ? memory : memory.thread(thread)).pin(String(form.get("rule")).trim());
+      const { warning } = await (form.has("everywhere") ? vault.memory : threadAt(place)).pin(
+        String(form.get("rule")).trim(),
+      );
       setNote(warning && words.vague(warning));
     } catch (error) {
-      setNote(messageOf(error));
+      setNote(problemOf(words, error));
     }
     setPinning(false);
   }
 
-  /** Forgetting a rule that was said in chat would also erase that sentence, so only pinned ones come off here. */
-  function unpin({ id }: Rule): void {
-    memory.forget(id).then(
+  function unpin(rule: Rule): void {
+    lift(place, rule).then(
       () => setNote(undefined),
-      (error: unknown) => setNote(messageOf(error)),
+      (error: unknown) => setNote(problemOf(words, error)),
     );
   }
 
@@ -42,11 +56,10 @@ export function Rules({ memory, thread }: { memory: Memory; thread: string }): J
           <span title={rule.text} dir="auto">
             {rule.text}
           </span>
-          {!rule.source && (
-            <button type="button" aria-label={`${words.unpin}: ${rule.text}`} onClick={() => unpin(rule)}>
-              <Icon name="close" />
-            </button>
-          )}
+          <small>{rule.thread || scope ? words.thisChat : words.allChats}</small>
+          <button type="button" aria-label={`${words.unpin}: ${rule.text}`} onClick={() => unpin(rule)}>
+            <Icon name="close" />
+          </button>
         </span>
       ))}
       <button type="button" class="chip add" onClick={() => setPinning(true)}>
@@ -64,10 +77,12 @@ export function Rules({ memory, thread }: { memory: Memory; thread: string }): J
               <input name="rule" required maxLength={2000} autocomplete="off" placeholder={words.ruleExample} />
               <small>{words.ruleNote}</small>
             </label>
-            <label class="check">
-              <input type="checkbox" name="everywhere" />
-              {words.everywhere}
-            </label>
+            {!scope && (
+              <label class="check">
+                <input type="checkbox" name="everywhere" />
+                {words.everywhere}
+              </label>
+            )}
             <button class="button primary">{words.pin}</button>
           </form>
         </Dialog>

@@ -1,18 +1,21 @@
 // One turn, and beside it what was sent, cut and recalled.
-import type { Fact } from "kedge";
+import type { Statement } from "kedge";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Turn } from "./conversation.js";
+import type { Turn } from "./exchange.js";
 import { Dialog } from "./Dialog.js";
 import { Icon } from "./Icon.js";
 import { Markdown } from "./Markdown.js";
-import { type Receipt, requests } from "./receipts.js";
+import { isInProfile, type Receipt, requests } from "./receipts.js";
 import { useWords } from "./settings.js";
+
+/** A longer profile starts folded. */
+const PROFILE_LINES_OPEN = 4;
 
 interface Props {
   turn: Turn;
-  /** The facts that the question taught. */
-  learned: Fact[];
+  /** What is kept of the question. */
+  learned: Statement[];
   underWay: boolean;
   onRetry?: () => void;
   onExplain?: (message: string) => void;
@@ -35,10 +38,12 @@ export function TurnView({ turn, learned, underWay, onRetry, onExplain }: Props)
             {question}
           </p>
         )}
-        {learned.map(({ key, value }) => (
+        {learned.map(({ text, sensitive }) => (
           <p class="learned">
             <Icon name="memory" />
-            {words.learned(key, value)}
+            <span dir="auto">
+              {sensitive ? words.learnedSensitive : words.learned} · {text}
+            </span>
           </p>
         ))}
         {answer && (
@@ -48,10 +53,10 @@ export function TurnView({ turn, learned, underWay, onRetry, onExplain }: Props)
           </div>
         )}
         {!answer && underWay && <p class="author waiting">{words.waiting}</p>}
-        {!answer && !underWay && (
-          <p class="author">
-            {words.noAnswer}{" "}
-            {onRetry && (
+        {(!answer || receipt?.ending) && !underWay && (
+          <p class="author ending">
+            {receipt?.ending ? words.endings[receipt.ending] : words.noAnswer}{" "}
+            {onRetry && question && (
               <button type="button" class="link" onClick={onRetry}>
                 {words.retry}
               </button>
@@ -109,9 +114,10 @@ interface SentProps {
 function Sent({ given, receipt, onExplain }: SentProps): JSX.Element {
   const words = useWords();
   const [showsRequest, setShowsRequest] = useState(false);
+  const profile = given.added.filter(isInProfile);
   const [rules, recalled] = [
     given.added.filter(({ kind }) => kind === "rule"),
-    given.added.filter(({ kind }) => kind !== "rule"),
+    given.added.filter((addition) => addition.kind !== "rule" && !isInProfile(addition)),
   ];
   const request = requests.get(given.trace);
   return (
@@ -127,6 +133,15 @@ function Sent({ given, receipt, onExplain }: SentProps): JSX.Element {
             </>
           )}
         </p>
+      )}
+      {profile.length === 0 && receipt?.profiled && <p class="part memory">{words.profile}</p>}
+      {profile.length > 0 && (
+        <details class="part memory profile" open={profile.length <= PROFILE_LINES_OPEN}>
+          <summary>{words.profileOf(profile.length)}</summary>
+          {profile.map(({ text }) => (
+            <p dir="auto">{text}</p>
+          ))}
+        </details>
       )}
       {recalled.map(({ kind, text }) => (
         <div class="part memory recalled">

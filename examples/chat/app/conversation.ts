@@ -1,26 +1,19 @@
-// One thread as the page holds it: its stored turns, and the turn under way.
-import type { Addition, Memory, ThreadEntry } from "kedge";
+// One thread as the page holds it: its stored turns, the turn under way, and the draft.
 import { useEffect, useRef, useState } from "preact/hooks";
-import { ask, messageOf } from "./models.js";
-import { loadReceipt, type Receipt, receiptFor, requests, saveReceipt } from "./receipts.js";
-import { responder } from "./responder.js";
+import { exchange, readTurns, recover, type Turn } from "./exchange.js";
 import { SAMPLES } from "./sample.js";
 import { BUDGETS, MODELS, type Settings, useSettings, useWords } from "./settings.js";
-
-export interface Turn {
-  /** The question's id, once it is stored. */
-  id?: string;
-  question: string;
-  answer: string;
-  given?: { trace: string; cut: boolean; added: Addition[] };
-  receipt?: Receipt;
-}
+import { keyOf, type Place } from "./vaults.js";
 
 export interface Conversation {
   /** Absent until the thread has been read. */
   turns: Turn[] | undefined;
-  state: "idle" | "answering" | "playing";
-  problem: string | undefined;
+  /** "elsewhere" while another tab is being answered. */
+  state: "idle" | "answering" | "playing" | "elsewhere";
+  /** What was thrown, if the last thing failed. */
+  failure: unknown;
+  draft: string;
+  setDraft(text: string): void;
   send(text: string): void;
   playSample(): void;
   stop(): void;
@@ -28,112 +21,78 @@ export interface Conversation {
 
 const SAMPLE_PAUSE_MS = 250;
 
-function turnsOf(entries: ThreadEntry[]): Turn[] {
-  const turns: Turn[] = [];
-  for (const { id, role, text, turn } of entries) {
-    const last = turns.at(-1);
-    if (role === "user")
-      turns.push({
-        id,
-        question: text,
-        answer: "",
-        given: turn ?? undefined,
-        receipt: turn ? loadReceipt(turn.trace) : undefined,
-      });
-    else if (role === "assistant" && last?.answer === "") last.answer = text;
-    // Its question was forgotten.
-    else if (role === "assistant") turns.push({ id, question: "", answer: text });
-  }
-  return turns;
-}
-
-export function useConversation(memory: Memory, id: string): Conversation {
+export function useConversation(place: Place): Conversation {
   const [settings, words] = [useSettings(), useWords()];
+  // The lock is held by the tab that is being answered, so that two turns never cross.
+  const [lock, draftKey] = [keyOf("turn", place), keyOf("draft", place)];
   const [turns, setTurns] = useState<Turn[]>();
   const [state, setState] = useState<Conversation["state"]>("idle");
-  const [problem, setProblem] = useState<string>();
+  const [failure, setFailure] = useState<unknown>();
+  const [draft, showDraft] = useState(() => sessionStorage.getItem(draftKey) ?? "");
   const running = useRef<AbortController | undefined>(undefined);
-  const read = async (): Promise<Turn[]> => turnsOf(await memory.thread(id).entries());
+
+  function setDraft(text: string): void {
+    showDraft(text);
+    if (text) sessionStorage.setItem(draftKey, text);
+    else sessionStorage.removeItem(draftKey);
+  }
 
   useEffect(() => {
-    const refresh = (): void => {
-      if (!running.current)
-        read().then(
-          (stored) => running.current || setTurns(stored),
-          (error: unknown) => setProblem(messageOf(error)),
-        );
-    };
-    refresh();
-    const stop = memory.on("change", refresh);
+    let latest = 0;
+    async function read(): Promise<void> {
+      const mine = ++latest;
+      const { held = [] } = await navigator.locks.query();
+      const isElsewhere = held.some(({ name, mode }) => name === lock && mode === "exclusive");
+      const stored = await readTurns(place);
+      if (running.current || mine !== latest) return;
+      setTurns(stored);
+      setState(isElsewhere ? "elsewhere" : "idle");
+      if (isElsewhere) await navigator.locks.request(lock, { mode: "shared" }, () => mine === latest && refresh());
+    }
+    const refresh = (): void => void (running.current ?? read().catch(setFailure));
+    void recover(place).catch(setFailure).then(refresh);
+    const stop = place.vault.onChange(refresh);
     return () => {
+      latest++;
       stop();
       running.current?.abort();
     };
-  }, [memory, id]);
+  }, [lock]);
 
-  async function exchange(using: Settings, signal: AbortSignal, question: string, scripted?: string): Promise<void> {
-    const stored = await read();
+  async function take(using: Settings, signal: AbortSignal, question: string, scripted?: string): Promise<void> {
+    const stored = await readTurns(place);
     const isRetry = stored.at(-1)?.question === question && stored.at(-1)?.answer === "";
-    const turn: Turn = { question, answer: "" };
-    const show = (): void => setTurns([...(isRetry ? stored.slice(0, -1) : stored), { ...turn }]);
-    show();
-
-    let noting: Promise<void> | undefined;
-    let broken = 0;
-    const stops = [
-      memory.on("violation", ({ thread }) => (broken += Number(thread === id))),
-      memory.on("prepare", ({ thread, trace }) => {
-        if (thread !== id) return;
-        turn.given = { ...trace, trace: trace.id };
-        noting = receiptFor(trace, using.model, scripted ? "sample" : using.model)
-          .then((receipt) => void (turn.receipt = receipt))
-          .then(show);
-      }),
-    ];
-    const send: typeof fetch = (url, init) => {
-      if (turn.given) requests.set(turn.given.trace, String(init?.body));
-      return (using.provider === "builtIn" ? responder(words, scripted) : fetch)(url, init);
-    };
-    const thread = memory.thread(id, { history: "stored", budget: using.budget, fetch: send });
-    try {
-      for await (const piece of ask(using, { system: words.system, text: question, fetch: thread.fetch, signal })) {
-        turn.answer += piece;
-        show();
-      }
-    } finally {
-      for (const stop of stops) stop();
-      await noting;
-      if (turn.given && turn.receipt) saveReceipt(turn.given.trace, { ...turn.receipt, broken });
-    }
+    const before = isRetry ? stored.slice(0, -1) : stored;
+    const show = (turn: Turn): void => setTurns([...before, turn]);
+    await exchange({ place, settings: using, words, question, scripted, signal, show });
   }
 
-  async function run(
-    as: Conversation["state"],
-    work: (signal: AbortSignal) => Promise<void>,
-    typed?: string,
-  ): Promise<void> {
-    if (running.current) return;
+  async function run(as: Conversation["state"], work: (signal: AbortSignal) => Promise<void>): Promise<void> {
     const { signal } = (running.current = new AbortController());
     setState(as);
-    setProblem(undefined);
-    await work(signal).catch((error: unknown) => signal.aborted || setProblem(messageOf(error)));
-    // A message that failed before it was stored stays on the page, to be tried again.
-    const withTyped = (stored: Turn[]): Turn[] =>
-      typed && stored.length <= (turns?.length ?? 0) && stored.at(-1)?.question !== typed
-        ? [...stored, { question: typed, answer: "" }]
-        : stored;
-    await read()
-      .then(withTyped)
-      .then(setTurns, (error: unknown) => setProblem(messageOf(error)));
+    setFailure(undefined);
+    await navigator.locks
+      .request(lock, { signal }, () => work(signal))
+      .catch((error: unknown) => signal.aborted || setFailure(error));
+    await readTurns(place).then(setTurns, setFailure);
     running.current = undefined;
     setState("idle");
+  }
+
+  async function send(text: string): Promise<void> {
+    const before = turns?.at(-1);
+    await run("answering", (signal) => take(settings, signal, text));
+    // A message that never reached the vault goes back to the composer, before whatever was typed since.
+    const last = (await readTurns(place).catch(() => [])).at(-1);
+    const isStored = last && (last.id !== before?.id || (before?.question === text && !before.answer));
+    if (!isStored) setDraft([text, sessionStorage.getItem(draftKey)].filter(Boolean).join("\n"));
   }
 
   async function play(signal: AbortSignal): Promise<void> {
     const using: Settings = { ...settings, provider: "builtIn", model: MODELS.builtIn, budget: BUDGETS[0] };
     for (const [question, answer] of SAMPLES[settings.language]) {
       signal.throwIfAborted();
-      await exchange(using, signal, question, answer);
+      await take(using, signal, question, answer);
       await new Promise((resolve) => setTimeout(resolve, SAMPLE_PAUSE_MS));
     }
   }
@@ -141,9 +100,11 @@ export function useConversation(memory: Memory, id: string): Conversation {
   return {
     turns,
     state,
-    problem,
-    send: (text) => void run("answering", (signal) => exchange(settings, signal, text), text),
-    playSample: () => void run("playing", play),
+    failure,
+    draft,
+    setDraft,
+    send: (text) => void (running.current ?? send(text)),
+    playSample: () => void (running.current ?? run("playing", play)),
     stop: () => running.current?.abort(),
   };
 }

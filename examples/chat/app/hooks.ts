@@ -1,27 +1,27 @@
 // Keeps the page in step with a vault and with the address bar.
-import type { Memory } from "kedge";
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Vault } from "./vaults.js";
 
 /** An import changes the vault many times a second. */
 const SETTLE_MS = 120;
 
 /** What `read` gives, read again whenever the vault changes. */
-export function useStored<T>(memory: Memory, read: () => Promise<T[]>): T[] {
+export function useStored<T>(vault: Vault, read: () => Promise<T[]>): T[] {
   const [items, setItems] = useState<T[]>([]);
   useEffect(() => {
     let due: ReturnType<typeof setTimeout> | undefined;
     const refresh = (): void => void read().then(setItems, console.error);
     refresh();
-    return memory.on("change", () => {
+    return vault.onChange(() => {
       clearTimeout(due);
       due = setTimeout(refresh, SETTLE_MS);
     });
-  }, [memory]);
+  }, [vault]);
   return items;
 }
 
-/** The address's fragment, as `#thread=ID` or `#devices`. */
+/** The address's fragment, as `#thread=ID`, `#sample=ID` or `#devices`. */
 export function useRoute(): URLSearchParams {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
@@ -35,6 +35,10 @@ export function useRoute(): URLSearchParams {
 
 export function threadHash(id: string = `chat-${crypto.randomUUID().slice(0, 8)}`): string {
   return `#${new URLSearchParams({ thread: id })}`;
+}
+
+export function sampleHash(id: string = crypto.randomUUID().slice(0, 8)): string {
+  return `#${new URLSearchParams({ sample: id })}`;
 }
 
 /** Moves the focus to the element given this ref when a panel opens, and back to where it was when the panel closes. */

@@ -1,6 +1,7 @@
 // What the page notes of each request. The vault keeps what a turn was given, and not its size, so the
 // figures go in localStorage, which gets no text. Whole requests are kept only until the page is closed.
-import { countTokens, type Trace } from "kedge";
+import { type Addition, countTokens, type Trace } from "kedge";
+import type { Ending } from "./models.js";
 
 export interface Receipt extends Pick<Trace, "tokens" | "exact" | "budget" | "kept" | "dropped"> {
   /** The parts of `tokens` that are recalled memory and restated rules. */
@@ -12,6 +13,10 @@ export interface Receipt extends Pick<Trace, "tokens" | "exact" | "budget" | "ke
   author: string;
   /** How many rules the answer broke. */
   broken: number;
+  /** Whether a profile opens the request. */
+  profiled?: boolean;
+  /** Absent for an answer that is whole. */
+  ending?: Ending;
 }
 
 const PREFIX = "receipt ";
@@ -19,18 +24,35 @@ const PREFIX = "receipt ";
 /** The bodies that were sent, by trace id. */
 export const requests = new Map<string, string>();
 
+/** A profile's lines are listed on the turn that made it, and it then goes with every turn until a cut. */
+export function isInProfile({ why }: Addition): boolean {
+  return why === "it is in the profile";
+}
+
 export async function receiptFor(trace: Trace, model: string, author: string): Promise<Receipt> {
-  const { tokens, exact, budget, kept, dropped, added, opening } = trace;
+  const { tokens, exact, budget, kept, dropped, added, profile, opening } = trace;
   const count = (isRule: boolean, more = ""): Promise<number> =>
     countTokens(
       added
-        .filter(({ kind }) => (kind === "rule") === isRule)
+        .filter((addition) => (addition.kind === "rule") === isRule && !isInProfile(addition))
         .map(({ text }) => text)
         .join("\n") + more,
       { model },
     );
-  const [memory, rules] = [await count(false, opening ?? ""), await count(true)];
-  return { tokens, exact, budget, kept, dropped, memory, rules, summarised: opening !== null, author, broken: 0 };
+  const [memory, rules] = [await count(false, (profile ?? "") + (opening ?? "")), await count(true)];
+  return {
+    tokens,
+    exact,
+    budget,
+    kept,
+    dropped,
+    memory,
+    rules,
+    summarised: opening !== null,
+    profiled: profile !== null,
+    author,
+    broken: 0,
+  };
 }
 
 export function saveReceipt(trace: string, receipt: Receipt): void {

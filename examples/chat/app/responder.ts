@@ -13,18 +13,31 @@ function textOf({ content }: Message): string {
   return typeof content === "string" ? content : content.map(({ text }) => text).join("\n");
 }
 
-/** The facts and quotations in the newest message's memory block. */
-function remembered(newest: string): string[] {
-  const block = newest.match(/^\[Kedge memory [^]*?^\[\/Kedge\]/m)?.[0] ?? "";
-  const lines = block
-    .replaceAll("\n  > ", " ")
-    .split("\n")
-    .filter((line) => line.startsWith("- "));
-  return lines.map((line) => line.match(/^- \d{4}-[^"]*"(.*)"$/)?.[1] ?? line.slice(2));
+/** The facts and quotations in the blocks of these kinds. */
+function linesOf(text: string, kinds: string): string[] {
+  const blocks = text.match(new RegExp(`^\\[Kedge (${kinds}) [^]*?^\\[/Kedge\\]`, "gm")) ?? [];
+  const lines = blocks.join("\n").replaceAll("\n  > ", " ").split("\n");
+  // A dated line quotes one message, or each statement of one chat.
+  const quotations = (line: string): string[] | undefined =>
+    line.match(/^- \d{4}-[^"]*"(.*)"[^"]*$/)?.[1]?.split(/"(?: \[[^\]]*\])? "/);
+  return lines.filter((line) => line.startsWith("- ")).flatMap((line) => quotations(line) ?? line.slice(2));
 }
 
+/** The words that could name a subject: two Chinese characters, or four letters. */
+function subjectsOf(text: string): string[] {
+  const words = [...new Intl.Segmenter().segment(text.toLowerCase())].map(({ segment }) => segment);
+  return words.filter((word) => /^(\p{sc=Han}{2}|\p{L}{4})/u.test(word));
+}
+
+/** What was added for the newest message, after any lines of the profile or the notes on a cut that share its words. */
 function reply(words: Words, messages: Message[]): string {
-  const found = remembered(textOf(messages.at(-1) ?? { content: "" }));
+  const newest = textOf(messages.at(-1) ?? { content: "" });
+  const asked = subjectsOf(newest.replace(/^\[Kedge [^]*?^\[\/Kedge\]/gm, ""));
+  const shared = (line: string): number => asked.filter((word) => line.toLowerCase().includes(word)).length;
+  const standing = linesOf(messages.map(textOf).join("\n"), "profile|earlier").filter((line) => shared(line) > 0);
+  const found = [...new Set([...standing, ...linesOf(newest, "memory")])].sort(
+    (one, other) => shared(other) - shared(one),
+  );
   return found.length > 0
     ? [words.responderFound, ...found.slice(0, 2).map((text) => `> ${text}`)].join("\n\n")
     : words.responderNothing;

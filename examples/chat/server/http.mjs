@@ -7,9 +7,11 @@ export class Refusal extends Error {
   /**
    * @param {number} status
    * @param {string} message
+   * @param {string} [code] lets the page word it in the user's language
    */
-  constructor(status, message) {
+  constructor(status, message, code) {
     super(message);
+    this.code = code;
     this.status = status;
   }
 }
@@ -38,7 +40,7 @@ export async function readBody(request) {
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size > MAX_BYTES) throw new Refusal(413, "The request is larger than 32 MiB.");
+    if (size > MAX_BYTES) throw new Refusal(413, "The request is larger than 32 MiB.", "too_large");
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -55,12 +55,12 @@ export class ProviderProxy {
     const { provider: name, key = "", url } = given;
     const provider = this.#named(name);
     if (typeof key !== "string" || !/^[\x21-\x7e]*$/.test(key))
-      throw new Refusal(400, "A key is ASCII without spaces. Check what was pasted.");
+      throw new Refusal(400, "A key is ASCII without spaces. Check what was pasted.", "bad_key");
     if (name === "compatible") {
       const base = baseUrl(url);
       if (base !== provider.url) Object.assign(provider, { url: base, key: undefined });
     } else if (!key && !provider.key) {
-      throw new Refusal(400, "This provider needs an API key.");
+      throw new Refusal(400, "This provider needs an API key.", "needs_key");
     }
     provider.key = key || provider.key;
   }
@@ -75,7 +75,11 @@ export class ProviderProxy {
     const { url, key, path: allowed } = this.#named(name);
     if (path !== allowed) throw new Refusal(404, `Only ${allowed} is forwarded.`);
     if (!url || (!key && name !== "compatible"))
-      throw new Refusal(401, "The server has no key or URL for this provider. Enter it again under Model.");
+      throw new Refusal(
+        401,
+        "The server has no key or URL for this provider. Enter it again under Model.",
+        "needs_key",
+      );
 
     const headers = new Headers(
       SENT.flatMap((header) => (header in request.headers ? [[header, String(request.headers[header])]] : [])),
@@ -96,12 +100,14 @@ export class ProviderProxy {
       throw new Refusal(
         502,
         `${new URL(url).host} could not be reached: ${error.cause?.code ?? error.cause?.message ?? error.message}`,
+        "provider_unreachable",
       );
     });
     response.writeHead(
       answer.status,
       Object.fromEntries([...answer.headers].filter(([header]) => RETURNED.includes(header))),
     );
+    response.flushHeaders();
     await pipeline(answer.body ?? [], response);
   }
 
@@ -120,6 +126,7 @@ function baseUrl(given) {
     throw new Refusal(
       400,
       "The URL must be http or https, with no password or query, such as http://127.0.0.1:11434/v1.",
+      "bad_url",
     );
   }
   return url.href.replace(/(\/chat\/completions)?\/*$/, "");

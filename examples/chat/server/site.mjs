@@ -96,7 +96,11 @@ export async function startDemo({ port, worker, env }) {
     answer(request, response).catch((error) => {
       if (response.headersSent) return response.destroy();
       request.resume();
-      sendJson(response, { error: { message: error.message } }, error instanceof Refusal ? error.status : 500);
+      sendJson(
+        response,
+        { error: { message: error.message, code: error.code } },
+        error instanceof Refusal ? error.status : 500,
+      );
     });
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
