@@ -132,6 +132,39 @@ test("with everything unticked, typing on brings in nothing in its place", async
   assert.equal(await send(page), "Is walnut bread fine?");
 });
 
+test("in a long life, unticking one item of the profile takes out that one and brings in no other", async (t) => {
+  const hobbies = ["pottery", "archery", "birdwatching", "chess", "fencing", "knitting", "rowing", "juggling"];
+  const towns = Array.from(
+    { length: 60 },
+    (_, at) => `${"BDFGKLMNRT"[at % 10]}${["al", "or", "en", "ist", "um", "ak"][at % 6]}vik ${at}`,
+  );
+  const life = towns.flatMap((town) => hobbies.map((hobby) => `My friend from ${town} teaches ${hobby} every week.`));
+  const long = await launch([SITES.Claude]);
+  t.after(() => long.close());
+  await long.turnOn([SITES.Claude]);
+  await long.memory(
+    (memory, life) => memory.thread("life").add(life.map((content) => ({ role: "user", content }))),
+    life,
+  );
+  const page = await long.visit(t, SITES.Claude);
+  const chip = await type(page, "Good morning", /Kedge adds \d\d/);
+  await chip.getByRole("button", { name: /Kedge adds/ }).click();
+  const [first, ...others] = await chip.locator(".text").allTextContents();
+  await chip.getByRole("checkbox").first().uncheck();
+  const received = await send(page, () => composerOf(page).press("Enter"));
+  assert.ok(received.startsWith("Good morning\n\n[Kedge profile") && !received.includes(first), received);
+  assertReceived(received, "Good morning", { label: `Kedge adds ${others.length}`, texts: others });
+
+  // The thread knows what the site was given, so the next message is not offered the profile again.
+  const { id } = await long.stored(["Good morning", "Understood, reply 1."]);
+  const given = await long.memory(async (memory, id) => (await memory.thread(id).entries())[0].turn.added, id);
+  assert.deepEqual(
+    given.map(({ text }) => text),
+    others,
+  );
+  await type(page, "Thank you", /Nothing to add/);
+});
+
 test("a rule that is being typed is not added to its own message", async (t) => {
   const page = await kedge.visit(t, SITES.DeepSeek);
   await type(page, "From now on, answer in at most 5 words", /Kedge adds/);
@@ -180,7 +213,7 @@ test("where Enter starts a line it does only that, and the site's own way of sen
   assert.match(await send(page, () => page.getByText("➤").click()), /\[Kedge rules/);
 });
 
-test("a message that is sent before the chip has shown anything goes out untouched", async (t) => {
+test("a page that keeps the chip off the screen is sent no additions", async (t) => {
   const page = await kedge.visit(t, SITES.DeepSeek);
   await page.evaluate(() =>
     new MutationObserver(() => document.querySelector("html > div")?.remove()).observe(document.documentElement, {

@@ -38,6 +38,11 @@ export class Attempt {
     this.onEnd(outcome);
   }
 
+  /** The page is being left. Straight after the key or click, that is how a plain form sends. */
+  leave(): void {
+    this.end(this.#looks * LOOK_MS < READ_MS ? "sent" : undefined);
+  }
+
   #outcome(): Outcome | undefined {
     if (!this.box.isConnected || !textOf(this.box).trim()) return "sent";
     return linesIn(this.box) > this.#lines ? "newLine" : undefined;

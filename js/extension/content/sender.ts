@@ -56,6 +56,7 @@ export class Sender {
   }
 
   handle(event: Event): void {
+    if (event.type === "beforeunload") return this.#attempt?.leave();
     const { site } = this.watcher;
     // The keys that send go on to make events of their own, which belong to the same attempt.
     const isLineBreak = event instanceof InputEvent && /^insert(LineBreak|Paragraph)$/.test(event.inputType);
@@ -78,11 +79,6 @@ export class Sender {
   /** The page has changed, and may have emptied the box or opened another chat. */
   look(): void {
     if (this.chip.isShown) this.#preview();
-  }
-
-  /** The page is going. If the user has just tried to send, that is how this site sends. */
-  leave(): void {
-    this.#attempt?.end("sent");
   }
 
   stop(): void {

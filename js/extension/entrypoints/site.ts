@@ -10,7 +10,7 @@ import { Watcher } from "../content/watcher.js";
 import { ask, type Health, onNotice } from "../shared/messages.js";
 
 /** Not "input", which a page can make the browser fire, as trusted, through `execCommand`. */
-const EVENTS = ["keydown", "beforeinput", "paste", "compositionend", "click"];
+const EVENTS = ["keydown", "beforeinput", "paste", "compositionend", "click", "beforeunload"];
 
 export default defineUnlistedScript(() => {
   // It is injected into open tabs when a site is turned on, and may be there already.
@@ -55,11 +55,7 @@ export default defineUnlistedScript(() => {
   // An extension that was updated or removed leaves this script behind, without an id.
   for (const type of EVENTS)
     addEventListener(type, (event) => event.isTrusted && browser.runtime?.id && active?.sender.handle(event), true);
-  addEventListener("pagehide", (event) => {
-    if (!event.isTrusted) return;
-    active?.sender.leave();
-    stop();
-  });
+  addEventListener("pagehide", (event) => event.isTrusted && stop());
   // A page that comes back from the browser's cache has missed any change of settings.
   addEventListener("pageshow", (event) => event.isTrusted && event.persisted && void start());
   onNotice((notice) => {
