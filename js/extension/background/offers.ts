@@ -22,7 +22,7 @@ export async function previewOnly(
   messages: Spoken[],
   isWanted: (item: Addition) => boolean | Promise<boolean>,
 ): Promise<{ items: Addition[]; blocks: string; omit: string[] }> {
-  const omit: string[] = [];
+  let omit: string[] = [];
   for (let tries = 1; ; tries++) {
     const { request, trace } = await thread.prepare({ messages }, { record: false, omit });
     const unwanted: string[] = [];
@@ -30,7 +30,9 @@ export async function previewOnly(
     if (unwanted.length === 0 || tries === MAX_TRIES) {
       return { items: trace.added, blocks: blocksIn(request.messages.at(-1)?.content ?? "").join("\n\n"), omit };
     }
-    omit.push(...unwanted);
+    // What had no room would otherwise come in next, a few items at each try.
+    const waiting = trace.leftOut.flatMap(({ id }) => (id && !trace.added.some((item) => item.id === id) ? id : []));
+    omit = [...new Set([...omit, ...unwanted, ...waiting])];
   }
 }
 
