@@ -1,5 +1,7 @@
 //! The profile: the block of statements and entered facts that goes before a window's first message.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
@@ -8,7 +10,7 @@ use crate::base::Id;
 use crate::formats::request::BlockKind;
 use crate::language::dates;
 use crate::memory::statements::Current;
-use crate::storage::log::{Profile, Why};
+use crate::storage::log::{Given, Profile, Why};
 use crate::window::{Block, Candidate};
 
 const HEADING: &str = "What the user has said in earlier chats, oldest first; later words outrank earlier ones. \
@@ -17,12 +19,14 @@ const HEADING: &str = "What the user has said in earlier chats, oldest first; la
 const FRAME_TOKENS: u32 = 60;
 
 /// The profile of a scope in at most `tokens`, as `count` counts them. It leaves out the statements and facts in
-/// `skipped`, and those of the messages in it.
+/// `skipped`, and those of the messages in it. Those in `omit` are left out too, but nothing takes their room, so
+/// whoever has seen a profile and removes a line from it knows what remains.
 pub fn compose(
     cx: &Context,
     scope: Option<&str>,
     tokens: u32,
     skipped: &FxHashSet<Id>,
+    omit: &[Id],
     count: &dyn Fn(&str) -> u32,
 ) -> Profile {
     let (catalog, zone, now) = (cx.vault.catalog(), cx.env.zone(), cx.env.now);
@@ -68,28 +72,32 @@ pub fn compose(
         let chosen = catalog.statements().profile(scope, now, cx.env.table(), left, &skips, &cost);
         lines.truncate(others);
         lines.extend(statement_lines::quote(cx, &chosen, Why::Profile, None));
-        let (mut block, mut ordered) = (Block::default(), lines.iter().collect::<Vec<_>>());
-        ordered.sort_by_key(|line| line.time);
-        if !ordered.is_empty() {
-            block.line(HEADING);
-        }
-        ordered.into_iter().for_each(|line| block.add(line));
-        let text = block.finish(BlockKind::Profile, &cx.keys.markers);
-        match text.as_deref().map_or(0, count).checked_sub(tokens) {
+        let mut written = write(cx, &lines);
+        match written.0.as_deref().map_or(0, count).checked_sub(tokens) {
             Some(excess @ 1..) if !chosen.is_empty() => {
                 left = left.saturating_sub(excess + statement_lines::LINE_TOKENS)
             }
             _ => {
+                if lines.extract_if(.., |line| omit.contains(&line.id)).count() > 0 {
+                    written = write(cx, &lines);
+                }
                 let sources = catalog.sources(lines.iter().flat_map(|line| line.sources.iter().copied()));
-                return Profile {
-                    block: text,
-                    given: block.given,
-                    provisional: !cx.vault.log.is_annotated(),
-                    sources,
-                };
+                let (block, given) = written;
+                return Profile { block, given, provisional: !cx.vault.log.is_annotated(), sources };
             }
         }
     }
+}
+
+/// The block of `lines`, oldest first, and where each of them is in it.
+fn write(cx: &Context, lines: &[Candidate]) -> (Option<Rc<str>>, Vec<Given>) {
+    let (mut block, mut ordered) = (Block::default(), lines.iter().collect::<Vec<_>>());
+    ordered.sort_by_key(|line| line.time);
+    if !ordered.is_empty() {
+        block.line(HEADING);
+    }
+    ordered.into_iter().for_each(|line| block.add(line));
+    (block.finish(BlockKind::Profile, &cx.keys.markers), block.given)
 }
 
 /// Whether a profile that was sent may be sent again. It may not once a statement in it has gone, has been

@@ -22,6 +22,8 @@ const QUESTIONS = [
   "Index the ferry timetable.",
   "What is a fjord?",
 ];
+/** Fits every message, answer and rule that these tests put in a vault. */
+const REMEMBERED = /walnut|Trondheim|Ilive|daughter|dinghy|ferry|fjord|Understood|emoji|kilometres|friend/i;
 let kedge;
 
 before(async () => {
@@ -60,10 +62,15 @@ async function lastShown(page) {
 function assertReceived(received, typed, { label, texts }) {
   const [own, ...blocks] = received.split(/(?=\[Kedge \w+ \w+\])/);
   assert.equal(own.trim(), typed.trim());
-  const items = blocks.join("").match(/^- /gm) ?? [];
-  assert.equal(label, items.length > 0 ? `Kedge adds ${items.length}` : "Nothing to add", received);
-  assert.equal(texts.length, items.length);
-  for (const text of texts) assert.ok(dense(blocks.join("")).includes(dense(text)), `${text} is not in ${received}`);
+  assert.equal(label, texts.length > 0 ? `Kedge adds ${texts.length}` : "Nothing to add");
+  assert.equal(blocks.length > 0, texts.length > 0, received);
+  let rest = dense(blocks.join(""));
+  for (const text of texts.map(dense).sort((a, b) => b.length - a.length)) {
+    assert.ok(rest.includes(text), `${text} is not in ${received}`);
+    rest = rest.replace(text, "");
+  }
+  // All that is left is Kedge's own wording.
+  assert.doesNotMatch(rest, REMEMBERED, `${texts.join("\n")}\nis not all of\n${received}`);
 }
 
 for (const [nth, name] of Object.keys(SITES).entries()) {

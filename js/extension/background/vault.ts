@@ -23,7 +23,7 @@ export function vault(): Promise<Memory> {
   }));
 }
 
-/** After the Worker's address has changed. */
+/** After the side panel has changed how the vault syncs. */
 export async function reopen(): Promise<void> {
   const old = opening;
   opening = undefined;

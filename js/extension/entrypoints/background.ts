@@ -60,6 +60,11 @@ const forPanel: Handlers<FromPanel> = {
   enable: wish,
   disable,
   remove,
+  async syncWith(syncUrl) {
+    await change({ syncUrl });
+    await reopen();
+    syncIfPaired().catch(console.warn);
+  },
   async status(tab) {
     const [{ health, latest }, open] = await Promise.all([stateOf(tab), chatIn(tab)]);
     const thread = open && (await threadOf(await vault(), open.site, open.chat, latest?.thread));
@@ -99,7 +104,6 @@ async function answer(type: string, body: unknown, sender: Browser.runtime.Messa
 }
 
 async function onSettings(changes: Record<string, unknown>): Promise<void> {
-  if ("syncUrl" in changes) await reopen().then(syncIfPaired);
   if (!["enabled", "added", "paused"].some((key) => key in changes)) return;
   await Promise.all(
     (await browser.tabs.query({})).map(({ id }) => id !== undefined && notify(id, { notice: "settings" })),

@@ -83,6 +83,8 @@ export interface FromPanel {
   carry(request: { thread: string; origin: string }): void;
   /** Stores a tab's messages from before the first recorded one, and gives their number. */
   keepEarlier(tab: number): number;
+  /** The side panel has connected sync or, with no address, turned it off. */
+  syncWith(url: string): void;
 }
 
 type Requests = FromPage & FromChip & FromPanel;

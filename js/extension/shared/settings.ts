@@ -11,12 +11,12 @@ export interface Settings {
   /** The origins on which Enter was seen to start a new line. */
   enterIsNewLine: string[];
   paused: boolean;
+  /** The vault remembers this too, but the alarm need not open the vault to learn that sync is off. */
   syncUrl: string;
-  deviceName: string;
 }
 
 export async function settings(): Promise<Settings> {
-  const defaults: Settings = { enabled: [], added: [], enterIsNewLine: [], paused: false, syncUrl: "", deviceName: "" };
+  const defaults: Settings = { enabled: [], added: [], enterIsNewLine: [], paused: false, syncUrl: "" };
   return (await browser.storage.local.get({ ...defaults })) as unknown as Settings;
 }
 
@@ -29,6 +29,6 @@ export function siteAt(origin: string, { added }: Settings): Site | undefined {
 }
 
 /** How the background script and the side panel each open the one vault. */
-export function vaultOptions({ syncUrl: url, deviceName }: Settings): MemoryOptions {
-  return { name: "extension", ...(url && { sync: { url, ...(deviceName && { deviceName }) } }) };
+export function vaultOptions({ syncUrl: url }: Settings): MemoryOptions {
+  return { name: "extension", ...(url && { sync: { url } }) };
 }

@@ -60,6 +60,7 @@ pub async fn context(
         thread.scope.as_deref(),
         cx.settings.profile.min(share),
         &Default::default(),
+        &[],
         &count,
     );
     left = left.saturating_sub(profile.block.as_deref().map_or(0, count));

@@ -44,9 +44,15 @@ pub async fn retrieve(
     let profile = (situation.profile_tokens > 0 && (renews_profile || after_a_cut.is_some())).then(|| {
         let seen = history.path.iter().map(|step| step.id).chain(history.held_by_provider.iter().copied());
         let count = |text: &str| situation.limits.corrected(history.counter.text(text));
-        let skipped =
-            seen.chain(omit.iter().copied()).chain(stored.alignment.retired.iter().copied()).collect();
-        Rc::new(profile::compose(cx, thread.scope.as_deref(), situation.profile_tokens, &skipped, &count))
+        let skipped = seen.chain(stored.alignment.retired.iter().copied()).collect();
+        Rc::new(profile::compose(
+            cx,
+            thread.scope.as_deref(),
+            situation.profile_tokens,
+            &skipped,
+            omit,
+            &count,
+        ))
     });
     let Some(at) = situation.fresh.filter(|_| !stored.alignment.aside) else {
         return Ok(Retrieved { found: Findings::default(), profile, renews_profile });

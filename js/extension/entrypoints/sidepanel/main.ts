@@ -3,7 +3,7 @@ import { openMemory } from "kedge";
 import "kedge/inspector";
 import { button, make, say } from "../../shared/dom.js";
 import { ask, onNotice } from "../../shared/messages.js";
-import { change, settings, siteAt, vaultOptions } from "../../shared/settings.js";
+import { settings, siteAt, vaultOptions } from "../../shared/settings.js";
 
 const main = document.querySelector("main") as HTMLElement;
 document.documentElement.lang = say("language");
@@ -33,17 +33,12 @@ async function show(): Promise<void> {
   const inspector = document.createElement("kedge-inspector");
   inspector.setAttribute("thread-action", say("continueIn"));
   inspector.setAttribute("sync-url", current.syncUrl);
-  inspector.setAttribute("device-name", current.deviceName);
   inspector.memory = memory;
   const on = <T>(event: string, listener: (detail: T) => unknown): void =>
     inspector.addEventListener(event, (fired) => void listener((fired as CustomEvent<T>).detail));
-  on<{ url: string }>("kedge-connect", async ({ url }) => {
-    // Each sign-in names the device anew, so the background script must use the name that the user gave.
-    const devices = await memory.account.devices().catch(() => []);
-    await change({ syncUrl: url, deviceName: devices.find((device) => device.current)?.name ?? current.deviceName });
-  });
+  on<{ url: string }>("kedge-connect", ({ url }) => ask("syncWith", url));
   on<{ thread: string }>("kedge-thread", ({ thread }) => chooseSite(thread));
-  for (const event of ["kedge-disconnect", "kedge-clear"]) on(event, () => change({ syncUrl: "" }));
+  for (const event of ["kedge-disconnect", "kedge-clear"]) on(event, () => ask("syncWith", ""));
   onNotice(({ notice }) => void (notice === "stored" && inspector.refresh()));
   main.append(make("h1", {}, "Kedge"), inspector);
 }
