@@ -1,6 +1,6 @@
 // What a message that is being typed would be given.
 import type { Addition, Memory, Thread, ThreadOptions } from "kedge";
-import type { Draft, Offer, Spoken } from "../shared/messages.js";
+import type { Draft, Offer, Spoken, Unticked } from "../shared/messages.js";
 import type { Site } from "../shared/sites.js";
 import { blocksIn } from "../shared/text.js";
 import { stateOf } from "./tabs.js";
@@ -43,7 +43,7 @@ async function isSetByDraft(memory: Memory, { id, kind }: Addition): Promise<boo
   return !storedRules.has(id);
 }
 
-export async function offer(site: Site, tab: number, { chat, text }: Draft, unticked: Addition[]): Promise<Offer> {
+export async function offer(site: Site, tab: number, { chat, text }: Draft, unticked: Unticked): Promise<Offer> {
   const [memory, { carried, held, latest }] = await Promise.all([vault(), stateOf(tab)]);
   const key = JSON.stringify([tab, latest, chat.id, chat.messages.filter(({ role }) => role === "user")]);
   const lookup =
@@ -64,6 +64,7 @@ export async function offer(site: Site, tab: number, { chat, text }: Draft, unti
     messages,
     async (item) => !wasGiven(item) && !(await isSetByDraft(memory, item)),
   );
+  if (unticked === "all") return { items: all.items, given: [], blocks: "" };
   const ticked = all.items.filter((item) => !unticked.some(({ id, text }) => id === item.id || text === item.text));
   const isTicked = (item: Addition): boolean => ticked.some(({ id, text }) => id === item.id && text === item.text);
   const chosen = ticked.length === all.items.length ? all : await previewOnly(thread, messages, isTicked);

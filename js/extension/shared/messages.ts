@@ -34,6 +34,9 @@ export interface Additions {
   given: ItemName[];
 }
 
+/** Once the user has unticked every item, those that come up later in the same message are unticked too. */
+export type Unticked = Addition[] | "all";
+
 /** All that a draft could be given, and the additions made of the items that are ticked. */
 export interface Offer extends Additions {
   items: Addition[];
@@ -66,7 +69,7 @@ export interface FromPage {
 
 /** From the chip. */
 export interface FromChip {
-  offer(request: { draft: Draft; unticked: Addition[] }): Offer;
+  offer(request: { draft: Draft; unticked: Unticked }): Offer;
   /** Passes a notice to the content script, and gives its answer. */
   tell(notice: ChipNotice): unknown;
   pause(): void;

@@ -2,7 +2,7 @@
 // told before the list changes and after, so that it never sends anything but what is on screen.
 import type { Addition } from "kedge";
 import { button, make, say } from "../../shared/dom.js";
-import { ask, type Offer, onNotice, type Preview } from "../../shared/messages.js";
+import { ask, type Offer, onNotice, type Preview, type Unticked } from "../../shared/messages.js";
 
 const isOpen = (): boolean => innerHeight >= 100;
 const expand = (open: boolean): void => void ask("tell", { notice: "expand", open });
@@ -12,7 +12,8 @@ document.documentElement.lang = say("language");
 document.querySelector("main")?.append(list, make("div", { className: "pill" }, summary, pause));
 
 let preview: Preview | undefined;
-let unticked: Addition[] = [];
+let listed: Addition[] = [];
+let unticked: Unticked = [];
 /** What is on screen. */
 let drawn = "";
 /** Grows with each tick and each new message, either of which makes an offer that is on its way wrong. */
@@ -27,8 +28,11 @@ function count(): void {
 function row(item: Addition, checked: boolean): HTMLElement {
   const box = make("input", { type: "checkbox", checked });
   box.onchange = () => {
-    unticked = unticked.filter(({ id, text }) => id !== item.id && text !== item.text);
-    if (!box.checked) unticked.push(item);
+    const others = (unticked === "all" ? listed : unticked).filter(
+      ({ id, text }) => id !== item.id && text !== item.text,
+    );
+    if (box.checked) unticked = others;
+    else unticked = list.querySelector(":checked") ? [...others, item] : "all";
     [drawn, revision] = ["", revision + 1];
     count();
     void update();
@@ -42,6 +46,7 @@ function row(item: Addition, checked: boolean): HTMLElement {
 
 function draw({ items, given }: Offer): void {
   const isGiven = (item: Addition): boolean => given.some(({ id }) => id === item.id);
+  listed = items;
   const texts = [...list.querySelectorAll(".text")].map(({ textContent }) => textContent);
   // Drawing the same rows again would take the keyboard's focus from them.
   if (texts.length === items.length && items.every(({ text }, at) => text === texts[at]))
