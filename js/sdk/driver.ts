@@ -7,7 +7,7 @@ import type { CheckedEmbedder } from "./embedder.js";
 import { fromCore, KedgeError } from "./errors.js";
 import { Emitter } from "./events.js";
 import type { CoreModule } from "./modules.js";
-import type { Store } from "./store.js";
+import { HEAD, type Store } from "./store.js";
 import type { Offset } from "./zone.js";
 
 export interface DriverOptions {
@@ -26,6 +26,11 @@ export interface CallOptions {
 }
 
 const IDLE_MS = 1000;
+const DELETED = new KedgeError("evicted", "The vault has been deleted");
+
+function findsNoVault(effect: Core.Effect, values: unknown): boolean {
+  return effect.type === "read" && effect.names[0] === HEAD && !(values as unknown[])[0];
+}
 
 /** One command under way. */
 class Run {
@@ -35,6 +40,8 @@ class Run {
   constructor(
     private readonly call: Core.Call,
     private readonly host: Host,
+    /** Whether the command makes a new vault where it finds none. */
+    private readonly mayCreate: boolean,
   ) {}
 
   async finish(): Promise<Core.Outcome> {
@@ -66,6 +73,7 @@ class Run {
       try {
         if (effect.type === "lock") await this.host.store.exclusive(() => this.#serve(this.#resume()));
         else value = await perform(effect, this.host);
+        if (!this.mayCreate && findsNoVault(effect, value)) throw DELETED;
       } catch (cause) {
         failure = storeFailure(cause);
         // A call that has panicked cannot go on. The next one opens the vault afresh.
@@ -141,6 +149,8 @@ export class Driver implements Host {
     const run = new Run(
       checked(() => this.#engine.call(name, command, this.now(), options.tolerance ?? "none")),
       this,
+      // Or an instance that still has a deleted user's vault open would bring it back, empty, on closing it.
+      name !== "upkeep",
     );
     const { reply, error, events, changed, upkeep } = await run.finish();
     for (const event of events) {
@@ -180,7 +190,7 @@ export class Driver implements Host {
     clearTimeout(this.#idle);
     [this.#idle, this.#keepingUp] = [undefined, true];
     void this.call("upkeep", false)
-      .catch((error: unknown) => this.report(error))
+      .catch((error: unknown) => error !== DELETED && this.report(error))
       .finally(() => (this.#keepingUp = false));
   }
 
@@ -201,7 +211,7 @@ export class Driver implements Host {
       this.#hurry.forEach((hurry) => hurry());
       do await Promise.allSettled(this.#running);
       while (this.#running.size > 0);
-      await this.#run("upkeep", true, {}).catch((error: unknown) => this.report(error));
+      await this.#run("upkeep", true, {}).catch((error: unknown) => error !== DELETED && this.report(error));
       this.#engine.free();
       await this.store.close?.();
     })());

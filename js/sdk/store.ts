@@ -1,3 +1,6 @@
+/** The record that every vault has, and that each call reads first. */
+export const HEAD = "head";
+
 /** One change to a store: new bytes for a name, or `null` to delete it. */
 export type Change = readonly [name: string, bytes: Uint8Array | null];
 

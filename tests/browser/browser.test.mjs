@@ -115,7 +115,7 @@ for (const [name, launch] of Object.entries({ Chromium: launchChromium, Firefox:
           await newTab()
         ).evaluate(async () => {
           const { indexedDbStore } = await import("/dist/sdk/stores/indexeddb.js");
-          const { conformance } = await import("/tests/stores/conformance.mjs");
+          const { conformance } = await import("/dist/sdk/conformance.js");
           const failures = [];
           for (const [name, check] of Object.entries(conformance)) {
             await check(() => indexedDbStore(name)).catch((error) => failures.push(`${name}: ${error.message}`));

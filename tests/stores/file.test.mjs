@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { fileStore } from "kedge/node";
 import { scratchFolder } from "../support/scratch.mjs";
-import { conformance } from "./conformance.mjs";
+import { conformance } from "kedge/conformance";
 import { killAfter } from "./kill.mjs";
 
 const CHILD = fileURLToPath(new URL("file-child.mjs", import.meta.url));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { launchChromium, serve } from "../support/browser.mjs";
-import { conformance } from "./conformance.mjs";
+import { conformance } from "kedge/conformance";
 
 let server, browser, page;
 
@@ -9,7 +9,7 @@ async function newTab() {
   const tab = await browser.newPage();
   await tab.goto(server.url);
   await tab.evaluate(async () => {
-    Object.assign(window, await import("/dist/sdk/stores/indexeddb.js"), await import("/tests/stores/conformance.mjs"));
+    Object.assign(window, await import("/dist/sdk/stores/indexeddb.js"), await import("/dist/sdk/conformance.js"));
     window.settle = (request) =>
       new Promise((resolve, reject) =>
         Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),

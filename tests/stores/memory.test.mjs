@@ -1,6 +1,6 @@
 import { test } from "node:test";
 import { memoryStore } from "kedge";
-import { conformance } from "./conformance.mjs";
+import { conformance } from "kedge/conformance";
 
 for (const [name, check] of Object.entries(conformance)) {
   test(`memoryStore ${name}`, () => {

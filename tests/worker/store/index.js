@@ -1,6 +1,6 @@
 // Runs the check named in the request's body against durableObjectStore, in an object of its own.
 import { durableObjectStore } from "kedge/edge";
-import { conformance } from "../../stores/conformance.mjs";
+import { conformance } from "kedge/conformance";
 
 const checks = {
   ...conformance,

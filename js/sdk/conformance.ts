@@ -1,20 +1,34 @@
-// What every store must do. It imports nothing, so that it runs in Node, in browsers and in workerd.
-// Each check takes `open`, which returns a store on the same data each time; the data starts empty.
+// kedge/conformance: what every store must do. It loads nothing, so it runs under any test runner in any runtime.
+import type { Change, Store } from "./store.js";
 
-const bytes = (text) => new TextEncoder().encode(text);
-const text = (value) => value && new TextDecoder().decode(value);
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+/** Returns a store on the same data each time that it is called. The data starts empty. */
+export type OpenStore = () => Store | Promise<Store>;
 
-const write = (store, changes) => store.exclusive(() => store.write(changes));
-const read = (store, names) => store.exclusive(() => store.read(names));
-const readText = async (store, names) => (await read(store, names)).map(text);
+type Value = Uint8Array | undefined;
 
-function same(actual, expected) {
-  const show = (value) => JSON.stringify(value, (_, item) => (item === undefined ? "(undefined)" : item));
+const bytes = (text: string): Uint8Array => new TextEncoder().encode(text);
+const text = (value: Value): string | undefined => value && new TextDecoder().decode(value);
+const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+const write = (store: Store, changes: Change[]): Promise<void> => store.exclusive(() => store.write(changes));
+const read = (store: Store, names: string[]): Promise<Value[]> => store.exclusive(() => store.read(names));
+const readText = async (store: Store, names: string[]): Promise<(string | undefined)[]> =>
+  (await read(store, names)).map(text);
+
+async function readOne(store: Store, name: string): Promise<Uint8Array> {
+  const [value] = await read(store, [name]);
+  if (value instanceof Uint8Array) return value;
+  throw new Error(`Expected a Uint8Array under "${name}", got ${value === null ? "null" : typeof value}`);
+}
+
+function same(actual: unknown, expected: unknown): void {
+  const show = (value: unknown): string =>
+    JSON.stringify(value, (_, item: unknown) => (item === undefined ? "(undefined)" : item));
   if (show(actual) !== show(expected)) throw new Error(`Expected ${show(expected)}, got ${show(actual)}`);
 }
 
-export const conformance = {
+/** The checks, by what they require. Each rejects if the store falls short, and each needs empty data of its own. */
+export const conformance: Readonly<Record<string, (open: OpenStore) => Promise<void>>> = {
   async "reads back in the order asked, with gaps and repeats"(open) {
     const store = await open();
     same(await readText(store, ["a"]), [undefined]);
@@ -34,8 +48,7 @@ export const conformance = {
   async "keeps an empty value apart from a missing one"(open) {
     const store = await open();
     await write(store, [["empty", new Uint8Array()]]);
-    const [value] = await read(store, ["empty"]);
-    same([value instanceof Uint8Array, value.length], [true, 0]);
+    same((await readOne(store, "empty")).length, 0);
   },
 
   async "replaces, deletes and adds in one write"(open) {
@@ -84,7 +97,7 @@ export const conformance = {
   async "is unchanged when a reader overwrites what it read"(open) {
     const store = await open();
     await write(store, [["a", bytes("kept")]]);
-    (await read(store, ["a"]))[0].fill(0);
+    (await readOne(store, "a")).fill(0);
     same(await readText(store, ["a"]), ["kept"]);
   },
 
@@ -93,7 +106,7 @@ export const conformance = {
     const words = new Uint32Array(12 * 2 ** 20);
     for (let i = 0; i < words.length; i += 1021) words[i] = i;
     await write(store, [["large", new Uint8Array(words.buffer)]]);
-    const [value] = await read(store, ["large"]);
+    const value = await readOne(store, "large");
     same(value.length, 48 * 2 ** 20);
     const view = new DataView(value.buffer, value.byteOffset);
     for (let i = 0; i < words.length; i += 1021) same(view.getUint32(i * 4, true), i);
@@ -139,15 +152,38 @@ export const conformance = {
   },
 
   async "lets one caller at a time into exclusive"(open) {
-    const stores = [await open(), await open(), await open()];
-    const increment = (store) =>
+    const stores = [await open(), await open(), await open()] as const;
+    const increment = (store: Store): Promise<void> =>
       store.exclusive(async () => {
         const count = Number(text((await store.read(["count"]))[0]) ?? 0);
         await pause(1);
         await store.write([["count", bytes(String(count + 1))]]);
       });
-    await Promise.all(Array.from({ length: 18 }, (_, i) => increment(stores[i % 3])));
+    await Promise.all(Array.from({ length: 6 }, () => stores.map(increment)).flat());
     same(await readText(stores[0], ["count"]), ["18"]);
+  },
+
+  async "keeps others out from one write to the next"(open) {
+    const [store, other] = [await open(), await open()];
+    let seen: Promise<unknown> | undefined;
+    await store.exclusive(async () => {
+      seen = readText(other, ["a"]);
+      for (const value of ["first", "second", "last"]) {
+        await pause(10);
+        await store.write([["a", bytes(value)]]);
+      }
+    });
+    same(await seen, ["last"]);
+  },
+
+  async "keeps a write although the work goes on to throw"(open) {
+    const store = await open();
+    const work = async (): Promise<void> => {
+      await store.write([["a", bytes("acknowledged")]]);
+      throw new Error("from the work");
+    };
+    await store.exclusive(work).catch(() => undefined);
+    same(await readText(await open(), ["a"]), ["acknowledged"]);
   },
 
   async "passes on what the work returns or throws, and lets the next caller in"(open) {
@@ -159,12 +195,12 @@ export const conformance = {
 
   async "has one device key, if any, until it is cleared"(open) {
     const [store, other] = [await open(), await open()];
-    if (!store.deviceKey) return;
+    if (!store.deviceKey || !other.deviceKey) return;
     const [first, second] = await Promise.all([store.deviceKey(), other.deviceKey()]);
     same(first.length, 32);
     same([...second], [...first]);
     first.fill(0);
-    same([...(await store.exclusive(() => store.deviceKey()))], [...second]);
+    same(String(await store.exclusive(async () => store.deviceKey?.())), String(second));
     await store.exclusive(() => store.clear());
     same(String(await other.deviceKey()) === String(second), false);
   },

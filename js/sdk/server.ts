@@ -1,0 +1,2 @@
+// kedge/server
+export { type HeldVault, vaultCache, type VaultCache, type VaultCacheOptions } from "./vault-cache.js";
