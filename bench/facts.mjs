@@ -32,10 +32,12 @@ async function say(memory, content, record) {
   const body = { model: MODEL, max_tokens: 100, messages: [{ role: "user", content }] };
   const { request, trace } = await memory.thread(crypto.randomUUID()).prepare(body, { format: "anthropic", record });
   const sent = /** @type {string | { text: string }[]} */ (request.messages[0]?.content);
-  const text = (typeof sent === "string" ? sent : sent.map((block) => block.text).join("")).slice(content.length);
+  const text = (typeof sent === "string" ? sent : sent.map((block) => block.text).join("")).replace(content, "");
   return { text, facts: trace.added.filter((addition) => addition.kind === "fact").map((addition) => addition.text) };
 }
 
+/** Statements are quoted one by one, so marks are left out of the comparison. @param {string} text */
+const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
 /** @param {number[]} values */
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 /** @param {boolean[]} values */
@@ -71,7 +73,8 @@ for (let n = 0; n < vaults; n++) {
   }
   for (const [at, { preference, question }] of casesOf(n)) {
     const { text, facts } = await say(memory, question, false);
-    const [sent, asFact] = [text.includes(preference), facts.some((fact) => fact.includes(preference))];
+    const holds = (/** @type {string} */ added) => letters(added).includes(letters(preference));
+    const [sent, asFact] = [holds(text), facts.some(holds)];
     results.push({ held: at % 2 === 1, sent, asFact, tokens: await countTokens(text, { model: MODEL }) });
     if (!sent && at % 2 === 0 && process.env["MISSES"]) console.log(`${preference}\n  ${question}`);
   }

@@ -149,7 +149,7 @@ test("a scope keeps its memory to itself", async (t) => {
   }
   assert.match(
     textOf((await new Chat(memory.thread("c", { scope: "clinic" })).ask(question)).request),
-    /Kedge memory[^]*walnuts[^]*emoji/,
+    /Kedge profile[^]*allergic to walnuts[^]*Kedge rules[^]*emoji/,
   );
   await assert.rejects(new Chat(memory.thread("a", { scope: "shop" })).ask("Hi"), {
     code: "invalid_argument",
@@ -167,7 +167,7 @@ test("secrets are masked in what crosses threads, and sent as typed in their own
     ).includes(key),
   );
   const { request } = await new Chat(memory.thread("b")).ask("What is the staging deployment key for Osprey?");
-  assert.match(textOf(request), /Kedge memory/);
+  assert.match(textOf(request), /Kedge profile[^]*Osprey is \[key\]/);
   assert.doesNotMatch(JSON.stringify([request, await memory.recall("Osprey"), await memory.threads()]), /Xy7/);
 });
 

@@ -18,7 +18,7 @@ export function Facts(): VNode | null {
       .map((fact) => <FactRow key={fact.id} fact={fact} titles={titles} />)
       .reverse();
   const [review, active] = [rows("review"), rows("active")];
-  const past = rows("replaced", "expired", "invalidated", "dismissed", "refused");
+  const past = rows("uncertain", "replaced", "expired", "invalidated", "dismissed", "refused");
   return (
     <>
       <Heading title={words.views.facts} note={words.factsNote}>

@@ -293,23 +293,23 @@ impl Ledger {
         let entry = &record.entry;
         let (key, value) = (&entry.key, &entry.value);
         let is_own = entry.scope.as_deref() == view.scope;
+        let quote = self.quote_for(record, view).filter(|_| view.may_quote(entry, restraint));
+        let doubted_by =
+            self.doubt(record, view).filter(|_| self.is_in_doubt(record, view)).map(|later| later.id);
+        // A term is sent with its meaning whenever it is used, however it was once put.
+        let statements = match is_own && entry.kind != Kind::Definition {
+            true => view.stand_ins(entry, quote.is_some() && doubted_by.is_none()),
+            false => Vec::new(),
+        };
         let mut line = Line {
             fact: entry.id,
             also: Vec::new(),
             quotes: None,
             at: entry.at,
             text: String::new(),
-            // A term is sent with its meaning whenever it is used, however it was once put.
-            statements: match is_own && entry.kind != Kind::Definition {
-                true => view.holders_of(entry).iter().map(|said| said.id).collect(),
-                false => Vec::new(),
-            },
-            doubted_by: self
-                .doubt(record, view)
-                .filter(|_| self.is_in_doubt(record, view))
-                .map(|later| later.id),
+            statements: statements.iter().map(|said| said.id).collect(),
+            doubted_by,
         };
-        let quote = self.quote_for(record, view).filter(|_| view.may_quote(entry, restraint));
         line.text = match (quote, entry.kind, entry.relation) {
             (Some(quote), ..) => {
                 format!("{QUOTING}\"{}\"", self.passage(record, quote, &mut line, view, restraint))

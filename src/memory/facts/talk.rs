@@ -14,6 +14,9 @@ use crate::memory::statements::{Areas, Current};
 
 lists!("phrases.txt" as Pattern: EVERYDAY_NEED, REMEMBER, DO_NOT);
 
+/// A longer sentence that takes a stance is a considered one.
+const REMARK_BYTES: usize = 36;
+
 /// Whether words of a message, which touch these sensitive areas, may go into the turn. The areas are `None`
 /// while the message has not been read.
 pub type Restraint<'a> = &'a dyn Fn(Id, Option<Areas>) -> bool;
@@ -34,7 +37,7 @@ fn may_be_passing(record: &Record) -> bool {
     let entry = &record.entry;
     match (entry.kind, record.slots.attribute) {
         _ if entry.wanted || entry.effect == Effect::Ends => false,
-        (Kind::Preference, _) => true,
+        (Kind::Preference, _) => entry.sentence().is_some_and(|said| said.end - said.start <= REMARK_BYTES),
         (Kind::Attribute, None) => !PERSONAL.is(&key_words(&entry.key)),
         (_, Some(Name | Nickname | Home | Hometown | Employer | School)) => {
             entry.value.starts_with(|first: char| first.is_ascii_lowercase())
@@ -65,6 +68,15 @@ impl<'a> View<'a> {
             all.retain(|said| said.text.contains(entry.subject()));
         }
         all
+    }
+
+    /// The statements that make a fact's line needless. For a line that quotes its sentence, they must hold all of
+    /// that, or the model would lose the rest.
+    pub(super) fn stand_ins(&self, entry: &Entry, is_quoted: bool) -> Vec<Current<'a>> {
+        let Some(taught) = entry.sentence().filter(|_| is_quoted) else { return self.holders_of(entry) };
+        let all = self.statements_of(entry);
+        let held: usize = all.iter().map(|said| said.range.len() + 2).sum();
+        if held >= taught.end - taught.start { all } else { Vec::new() }
     }
 
     /// Whether a fact was said in earnest, and is worth asserting. One that did not come from talk always is.
