@@ -1,14 +1,14 @@
-// The Vercel AI SDK through a Kedge thread: give the provider the thread's fetch.
-import { createAnthropic } from "@ai-sdk/anthropic";
-import { streamText } from "ai";
+// Any model of the Vercel AI SDK with a Kedge thread's memory.
+import { streamText, wrapLanguageModel } from "ai";
+import { kedgeMiddleware } from "kedge/ai-sdk";
 
 /**
  * Streams the answer to `messages`, which is the app's whole history.
  * @param {import("kedge").Thread} thread
+ * @param {Parameters<typeof wrapLanguageModel>[0]["model"]} model such as `openai("gpt-4.1")`
  * @param {import("ai").ModelMessage[]} messages
- * @param {string} baseURL your server's route to Anthropic's API, ending in /v1
  */
-export function answer(thread, messages, baseURL) {
-  const anthropic = createAnthropic({ baseURL, apiKey: "unused", fetch: thread.fetch });
-  return streamText({ model: anthropic("claude-sonnet-5-6"), instructions: "You are a travel agent.", messages });
+export function answer(thread, model, messages) {
+  const remembering = wrapLanguageModel({ model, middleware: kedgeMiddleware(thread) });
+  return streamText({ model: remembering, instructions: "You are a travel agent.", messages });
 }

@@ -5,20 +5,19 @@ import type { Driver } from "./driver.js";
 const SILENCE_MS = 30_000;
 
 /**
- * Passes each chunk on as it arrives, and hands the whole text to `finish` before the stream closes. When the memory
- * is closed, the rest is read at once and kept for the app, so that `close` need not wait for the app to read it.
+ * Passes each chunk on as it arrives, shows it to `see`, and waits for `finish` before the stream closes. When the
+ * memory is closed, the rest is read at once and kept for the app, so that `close` need not wait for the app to read it.
  */
-export function tap(
+export function watch<T>(
   driver: Driver,
-  response: Response,
-  body: ReadableStream<Uint8Array>,
-  finish: (text: string, whole: boolean) => Promise<void>,
-): Response {
-  const [reader, decoder] = [body.getReader(), new TextDecoder()];
-  let text = "";
+  source: ReadableStream<T>,
+  see: (chunk: T) => void,
+  finish: (whole: boolean) => Promise<void>,
+): ReadableStream<T> {
+  const reader = source.getReader();
   let finishing: Promise<void> | undefined;
   let silence: ReturnType<typeof setTimeout> | undefined;
-  let controller: ReadableStreamDefaultController<Uint8Array>;
+  let controller: ReadableStreamDefaultController<T>;
   let resolve = (): void => undefined;
   const ended = new Promise<void>((settle) => (resolve = settle));
 
@@ -33,11 +32,11 @@ export function tap(
       const { done, value } = await reader.read();
       if (finishing) return false;
       if (!done) {
-        text += decoder.decode(value, { stream: true });
+        see(value);
         controller.enqueue(value);
         return true;
       }
-      await (finishing = finish(text, true));
+      await (finishing = finish(true));
       controller.close();
     } catch (cause) {
       controller.error(cause);
@@ -54,19 +53,33 @@ export function tap(
     clearTimeout(silence);
   }
 
-  const stream = new ReadableStream<Uint8Array>(
+  const stream = new ReadableStream<T>(
     {
       start: (given) => void (controller = given),
       pull: async () => void (await advance()),
       // A client may hang up on reading the last event. The core records only an answer that was finished.
       async cancel(reason) {
-        finishing ??= finish(text, false);
+        finishing ??= finish(false);
         await Promise.all([reader.cancel(reason), finishing.finally(end)]);
       },
     },
     { highWaterMark: 0 },
   );
   driver.hurryOnClose(ended, () => void drain());
+  return stream;
+}
+
+/** `response` with its body watched, and the whole text handed to `finish`. */
+export function tap(
+  driver: Driver,
+  response: Response,
+  body: ReadableStream<Uint8Array>,
+  finish: (text: string, whole: boolean) => Promise<void>,
+): Response {
+  const decoder = new TextDecoder();
+  let text = "";
+  const see = (chunk: Uint8Array): void => void (text += decoder.decode(chunk, { stream: true }));
+  const stream = watch(driver, body, see, (whole) => finish(text, whole));
   const { url, redirected } = response;
   return Object.defineProperties(new Response(stream, response), {
     url: { value: url },

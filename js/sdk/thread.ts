@@ -23,6 +23,11 @@ export class Thread {
     [this.#turns, this.#driver, this.#name] = [turns, turns.driver, turns.thread];
   }
 
+  /** @internal */
+  static turnsOf(value: unknown): Turns | undefined {
+    return value instanceof Thread ? value.#turns : undefined;
+  }
+
   /** Fits a provider's request body to the budget and adds rules and memories. `request` is not changed. */
   prepare<R extends object>(request: R, options?: T.PrepareOptions): Promise<{ request: R; trace: Core.Trace }> {
     return this.#driver.span(() => this.#turns.prepare(request, checked(options)));

@@ -1,5 +1,5 @@
 // The calls of one turn, as `Thread` and its `fetch` share them.
-import type { Format, Prepared, Recorded, ThreadName, Trace } from "../../pkg/core/kedge.js";
+import type { Format, Prepared, Recorded, ThreadName, Tolerance, Trace } from "../../pkg/core/kedge.js";
 import { count, invalid, json, oneOf, profile, text } from "./arguments.js";
 import type { ArgumentOf } from "./boundary.js";
 import { Exchange, type Exchanges, type OutItem } from "./difference.js";
@@ -56,18 +56,22 @@ export class Turns {
     };
   }
 
-  async prepare<R extends object>(request: R, options: PrepareOptions): Promise<{ request: R; trace: Trace }> {
+  async prepare<R extends object>(
+    request: R,
+    options: PrepareOptions,
+    { url, tolerance }: { url?: string; tolerance: Tolerance } = { tolerance: "resources" },
+  ): Promise<{ request: R; trace: Trace }> {
     const start = performance.now();
     if (typeof request !== "object" || request === null || Array.isArray(request)) {
       throw new KedgeError("invalid_request", "the request must be the provider's body, as an object");
     }
     const format = oneOf(options.format, "format", FORMATS) ?? this.options.format;
     if (!format) throw invalid(`prepare needs a format, here or in the thread's options: ${FORMATS.join(", ")}`);
-    const [args, key, fields] = [this.#args(format, options), ENDPOINTS[format].list, { ...request }];
+    const [args, key, fields] = [{ ...this.#args(format, options), url }, ENDPOINTS[format].list, { ...request }];
     const given = (fields as Record<string, unknown>)[key];
     if (!Array.isArray(given)) {
       const request = { json: sized(json(fields, "invalid_request")) };
-      const reply = await this.driver.call("prepare", { ...args, request }, { tolerance: "resources" });
+      const reply = await this.#call({ ...args, request }, tolerance);
       const body = bodyOf(reply);
       return this.#announce(body === undefined ? fields : (JSON.parse(body) as R), reply, start);
     }
@@ -79,13 +83,20 @@ export class Turns {
       const body = { ...fields, [key]: sizedMessages(exchange.messages.slice(reused)) };
       const request = { json: sized(json(body, "invalid_request")) };
       const difference = { call: exchange.call, base: exchange.base, reused };
-      return this.driver.call("prepare", { ...args, request, difference }, { tolerance: "resources" });
+      return this.#call({ ...args, request, difference }, tolerance);
     };
     const reply = (await send(exchange.reused)) ?? (await send(0));
     if (!reply?.output || "body" in reply.output) return this.#announce(fields, reply, start);
     this.exchanges.set(name, exchange);
     const prepared = exchange.finish(reply.output.keep, JSON.parse(reply.output.items.json) as OutItem[], list);
     return this.#announce({ ...fields, [key]: prepared }, reply, start);
+  }
+
+  async #call(args: ArgumentOf<"prepare">, tolerance: Tolerance): Promise<Prepared | null> {
+    let saved = true;
+    const reply = await this.driver.call("prepare", args, { tolerance, onUnsaved: () => (saved = false) });
+    if (reply) reply.trace.recorded &&= saved;
+    return reply;
   }
 
   #announce<R>(request: R, reply: Prepared | null, start: number): { request: R; trace: Trace } {
@@ -107,19 +118,24 @@ export class Turns {
     if (isOwnCall(body)) return { request: body };
     const start = performance.now();
     const args = { ...this.#args(format, options), url, request: { json: sized(body) } };
+    const prepared = await this.despiteFailure(async (record, tolerance) => {
+      const reply = await this.#call({ ...args, record }, tolerance);
+      return this.#announce(bodyOf(reply) ?? body, reply, start);
+    });
+    return prepared ?? { request: body };
+  }
+
+  /** Tries to prepare, and then to do so without the store. `undefined` if both fail, which is reported. */
+  async despiteFailure<P>(prepare: (record: boolean, tolerance: Tolerance) => Promise<P>): Promise<P | undefined> {
     for (const tolerance of ["writes", "store"] as const) {
       try {
-        let record = tolerance === "writes";
-        const onUnsaved = (): boolean => (record = false);
-        const reply = await this.driver.call("prepare", { ...args, record }, { tolerance, onUnsaved });
-        if (reply) reply.trace.recorded &&= record;
-        return this.#announce(bodyOf(reply) ?? body, reply, start);
+        return await prepare(tolerance === "writes", tolerance);
       } catch (error) {
         if (isRefusal(error)) throw error;
         if (tolerance === "writes") this.driver.report(error);
       }
     }
-    return { request: body };
+    return undefined;
   }
 
   /** `response` is a JSON body or a whole stream of events. */

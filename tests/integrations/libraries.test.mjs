@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { ChatAnthropic } from "@langchain/anthropic";
-import { generateText } from "ai";
+import { generateText, streamText } from "ai";
 import { chatModel } from "../../examples/integrations/langchain.mjs";
 import { answer } from "../../examples/integrations/vercel-ai.mjs";
 import { heard, open } from "../monitoring/support.mjs";
@@ -33,8 +34,12 @@ const claude = (thread, url) =>
   });
 
 const LIBRARIES = {
-  "Vercel AI SDK, Anthropic, streamed": (thread, url, messages) =>
-    vercel(answer(thread, messages, `${url}/v1`), messages),
+  "Vercel AI SDK, Anthropic, streamed": (thread, baseURL, messages) => {
+    const anthropic = createAnthropic({ baseURL, apiKey: "unused", fetch: thread.fetch });
+    return vercel(streamText({ model: anthropic("claude-sonnet-5-6"), messages }), messages);
+  },
+  "Vercel AI SDK, the middleware": (thread, baseURL, messages) =>
+    vercel(answer(thread, createAnthropic({ baseURL, apiKey: "unused" })("claude-sonnet-5-6"), messages), messages),
   "Vercel AI SDK, OpenAI Responses": (thread, url, messages) =>
     vercel(generateText({ model: openai(thread, url)("gpt-4.1"), messages }), messages),
   "Vercel AI SDK, OpenAI Chat": (thread, url, messages) =>
