@@ -80,6 +80,17 @@ test("a fact and a pinned rule reach a new thread, and Enter in an input method 
   assert.equal(await page.locator("textarea").inputValue(), "ni hao\n");
 });
 
+test("the Chinese starters do the same", async (t) => {
+  const { page, press } = await openDemo(t);
+  await press("中文");
+  await press("告诉它一件事");
+  await page.locator(".learned", { hasText: "花生" }).waitFor();
+  await idle(page);
+  await press("新对话");
+  await press("在新对话里提问");
+  await page.locator(".answer", { hasText: "花生" }).waitFor();
+});
+
 test("one thread goes through each provider's client, and a failed turn is tried again", async (t) => {
   const { page, upstream, press } = await openDemo(t);
   async function choose(provider, fields) {

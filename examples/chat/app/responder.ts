@@ -25,7 +25,9 @@ function linesOf(text: string, kinds: string): string[] {
 
 /** The words that could name a subject: two Chinese characters, or four letters. */
 function subjectsOf(text: string): string[] {
-  const words = [...new Intl.Segmenter().segment(text.toLowerCase())].map(({ segment }) => segment);
+  const words = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text.toLowerCase())].map(
+    ({ segment }) => segment,
+  );
   return words.filter((word) => /^(\p{sc=Han}{2}|\p{L}{4})/u.test(word));
 }
 
