@@ -62,9 +62,10 @@ test("a connection that died without notice is opened again after its first erro
     const store = window.indexedDbStore("dead");
     await store.write([["a", Uint8Array.of(1)]]);
     const { transaction } = IDBDatabase.prototype;
-    let dead;
+    const seen = [];
     IDBDatabase.prototype.transaction = function (...given) {
-      if (this === (dead ??= this)) throw new DOMException("The connection was lost", "UnknownError");
+      seen.push(this);
+      if (this === seen[0]) throw new DOMException("The connection was lost", "UnknownError");
       return transaction.apply(this, given);
     };
     const first = await window.failure(store.read(["a"]));
