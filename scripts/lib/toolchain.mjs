@@ -1,8 +1,8 @@
 // Finds or installs the build tools and puts them on this process's PATH. What is on PATH is used when it
 // suffices; anything installed goes in the user's cache folder, where other checkouts find it.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { ask, Failure, root, run } from "./run.mjs";
 
 export const TARGET = "wasm32-unknown-unknown";
@@ -77,6 +77,23 @@ export function findOldestNode() {
   const find = () =>
     folders.map((folder) => join(folder, "node")).find((node) => ask(node, ["-v"])?.startsWith("v20."));
   return find() ?? (installWithConda(prefix, ["nodejs=20"]) ? find() : undefined);
+}
+
+/**
+ * PostgreSQL's server. Debian keeps it off PATH, in a folder for each version.
+ * @returns {string} the folder that holds `initdb` and `postgres`
+ */
+export function needPostgres() {
+  const debian = "/usr/lib/postgresql";
+  // PostgreSQL refuses to run as root, and no other account may look inside root's home.
+  const prefix = join(process.getuid?.() === 0 ? "/var/cache/kedge" : cache, "postgresql");
+  const versions = existsSync(debian) ? readdirSync(debian).map((version) => join(debian, version, "bin")) : [];
+  const folders = [...(process.env.PATH ?? "").split(delimiter), ...versions, join(prefix, "bin")];
+  const find = () =>
+    folders.map((folder) => join(folder, "postgres")).find((server) => atLeast(ask(server, ["--version"]), "12.0"));
+  const server = find() ?? (installWithConda(prefix, ["postgresql"]) ? find() : undefined);
+  if (server) return dirname(realpathSync(server));
+  throw new Failure("Install PostgreSQL 12 or later, or install micromamba, and run this again.");
 }
 
 /**
