@@ -121,6 +121,23 @@ test("edit and regenerate replace what they should", async (t) => {
   assert.doesNotMatch(JSON.stringify(provider.requests[3]), /Petrel/);
 });
 
+for (const turns of [1, 2]) {
+  test(`an edit of the first message of ${turns} takes back what it taught, and a resend does not`, async (t) => {
+    const { memory, provider, chat, errors } = await setUp(t);
+    const allergies = async () => (await memory.statements()).map(({ text }) => text);
+    const edit = (text) => chat.sendMessage({ text, messageId: chat.messages[0].id });
+    await chat.sendMessage({ text: "I'm allergic to peanuts." });
+    await edit("I'm allergic to peanuts.");
+    assert.deepEqual(await allergies(), ["I'm allergic to peanuts."]);
+    if (turns > 1) await chat.sendMessage({ text: "What is a good snack?" });
+    await edit("I'm allergic to walnuts.");
+    assert.doesNotMatch(JSON.stringify(provider.requests.at(-1)), /peanuts/);
+    assert.deepEqual(await allergies(), ["I'm allergic to walnuts."]);
+    await edit("I'm allergic to hazelnuts.");
+    assert.deepEqual([await allergies(), errors], [["I'm allergic to hazelnuts."], []]);
+  });
+}
+
 test("a stopped answer is stored as far as the user saw it, with the next message", async (t) => {
   const answer = (_, nth) => (nth ? "Sorry." : { text: "One, two, three.", stall: new Promise(() => {}) });
   const { provider, chat, errors, texts } = await setUp(t, answer);

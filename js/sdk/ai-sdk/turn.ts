@@ -58,6 +58,11 @@ export async function prepare(turns: Turns, request: Request, options: PrepareOp
   return undefined;
 }
 
+/** The thread's history as it is stored. */
+export async function storedItems({ driver, thread }: Turns): Promise<Item[]> {
+  return JSON.parse((await driver.call("messages", thread)).json) as Item[];
+}
+
 /** Stores `answer`. Without a trace it answers the thread's latest request. */
 export async function record(turns: Turns, answer: Item, trace?: Trace, inputTokens?: number): Promise<void> {
   const body = { content: answer.content, usage: { input_tokens: inputTokens } };

@@ -51,5 +51,7 @@ export interface Item {
     files?: Rest[];
     /** The place of the UI message that it came from. */
     source?: number;
+    /** The id of a user's UI message, which an edit keeps. */
+    id?: string;
   };
 }

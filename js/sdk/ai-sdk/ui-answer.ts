@@ -4,7 +4,7 @@ import { add } from "../add.js";
 import type { Turns } from "../turns.js";
 import type { AddedMessage } from "../types.js";
 import { blocksOf } from "./decode.js";
-import { type Prepared, record, type Request } from "./turn.js";
+import { type Prepared, record, type Request, storedItems } from "./turn.js";
 import type { Item } from "./types.js";
 import { History } from "./ui-messages.js";
 
@@ -74,7 +74,7 @@ export class UIAnswer {
     if (this.#chunks[0]?.type !== "start") return;
     const { driver, thread } = this.turns;
     const [first, ...rest] = (await History.of(await this.#after([]))).items;
-    const last = (JSON.parse((await driver.call("messages", thread)).json) as Item[]).at(-1);
+    const last = (await storedItems(this.turns)).at(-1);
     if (first?.role !== "assistant" || last?.role !== "user") return;
     const calls = new Set([first, ...rest].flatMap(blocksOf).map((block) => block.id));
     if (blocksOf(last).some((block) => block.tool_use_id && calls.has(block.tool_use_id))) return;

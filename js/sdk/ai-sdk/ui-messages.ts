@@ -38,7 +38,7 @@ async function itemsOf(message: UIMessage, source: number, isNewest: boolean): P
       typeof content === "string" ? content : content.filter(({ type }) => !type.startsWith("tool-approval"));
     if (parts.length === 0) return [];
     const item = encode({ ...rest, content: parts } as Message);
-    return [{ ...item, aiSdk: { ...item.aiSdk, source } }];
+    return [{ ...item, aiSdk: { ...item.aiSdk, source, ...(message.role === "user" && { id: message.id }) } }];
   });
 }
 
