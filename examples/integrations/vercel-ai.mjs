@@ -1,4 +1,4 @@
-// Any model of the Vercel AI SDK with a Kedge thread's memory.
+// Any model of the Vercel AI SDK with a Kedge thread's memory. For `useChat`, see ../next-chat.
 import { streamText, wrapLanguageModel } from "ai";
 import { kedgeMiddleware } from "kedge/ai-sdk";
 

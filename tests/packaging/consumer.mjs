@@ -40,8 +40,8 @@ export function newConsumer() {
   }
 
   /** Starts a server for the length of a test, and resolves to the address that it prints. */
-  function start(t, program, ...args) {
-    const child = spawn(program, args, { cwd: folder, env });
+  function startWith(settings, t, program, ...args) {
+    const child = spawn(program, args, { cwd: folder, env: { ...env, ...settings } });
     const exited = once(child, "exit");
     t.after(() => child.kill() && exited);
     return new Promise((resolve, reject) => {
@@ -56,5 +56,5 @@ export function newConsumer() {
     });
   }
 
-  return { folder, run, start };
+  return { folder, run, startWith, start: (...args) => startWith({}, ...args) };
 }

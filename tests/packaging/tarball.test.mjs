@@ -11,10 +11,12 @@ import { launchChromium, launchFirefox, root, serve } from "../support/browser.m
 import { scratchFolder } from "../support/scratch.mjs";
 import { EXPECTED } from "./app/job.mjs";
 import { newConsumer, ownProgram } from "./consumer.mjs";
+import { useNextChat } from "./next-chat.mjs";
 
 const SCRIPTS = "script-src 'self' 'wasm-unsafe-eval'";
 const STRICT_CSP = { "content-security-policy": `default-src 'none'; ${SCRIPTS}; connect-src 'self'; img-src 'self'` };
-const { folder, run, start } = newConsumer();
+const consumer = newConsumer();
+const { folder, run, start } = consumer;
 let packed, chromium;
 
 before(async () => {
@@ -143,6 +145,9 @@ test("Next.js, on the client and on the server", async (t) => {
   assert.deepEqual(await (await fetch(`${url}/api`, { method: "POST" })).json(), EXPECTED);
   await expectJobDone(url);
 });
+
+test("examples/next-chat recalls after a restart of the browser, and its server keeps nothing", (t) =>
+  useNextChat(t, consumer));
 
 test("workerd, in a Durable Object", async (t) => {
   const url = await start(
