@@ -3,6 +3,8 @@
 cargo build --release --example reader-tool
 python scripts/train/reader/label.py DATA
 python scripts/train/reader/fit.py DATA target/release/examples/reader-tool
+
+With --added and the files of text/ that are new since the last fit, it goes on from that fit.
 """
 
 import argparse
@@ -25,6 +27,11 @@ from vary import PHRASES, members
 ROWS = 88_000  # As many as fit in 5 MB.
 EPOCHS = 22
 RATE = 0.004
+# A fit that goes on from the last one is shorter and gentler.
+FURTHER_EPOCHS = 6
+FURTHER_RATE = 0.0025
+# It ends this far back towards the weights that it started from, so that it forgets less.
+PULL_BACK = 0.4
 # How many messages of each public set an epoch sees, and how many of those that the teacher labelled.
 SAMPLES = {"msc": 1500, "longmemeval": 300, "ifeval": 272, "roles": 70}
 TAUGHT = 16_000
@@ -50,11 +57,11 @@ def vocabulary(own: dict[str, list[Message]]) -> list[tuple[str, str]]:
     return words
 
 
-def epochs(corpus: Corpus, taught: list[Message], count: int) -> list[list[Message]]:
+def epochs(corpus: Corpus, taught: list[Message], count: int, further: bool) -> list[list[Message]]:
     """The teacher's share falls from epoch to epoch, so that the written labels have the last word."""
     found = []
     for epoch in range(count):
-        size = int(TAUGHT * (1.5 - epoch / count))
+        size = int(TAUGHT * (0.5 if further else 1.5 - epoch / count))
         drawn = corpus.rng.sample(taught, min(size, len(taught)))
         varied = [
             corpus.variers["zh" if UNSPACED.search(each.text) else "en"].typed(each, swaps=False)
@@ -83,7 +90,7 @@ def loss(network: Network, batch: Batch, wanted: Wanted) -> Tensor:
     ) / 150
 
 
-def train(network: Network, examples: Examples, sizes: list[int]) -> None:
+def train(network: Network, examples: Examples, sizes: list[int], rate: float) -> None:
     rng = np.random.default_rng(0)
     ends = np.cumsum(sizes)
     plans = [
@@ -91,8 +98,8 @@ def train(network: Network, examples: Examples, sizes: list[int]) -> None:
     ]
     rest = [value for value in network.parameters() if value is not network.project.weight]
     optimiser = torch.optim.AdamW(
-        [{"params": rest}, {"params": [network.project.weight], "lr": RATE / 4}],
-        RATE,
+        [{"params": rest}, {"params": [network.project.weight], "lr": rate / 4}],
+        rate,
         (0.9, 0.98),
         eps=1e-6,
         weight_decay=0.08,
@@ -116,6 +123,12 @@ def train(network: Network, examples: Examples, sizes: list[int]) -> None:
             schedule.step()
             total += error.item()
         print(f"epoch {epoch + 1}: loss {total / len(plan):.3f}", flush=True)
+
+
+@torch.no_grad()
+def pull_back(network: Network, start: list[Tensor]) -> None:
+    for value, before in zip(network.parameters(), start, strict=True):
+        value.lerp_(before, PULL_BACK)
 
 
 @torch.no_grad()
@@ -146,20 +159,32 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("tool")
     parser.add_argument("--cache", type=Path, default=ROOT / "target/teachers")
-    parser.add_argument("--epochs", type=int, default=EPOCHS)
+    parser.add_argument("--epochs", type=int)
+    parser.add_argument("--added", type=Path, nargs="+", default=[], metavar="FILE")
     parser.add_argument("--out", type=Path, default=ROOT / "assets/reader.bin")
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
 
-    corpus = Corpus(args.data, lengthen=1)
-    known, held = meanings(args.tool, vocabulary(corpus.written), args.cache), corpus.held
-    seen = epochs(corpus, pickle.loads((args.cache / "labelled.pickle").read_bytes()), args.epochs)
+    corpus, further = Corpus(args.data, lengthen=1, added=args.added), bool(args.added)
+    held, last_fit = corpus.held, args.cache / "network.pt"
+    count = args.epochs or (FURTHER_EPOCHS if further else EPOCHS)
+    seen = epochs(corpus, pickle.loads((args.cache / "labelled.pickle").read_bytes()), count, further)
     messages = [message for epoch in seen for message in epoch]
-    examples = Examples(args.tool, messages + held, known.keys, args.epochs, ROWS)
-    network = Network(known.vectors, examples.own_rows)
-    train(network, examples, list(map(len, seen)))
+    if further:
+        network, keys = torch.load(last_fit, weights_only=False)
+        examples = Examples(args.tool, messages + held, keys, count, len(keys))
+        network.add_own_rows(examples.own_rows > 0)
+        start = [value.detach().clone() for value in network.parameters()]
+        train(network, examples, list(map(len, seen)), FURTHER_RATE)
+        pull_back(network, start)
+    else:
+        known = meanings(args.tool, vocabulary(corpus.written), args.cache)
+        examples = Examples(args.tool, messages + held, known.keys, count, ROWS)
+        network = Network(known.vectors, examples.own_rows)
+        train(network, examples, list(map(len, seen)), RATE)
+    torch.save((network, examples.keys), last_fit)
     rng = np.random.default_rng(0)
     groups = examples.groups(len(messages) + np.arange(len(held)), rng)
     calibrate(network, [examples.batch(group, rng, noise=0) for group in groups])

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -91,10 +92,10 @@ def parse(line: str) -> Message:
     return Message(parts, previous.replace("\\n", "\n") or None)
 
 
-def written() -> dict[str, list[Message]]:
-    """The messages of text/, by the language that starts each file's name."""
+def written(paths: Iterable[Path] | None = None) -> dict[str, list[Message]]:
+    """The messages of `paths`, or of all of text/, by the language that starts each file's name."""
     found: dict[str, list[Message]] = {}
-    for path in sorted(HERE.glob("text/*.txt")):
+    for path in sorted(HERE.glob("text/*.txt") if paths is None else paths):
         lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
         found.setdefault(path.stem.split("-")[0], []).extend(map(parse, lines))
     return found

@@ -2,6 +2,7 @@
 
 import random
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from vary import Varier
 
 # One written message in this many is never fitted on, to show how well each label is told.
 HELD_OUT = 12
+# A message that is new since the last fit is seen this many more times an epoch, to catch up.
+REPEATS = 2
 CHINESE_SETS = ("roles", "chinese")
 
 
@@ -19,8 +22,8 @@ def is_held(message: Message) -> bool:
 
 
 class Corpus:
-    def __init__(self, data: Path, lengthen: float) -> None:
-        """`lengthen` is passed to each language's `Varier`."""
+    def __init__(self, data: Path, lengthen: float, added: Iterable[Path] = ()) -> None:
+        """`lengthen` is passed to each language's `Varier`. `added` are the files new since the last fit."""
         self.rng, self.written = random.Random(0), written()
         self.held = [
             message for messages in self.written.values() for message in messages if is_held(message)
@@ -33,10 +36,11 @@ class Corpus:
             "roles": public.roles(data),
             "chinese": chinese,
         }
+        new = written(added)
         self.variers = {
             language: Varier(
                 language,
-                [message for message in messages if not is_held(message)],
+                [each for each in messages + new.get(language, []) * REPEATS if not is_held(each)],
                 chinese_endings if language in ("zh", "ja") else endings,
                 self.rng,
                 lengthen,

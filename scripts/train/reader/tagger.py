@@ -64,6 +64,12 @@ class Network(nn.Module):
             for lstm in (self.ahead, self.back):
                 lstm.bias_ih_l0[MEMORY : 2 * MEMORY] += 1.5
 
+    def add_own_rows(self, wanted: np.ndarray) -> None:
+        """Gives a learned vector, at first all zeros, to each `wanted` row that has none."""
+        rows = torch.from_numpy(np.flatnonzero(wanted & (self.own_rows.numpy() == 0)))
+        self.own_rows[rows] = len(self.own) + torch.arange(len(rows))
+        self.own = nn.Parameter(functional.pad(self.own.detach(), (0, 0, 0, len(rows))))
+
     def noisy(self, values: Tensor, share: float = DROPOUT) -> Tensor:
         return drop(values, share) if self.training else values
 

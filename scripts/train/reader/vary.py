@@ -4,6 +4,7 @@ import random
 import re
 import unicodedata
 from dataclasses import replace
+from functools import partial
 
 import tomllib
 from messages import HERE, UNSPACED, Message, Part, targets
@@ -22,6 +23,8 @@ SUBJECT = re.compile(r"(?i)^(i'?m|i am|i'?ve|i) (?=\S+ \S)|^我(?=[在有是不�
 LETTERS = "etaoinsrhldcumwgyp"
 # A message with one of these colours whatever follows it, so it can only come last.
 COLOURING = ("not_own", "starts_mode", "limited", "off_record")
+# The `alike` lists whose words also have harmless senses, as in "range anxiety", and the area of each.
+TWO_SENSES = {"disorders": "mind", "infections": "sex", "debts": "money"}
 
 
 def members(lists: dict[str, str]) -> dict[str, list[str]]:
@@ -52,6 +55,12 @@ class Varier:
         self.facts = [part for part in openings if part.has("keep")]
         self.requests = [message.parts[-1] for message in self.leading if not message.parts[-1].has("keep")]
         self.alike = members(self.phrases.get("alike", {}))
+        self.areas = {
+            word: TWO_SENSES[name]
+            for name, listed in self.phrases.get("alike", {}).items()
+            if name in TWO_SENSES
+            for word in members({name: listed})
+        }
         words = "|".join(map(re.escape, sorted(self.alike, key=len, reverse=True))) or "(?!)"
         self.swappable = re.compile(words if language == "zh" else rf"(?i)\b(?:{words})\b")
 
@@ -125,7 +134,7 @@ class Varier:
     def typed(self, message: Message, swaps: bool = True) -> Message:
         texts = [part.text for part in message.parts]
         if swaps and self.chance(0.6):
-            texts = [self.swappable.sub(self.swap, text) for text in texts]
+            texts = [self.swappable.sub(partial(self.swap, part), part.text) for part in message.parts]
         style = self.rng.random()
         if style < 0.25:
             texts = [self.casual(text, message.has("not_own")) for text in texts]
@@ -150,7 +159,10 @@ class Varier:
         asks = len(message.text.encode()) > 30 and self.chance(0.3) and self.questions
         return replace(message, previous=self.rng.choice(self.questions if asks else self.endings))
 
-    def swap(self, found: re.Match[str]) -> str:
+    def swap(self, part: Part, found: re.Match[str]) -> str:
+        area = self.areas.get(found[0].lower())
+        if area and not part.has(area):
+            return found[0]
         word = self.rng.choice(self.alike.get(found[0].lower(), [found[0]]))
         return word[0].upper() + word[1:] if found[0][0].isupper() else word
 
