@@ -9,6 +9,7 @@ import type { Format } from "../../pkg/core/kedge.js";
 /** Marks one call as a side request. It is not sent on. */
 const SIDE_HEADER = "kedge-side";
 const DROP_BLOCK_BETA = "thinking-binding-controls-2026-08-01";
+const CLEARING_BETA = "context-management-2025-06-27";
 /** Provider endpoints that take a list of messages and are no chat. */
 const NOT_CHAT =
   /[/:](count_tokens|count-tokens(:rawPredict)?|countTokens|computeTokens|cachedContents|input_tokens|compact|batches|batchGenerateContent|embeddings|moderations|speech|threads)\/?$/;
@@ -127,8 +128,8 @@ export function threadFetch(turns: Turns): typeof fetch {
       // A retry is a new request, and must not be answered with the first one's reply.
       if (rejected) headers.delete("idempotency-key");
       const { request, trace } = prepared;
-      if (trace?.dropsBlocks && !headers.get("anthropic-beta")?.includes(DROP_BLOCK_BETA))
-        headers.append("anthropic-beta", DROP_BLOCK_BETA);
+      for (const beta of [trace?.dropsBlocks && DROP_BLOCK_BETA, trace?.providerClears && CLEARING_BETA])
+        if (beta && !headers.get("anthropic-beta")?.includes(beta)) headers.append("anthropic-beta", beta);
       const response = await send(input, { ...init, headers, body: request });
       return trace?.recorded ? recording(turns, response, trace.id, /"background":\s*true/.test(body)) : { response };
     };

@@ -41,6 +41,7 @@ impl Visible {
         let held =
             layout.document.into_iter().chain(layout.start..history.path.len()).map(|at| &history.path[at]);
         visible.ids.reserve((history.path.len() - layout.start) * 3);
+        let held = held.filter(|step| !layout.has_cleared(step.id));
         visible.ids.extend(held.flat_map(|step| [step.id, step.message.digest()]));
         visible.ids.extend(&history.held_by_provider);
         layout

@@ -1,8 +1,7 @@
-//! Where to cut, and what else to give up when even a cut does not meet the limit.
+//! The limits on a window, and where to cut it.
 
-use super::path::Step;
-use super::{History, Layout, Window};
-use crate::base::{Code, Error, Role};
+use super::{History, Window};
+use crate::base::{Code, Error};
 use crate::formats::request::MAX_BYTES;
 
 /// A cut keeps about this share of the room, or anything in the range if a topic starts there.
@@ -15,6 +14,8 @@ const CUT_BYTES: usize = 32_000_000;
 pub struct Limits {
     pub budget: u32,
     pub limit: Option<u32>,
+    /// The part of the limit that is left for the answer, unless the request cannot fit without it.
+    pub answer: u32,
     /// What counts are multiplied by before they are compared with either.
     pub ratio: f32,
 }
@@ -34,21 +35,45 @@ impl Limits {
     }
 
     pub fn over_limit(&self, window: &Window) -> bool {
-        window.bytes > MAX_BYTES || self.limit.is_some_and(|limit| self.corrected(window.tokens) > limit)
+        self.is_past_the_wall(window, self.answer)
+    }
+
+    /// Whether the window cannot be sent, even with no room left for the answer.
+    pub fn is_refused(&self, window: &Window) -> bool {
+        self.is_past_the_wall(window, 0)
+    }
+
+    fn is_past_the_wall(&self, window: &Window, answer: u32) -> bool {
+        let tokens = self.corrected(window.tokens).saturating_add(answer);
+        self.over_bytes(window) || self.limit.is_some_and(|limit| tokens > limit)
+    }
+
+    pub fn over_bytes(&self, window: &Window) -> bool {
+        window.bytes > MAX_BYTES
+    }
+
+    /// What the limit leaves after the answer and `tokens`, as the counter would count it.
+    pub fn room_after(&self, tokens: u32) -> u32 {
+        self.uncorrected(self.limit.unwrap_or(u32::MAX).saturating_sub(self.answer)).saturating_sub(tokens)
     }
 
     pub fn is_exceeded(&self, window: &Window) -> bool {
         self.over_budget(window) || self.over_limit(window) || window.bytes > CUT_BYTES
     }
 
-    pub fn refusal(&self, window: &Window) -> Error {
-        if window.bytes > MAX_BYTES {
+    pub fn refusal(&self, window: &Window, history: &History) -> Error {
+        if self.over_bytes(window) {
             return Code::TooLarge
                 .because("the request is larger than 32 MiB with everything optional left out");
         }
         let (tokens, limit) = (self.corrected(window.tokens), self.limit.unwrap_or_default());
+        let remedy = match history.frozen() {
+            Some(_) => ". Its tool turn has signed thinking, which only the provider may clear: send it through \
+                `thread.fetch`, or ask for `clear_tool_uses_20250919` in `context_management`",
+            None => "",
+        };
         Code::TooLarge.because(format!(
-            "the request needs {tokens} tokens with everything optional left out, and the limit is {limit}"
+            "the request needs {tokens} tokens with everything optional left out, and the limit is {limit}{remedy}"
         ))
     }
 }
@@ -109,43 +134,5 @@ impl History<'_> {
             }
         }
         topic.map_or(best, |(at, _)| at)
-    }
-
-    /// Gives up, in order, the earlier turn, the profile, the opening, an earlier document and old tool results, until
-    /// the window meets the limit or nothing is left to give up.
-    pub fn squeeze(&self, layout: &mut Layout, limits: &Limits) -> Window {
-        let newest = self.turn().unwrap_or(layout.start);
-        let sacrifices: [&dyn Fn(&mut Layout); 5] = [
-            &|layout| layout.start = self.latest_start(layout.start),
-            &|layout| layout.start = layout.start.max(newest),
-            &|layout| layout.profile = None,
-            &|layout| layout.opening = None,
-            &|layout| layout.document = None,
-        ];
-        let mut window = self.render(layout);
-        for sacrifice in sacrifices {
-            if !limits.over_limit(&window) {
-                return window;
-            }
-            sacrifice(layout);
-            window = self.render(layout);
-        }
-        // The results that the model has not read yet stay whole.
-        let read = self.path.iter().rposition(|step| step.message.role == Role::Assistant).unwrap_or(0);
-        let is_result = |step: &&Step| step.message.role == Role::Tool;
-        let mut results = self.path[layout.start..read.max(layout.start)].iter().filter(is_result).peekable();
-        while limits.over_limit(&window) && results.peek().is_some() {
-            let mut excess =
-                window.tokens.saturating_sub(limits.uncorrected(limits.limit.unwrap_or(u32::MAX))).max(1);
-            while excess > 0
-                && let Some(result) = results.next()
-            {
-                if layout.shortened.insert(result.id) {
-                    excess = excess.saturating_sub(self.counter.message(&result.message));
-                }
-            }
-            window = self.render(layout);
-        }
-        window
     }
 }

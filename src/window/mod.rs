@@ -15,6 +15,7 @@ mod plan;
 mod render;
 mod resent;
 mod session;
+mod squeeze;
 #[cfg(test)]
 mod tests;
 

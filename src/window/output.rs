@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde_json::Value;
+
 use super::render::{History, Window};
 use crate::base::json;
 use crate::formats::request::{Body, Message, RequestReader};
@@ -58,8 +60,8 @@ pub fn difference(before: &[OutItem], items: &[OutItem]) -> (usize, String) {
     (keep, list(&items[keep..], &|at, out| out.push_str(&at.to_string())))
 }
 
-/// The whole request as text. An `input` that was one string stays one if it can.
-pub fn whole(body: &Body, reader: &RequestReader, items: &[OutItem], drop_blocks: bool) -> String {
+/// The whole request as text, with `fields` in place of the app's. An `input` that was one string stays one if it can.
+pub fn whole(body: &Body, reader: &RequestReader, items: &[OutItem], fields: &[(&str, Value)]) -> String {
     let list = match (body.lone_text(), items) {
         (Some(text), [OutItem::Given(_)]) => text.to_owned(),
         (Some(_), [OutItem::Made(only, _)]) if only.items[0]["content"].is_string() => {
@@ -67,5 +69,5 @@ pub fn whole(body: &Body, reader: &RequestReader, items: &[OutItem], drop_blocks
         }
         _ => list(items, &|at, out| out.push_str(&reader.items[at])),
     };
-    body.write(Some(&list), reader.envelope.lenient_thinking.as_ref().filter(|_| drop_blocks))
+    body.write(Some(&list), fields)
 }

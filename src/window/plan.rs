@@ -8,7 +8,7 @@ use super::cut::Limits;
 use super::path::Step;
 use super::render::{History, Layout, Window};
 use crate::base::{Id, Result};
-use crate::formats::request::{Caching, Markers};
+use crate::formats::request::{BlockKind, Caching, Markers};
 use crate::storage::log::{Cut, Profile, Turn};
 
 /// Anthropic caches nothing shorter, so a shorter request without an anchor goes out unmarked.
@@ -19,6 +19,7 @@ const SMALL_MEMORY_TOKENS: u32 = 300;
 const LEAST_MEMORY_TOKENS: u32 = 150;
 /// The most that the opening of a window takes, apart from the chat's own opening instructions.
 const OPENING_TOKENS: u32 = 1000;
+const OMISSION: &str = "Some earlier tool calls and their results are not shown, to fit the context window.";
 
 /// What is known of a request before anything is retrieved for it.
 pub struct Situation {
@@ -37,6 +38,8 @@ pub struct Situation {
     pub cut_on_shift: bool,
     /// The most tokens for a profile.
     pub profile_tokens: u32,
+    /// The provider clears old tool results by itself, or can be asked to.
+    pub provider_can_clear: bool,
 }
 
 /// The block that opens a window, and every id whose forgetting must erase it.
@@ -66,6 +69,8 @@ pub struct Plan {
     /// The cut that holds for the request.
     pub cut: Option<Rc<Cut>>,
     pub is_new_cut: bool,
+    /// The window is over the limit, and only the provider may clear it.
+    pub left_to_provider: bool,
 }
 
 impl Plan {
@@ -173,9 +178,21 @@ impl Planner<'_> {
                 self.situation.cut.iter().flat_map(|cut| cut.sources.clone()).collect()
             });
             window = history.squeeze(&mut draft.layout, limits);
+            if !draft.layout.omitted.is_empty() && draft.layout.opening.is_none() {
+                let opening = Some(self.markers.wrap(BlockKind::Earlier, OMISSION).into());
+                let noted = Layout { opening, ..draft.layout.clone() };
+                let larger = history.render(&noted);
+                if !limits.over_limit(&larger) {
+                    (draft.layout, window) = (noted, larger);
+                }
+            }
         }
-        if limits.over_limit(&window) {
-            return Err(limits.refusal(&window));
+        let left_to_provider = self.situation.provider_can_clear
+            && history.frozen().is_some()
+            && limits.over_limit(&window)
+            && !limits.over_bytes(&window);
+        if limits.is_refused(&window) && !left_to_provider {
+            return Err(limits.refusal(&window, history));
         }
         if let Some(at) = fresh
             .filter(|_| history.envelope.caching == Caching::LastMessage && window.tokens >= CACHEABLE_TOKENS)
@@ -198,7 +215,7 @@ impl Planner<'_> {
         }
         let cut =
             new_cut.map(|sources| Rc::new(layout.cut(&history.path, sources))).or(self.situation.cut.clone());
-        Ok(Plan { layout, window, cut, is_new_cut })
+        Ok(Plan { layout, window, cut, is_new_cut, left_to_provider })
     }
 
     /// Gives the fresh turn, which has only its anchor, its memory block, and renders the window.
@@ -271,15 +288,16 @@ impl Planner<'_> {
         } else {
             (self.opening)(history, start, reserved)
         };
-        let kept = history.path[start..].iter().map(|step| step.id);
-        let shortened = kept.filter(|id| old.shortened.contains(id)).collect();
+        let kept = || history.path[start..].iter().map(|step| step.id);
         let layout = Layout {
             start,
             settled,
             profile: self.profile.clone(),
             opening: opening.block,
             document,
-            shortened,
+            shortened: kept().filter(|id| old.shortened.contains(id)).collect(),
+            omitted: kept().filter(|id| old.omitted.contains(id)).collect(),
+            clipped: kept().filter_map(|id| Some((id, *old.clipped.get(&id)?))).collect(),
         };
         *draft = Draft { layout, new_cut: Some(opening.sources) };
     }

@@ -1,6 +1,7 @@
 //! Writes a window out, and counts it.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,6 +15,8 @@ use crate::storage::log::{Cut, Profile, Turn};
 
 /// The most cache marks that either provider writes for one request.
 const MAX_MARKS: usize = 4;
+/// How many characters of a shortened result or argument stay.
+const SHORT_CHARS: usize = 240;
 
 /// A cut, placed on a path.
 #[derive(Clone, Default)]
@@ -24,7 +27,11 @@ pub struct Layout {
     pub profile: Option<Rc<Profile>>,
     pub opening: Option<Rc<str>>,
     pub document: Option<usize>,
+    /// Tool calls and results that keep only their start, and those that are left out.
     pub shortened: FxHashSet<Id>,
+    pub omitted: FxHashSet<Id>,
+    /// Results that were too long even when they were new, and how many characters of each stay.
+    pub clipped: BTreeMap<Id, usize>,
 }
 
 impl Layout {
@@ -38,6 +45,8 @@ impl Layout {
             opening: cut.opening.clone(),
             document: cut.document.and_then(find),
             shortened: cut.shortened.iter().copied().collect(),
+            omitted: cut.omitted.iter().copied().collect(),
+            clipped: cut.clipped.iter().copied().collect(),
         }
     }
 
@@ -49,9 +58,16 @@ impl Layout {
             opening: self.opening.clone(),
             document: self.document.map(|at| path[at].id),
             shortened: self.shortened.iter().copied().collect(),
+            omitted: self.omitted.iter().copied().collect(),
+            clipped: self.clipped.clone().into_iter().collect(),
             sources,
             erased: false,
         }
+    }
+
+    /// Whether some or all of a message is left out to meet the limit.
+    pub fn has_cleared(&self, id: Id) -> bool {
+        self.shortened.contains(&id) || self.omitted.contains(&id) || self.clipped.contains_key(&id)
     }
 
     pub fn holds(&self, at: usize) -> bool {
@@ -63,6 +79,7 @@ pub struct Out {
     pub step: usize,
     /// `None` if it goes out as it is.
     pub edited: Option<Rc<Message>>,
+    pub tokens: u32,
 }
 
 pub struct Window {
@@ -169,6 +186,11 @@ impl History<'_> {
     fn cost(&self, step: &Step, message: &Message) -> u32 {
         let named = step.kept.as_ref().filter(|_| message.reference.is_some());
         self.counter.message(message).max(named.map_or(0, |kept| self.counter.message(kept)))
+    }
+
+    pub(super) fn shortened_cost(&self, step: &Step) -> u32 {
+        let edit = Edit { shorten: Some(SHORT_CHARS), ..Edit::default() };
+        self.cost(step, self.edit(step, edit).as_deref().unwrap_or(&step.message))
     }
 
     /// What step `at` costs once a cut has taken its additions and thinking. The document in hand is free.
@@ -288,9 +310,13 @@ impl History<'_> {
 
         for (place, at) in order.into_iter().enumerate() {
             let step = &self.path[at];
+            if layout.omitted.contains(&step.id) {
+                continue;
+            }
             let mut edit = Edit { mark: marked.contains(&at).then_some(mark), ..Edit::default() };
             edit.replacement = restated.take_if(|(wanted, _)| *wanted == place).map(|(_, items)| items);
-            edit.shorten = step.message.role == Role::Tool && layout.shortened.contains(&step.id);
+            let short = layout.shortened.contains(&step.id).then_some(SHORT_CHARS);
+            edit.shorten = short.or(layout.clipped.get(&step.id).copied());
             edit.compaction_only = at < layout.start && step.message.has_compaction;
             if step.starts_turn() && at >= layout.start {
                 (edit.profile, edit.opening) = (profile.take(), opening.take());
@@ -317,13 +343,14 @@ impl History<'_> {
             if message.has_compaction {
                 (window.tokens, window.document_tokens) = (0, 0);
             }
-            window.tokens = window.tokens.saturating_add(self.cost(step, message));
+            let tokens = self.cost(step, message);
+            window.tokens = window.tokens.saturating_add(tokens);
             window.bytes += message.bytes();
             if self.document == Some(at) {
                 window.document_tokens = self.counter.message(&step.message);
             }
             prefix = prefix.then(message.fingerprint());
-            window.messages.push(Out { step: at, edited });
+            window.messages.push(Out { step: at, edited, tokens });
         }
         Window { tokens: window.tokens.saturating_add(self.fixed), prefix: prefix.id(), ..window }
     }

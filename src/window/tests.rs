@@ -41,7 +41,8 @@ fn plan(path: Vec<Step>, budget: u32, limit: Option<u32>, offer: Offer) -> Resul
         (Envelope::parse("{}", Format::Anthropic, None)?, Counter::new("claude-sonnet-5-6", None));
     let mut history = Session::default().history(path, Format::Anthropic, &envelope, &counter);
     let situation = Situation {
-        limits: Limits { budget, limit, ratio: 1.0 },
+        limits: Limits { budget, limit, answer: 0, ratio: 1.0 },
+        provider_can_clear: false,
         cut: None,
         layout: Layout::default(),
         fresh: history.turn(),

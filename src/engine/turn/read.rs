@@ -59,6 +59,8 @@ pub struct Request {
     pub fixed_tokens: u32,
     pub budget: u32,
     pub limit: Option<u32>,
+    /// The part of the limit that is left for the answer.
+    pub answer: u32,
 }
 
 /// `None` if the request builds on one that the session no longer holds.
@@ -87,6 +89,10 @@ pub async fn read(
         session.frame.pretence = Some(reading.starts_pretence());
     }
     let limit = args.limit.or(counter.model.window);
-    let budget = args.budget.unwrap_or(cx.settings.budget).min(limit.unwrap_or(u32::MAX));
-    Ok(Some(Request { envelope, counter, fixed_tokens: session.frame.tokens, budget, limit }))
+    // An app that sets a limit which its answers may nearly fill must mean it for the request alone.
+    let answer = envelope.answer_tokens.and_then(|tokens| u32::try_from(tokens).ok()).unwrap_or(0);
+    let most = args.limit.map(|limit| limit / 4 * 3).or(limit.map(|window| window - 1));
+    let answer = if Some(answer) <= most { answer } else { 0 };
+    let budget = args.budget.unwrap_or(cx.settings.budget).min(limit.unwrap_or(u32::MAX) - answer);
+    Ok(Some(Request { envelope, counter, fixed_tokens: session.frame.tokens, budget, limit, answer }))
 }

@@ -53,9 +53,13 @@ pub fn render(
             let (keep, items) = output::difference(before, &items);
             Output::Difference { keep, items: JsonText::new(items) }
         }
-        None => Output::Whole {
-            body: JsonText::new(output::whole(body, &session.reader, &items, trace.drops_blocks)),
-        },
+        None => {
+            let envelope = history.envelope;
+            let thinking = envelope.lenient_thinking.clone().filter(|_| trace.drops_blocks);
+            let fields = [("thinking", thinking), ("context_management", trace.clearing.clone())];
+            let fields: Vec<_> = fields.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
+            Output::Whole { body: JsonText::new(output::whole(body, &session.reader, &items, &fields)) }
+        }
     };
     (session.output, session.answered) = (items, args.difference.map(|difference| difference.call));
     Prepared { trace, output: Some(output), marks }

@@ -100,7 +100,9 @@ pub async fn store<'a>(
     let stored = Stored {
         writer,
         situation: Situation {
-            limits: Limits { budget: request.budget, limit: request.limit, ratio },
+            limits: Limits { budget: request.budget, limit: request.limit, answer: request.answer, ratio },
+            provider_can_clear: request.envelope.clears_tools
+                || (args.url.is_some() && request.envelope.context_edits.is_some()),
             resumed: cut.is_none() && alignment.placements[0].restart && !alignment.aside,
             erased: holds_withdrawn_words(cx.vault.catalog(), &history, &layout, cut.as_deref())
                 || cut.as_ref().is_some_and(|cut| cut.erased)

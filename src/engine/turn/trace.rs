@@ -59,6 +59,11 @@ pub struct Trace {
     references: Vec<Reference>,
     /// `thread.fetch` asked Anthropic to drop thinking whose prefix could not be reproduced.
     pub drops_blocks: bool,
+    /// `tokens` is over the limit inside a tool turn with signed thinking, so Anthropic is to clear old results.
+    provider_clears: bool,
+    /// The `context_management` that asks for that, unless the app has asked.
+    #[serde(skip)]
+    pub clearing: Option<serde_json::Value>,
 }
 
 impl Trace {
@@ -82,11 +87,12 @@ impl Trace {
             let why = format!("the first {} messages were cut; they can still be recalled", layout.start);
             left_out.push(LeftOut { kind: "history".into(), id: None, why });
         }
-        left_out.extend(layout.shortened.iter().map(|&id| LeftOut {
-            kind: "toolResult".into(),
-            id: Some(id),
-            why: "it was shortened to meet the limit".into(),
-        }));
+        for step in history.path[layout.start..].iter().filter(|step| layout.has_cleared(step.id)) {
+            let kind = if step.message.calls_tools() { "toolCall" } else { "toolResult" };
+            let how = if layout.omitted.contains(&step.id) { "left out" } else { "shortened" };
+            let why = format!("it was {how} to meet the limit");
+            left_out.push(LeftOut { kind: kind.into(), id: Some(step.id), why });
+        }
         Trace {
             recorded: args.record,
             tokens: limits.corrected(window.tokens),
@@ -101,6 +107,10 @@ impl Trace {
             added: turn.map(|turn| additions(turn)).unwrap_or_default(),
             left_out,
             references,
+            provider_clears: plan.left_to_provider,
+            clearing: (plan.left_to_provider)
+                .then(|| request.envelope.clearing_tools(limits.corrected(limits.room_after(0))))
+                .flatten(),
             drops_blocks: window.doubtful
                 && args.url.is_some()
                 && request.envelope.lenient_thinking.is_some(),

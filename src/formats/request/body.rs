@@ -94,24 +94,22 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// The body with `list` for its messages, or with no messages if `list` is `None`, and with `thinking`
+    /// The body with `list` for its messages, or with no messages if `list` is `None`, and with `fields`
     /// in place of the app's.
-    pub fn write(&self, list: Option<&str>, thinking: Option<&Value>) -> String {
-        let mut thinking = thinking.map(json::write);
+    pub fn write(&self, list: Option<&str>, fields: &[(&str, Value)]) -> String {
         let mut out = String::from("{");
         for (key, raw) in &self.fields {
-            let replaced = if key == "thinking" { thinking.take() } else { None };
             let value = if key == self.format.syntax().list_key {
                 list
             } else {
-                replaced.as_deref().or(Some(raw.get()))
+                fields.iter().all(|(replaced, _)| key != replaced).then(|| raw.get())
             };
             if let Some(value) = value {
                 out.extend([if out.len() > 1 { "," } else { "" }, &json::write(key), ":", value]);
             }
         }
-        if let Some(thinking) = thinking {
-            out.extend([",\"thinking\":", &thinking]);
+        for (key, value) in fields {
+            out.extend([",", &json::write(key), ":", &json::write(value)]);
         }
         out + "}"
     }
@@ -148,6 +146,12 @@ pub struct Envelope {
     /// A `thinking` field that asks the provider to drop thinking whose prefix has changed, instead of
     /// refusing the request. `None` where that field would itself be refused.
     pub lenient_thinking: Option<Value>,
+    /// The most tokens for the answer, where those share the model's window with the request.
+    pub answer_tokens: Option<u64>,
+    /// The app has asked Anthropic to clear old tool results.
+    pub clears_tools: bool,
+    /// The context edits that it asks for. `None` where no more can be asked for.
+    pub context_edits: Option<Vec<Value>>,
     /// A hash of the system prompt and tools, which signed thinking covers.
     pub fingerprint: Id,
     /// The size of the request without its messages.
@@ -155,6 +159,18 @@ pub struct Envelope {
 }
 
 impl Envelope {
+    /// A `context_management` field that has Anthropic keep a tool turn under `limit` tokens.
+    pub fn clearing_tools(&self, limit: u32) -> Option<Value> {
+        let mut edits = self.context_edits.clone().filter(|_| !self.clears_tools)?;
+        edits.push(serde_json::json!({
+            "type": "clear_tool_uses_20250919",
+            "trigger": { "type": "input_tokens", "value": limit / 10 * 9 },
+            "clear_at_least": { "type": "input_tokens", "value": limit / 3 },
+            "clear_tool_inputs": true,
+        }));
+        Some(serde_json::json!({ "edits": edits }))
+    }
+
     pub fn parse(text: &str, format: Format, url: Option<&str>) -> Result<Envelope> {
         let mut fields: Value = json::parse_verbatim(text, Code::InvalidRequest, "the request")?;
         let system = &fields[format.syntax().system_key];

@@ -12,8 +12,7 @@ use super::message::{JOIN, separator};
 use super::{Format, Message};
 use crate::base::Role;
 
-/// How many characters of a shortened tool result stay.
-const SHORT_RESULT: usize = 240;
+const LEFT_OUT: &str = " … (the rest was left out to fit the context window)";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mark {
@@ -36,7 +35,8 @@ pub struct Edit {
     /// Write the content as blocks, as it was when it carried a mark.
     pub blocks: bool,
     pub drop_thinking: bool,
-    pub shorten: bool,
+    /// How many characters of each tool result and argument stay.
+    pub shorten: Option<usize>,
     /// Keep nothing but its compaction block or item.
     pub compaction_only: bool,
     /// Goes out in place of the message. See `restate_settings`.
@@ -57,8 +57,16 @@ impl Edit {
         if imitates {
             items.iter_mut().for_each(escape_strings);
         }
-        if self.shorten {
-            items.iter_mut().flat_map(|item| Format::of_item(item).api().results(item)).for_each(shorten);
+        match (self.shorten, message.role) {
+            (Some(chars), Role::Tool) => {
+                let results = items.iter_mut().flat_map(|item| Format::of_item(item).api().results(item));
+                results.for_each(|result| shorten(result, chars));
+            }
+            (Some(chars), Role::Assistant) => {
+                let arguments = items.iter_mut().flat_map(|item| format.api().arguments(item));
+                arguments.for_each(|arguments| shorten_arguments(arguments, chars));
+            }
+            _ => {}
         }
         if self.drop_thinking {
             items.retain_mut(|item| format.api().drop_thinking(item));
@@ -142,7 +150,7 @@ pub fn escape_strings(value: &mut Value) {
     }
 }
 
-fn shorten(content: &mut Value) {
+fn shorten(content: &mut Value, chars: usize) {
     // An object, such as a computer screenshot, has a fixed shape that a string cannot take the place of.
     if content.is_object() {
         return;
@@ -152,11 +160,34 @@ fn shorten(content: &mut Value) {
         Content::Text(words) => text.push_str(words),
         _ => media = true,
     });
-    let end = text.char_indices().nth(SHORT_RESULT).map(|(at, _)| at);
+    let end = text.char_indices().nth(chars).map(|(at, _)| at);
     if media || end.is_some() {
         text.truncate(end.unwrap_or(text.len()));
-        *content =
-            Value::String(text + " … (the rest of this result was left out to fit the context window)");
+        *content = Value::String(text + LEFT_OUT);
+    }
+}
+
+/// Arguments that are JSON in a string stay JSON, since some servers parse them.
+fn shorten_arguments(arguments: &mut Value, chars: usize) {
+    fn clip(value: &mut Value, chars: usize) {
+        match value {
+            Value::String(text) => {
+                if let Some((end, _)) = text.char_indices().nth(chars) {
+                    text.replace_range(end.., LEFT_OUT);
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| clip(item, chars)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| clip(field, chars)),
+            _ => {}
+        }
+    }
+    let long = arguments.as_str().filter(|text| text.len() > chars);
+    match long.and_then(|text| serde_json::from_str::<Value>(text).ok()) {
+        Some(mut parsed) => {
+            clip(&mut parsed, chars);
+            *arguments = Value::String(parsed.to_string());
+        }
+        None => clip(arguments, chars),
     }
 }
 

@@ -142,6 +142,15 @@ impl Message {
         self.role == Role::Assistant && !self.calls.is_empty()
     }
 
+    /// Whether a tool call or result holds nothing that must outlast it, such as words that the user added.
+    pub fn is_only_tool_use(&self) -> bool {
+        let speaks = |item: &Value| {
+            let mut blocks = content::list(item, "content").iter().chain(content::list(item, "parts"));
+            item["role"] == "user" && blocks.any(|block| block["text"].is_string())
+        };
+        !self.has_compaction && !self.has_settings && !self.items.iter().any(speaks)
+    }
+
     /// Whether it holds nothing but white space and thinking, which no provider takes back.
     pub fn is_blank(&self) -> bool {
         let mut blank = self.text.trim().is_empty();

@@ -48,7 +48,7 @@ impl RequestReader {
         if reused + given.len() > MAX_MESSAGES {
             return Err(super::body::too_many());
         }
-        let envelope = body.write(None, None);
+        let envelope = body.write(None, &[]);
         let old = self.items.iter().take(reused).map(|item| &**item);
         check_size(envelope.len(), old.chain(given.iter().copied()))?;
         let same_format = self.format.replace(body.format) == Some(body.format);

@@ -165,9 +165,14 @@ pub struct Cut {
     /// An earlier message that stays because it holds the document in hand.
     #[serde(skip_serializing_if = "is_default")]
     pub document: Option<Id>,
-    /// Tool results that were shortened to meet the limit.
+    /// Tool calls and results that were shortened to meet the limit, and those that were left out.
     #[serde(skip_serializing_if = "is_default")]
     pub shortened: Vec<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub omitted: Vec<Id>,
+    /// Results that were too long even when they were new, each with how many characters stay.
+    #[serde(skip_serializing_if = "is_default")]
+    pub clipped: Vec<(Id, usize)>,
     #[serde(skip_serializing_if = "is_default")]
     pub sources: Vec<Id>,
     #[serde(skip_serializing_if = "is_default")]

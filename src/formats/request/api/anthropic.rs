@@ -35,15 +35,19 @@ impl Api for Anthropic {
 
     fn read_fields(&self, fields: &Value, _url: Option<&str>, envelope: &mut Envelope) {
         envelope.continues = fields["thread"]["type"] == "continue";
+        envelope.answer_tokens = fields["max_tokens"].as_u64();
+        let edits = list(&fields["context_management"], "edits");
+        envelope.clears_tools = edits.iter().any(|edit| string(edit, "type").starts_with("clear_tool_uses"));
         // On a thread that Anthropic holds, `thinking` and the beta headers may not change, and a cache mark
         // could never be taken back.
         if fields["thread"].is_object() {
             return;
         }
         envelope.caching = Caching::LastMessage;
-        // Bedrock takes no beta header, which the request to drop blocks needs.
+        // Bedrock takes no beta header, which the requests to drop blocks and to clear tools need.
         if !string(fields, "anthropic_version").starts_with("bedrock") {
             envelope.lenient_thinking = lenient(&fields["thinking"], &envelope.model);
+            envelope.context_edits = Some(edits.to_vec());
         }
         envelope.automatic_mark = fields.get("cache_control").filter(|mark| !mark.is_null()).cloned();
     }
@@ -62,6 +66,11 @@ impl Api for Anthropic {
             .filter(|block| block["type"] == "tool_result")
             .filter_map(|block| block.get_mut("content"))
             .collect()
+    }
+
+    fn arguments<'a>(&self, item: &'a mut Value) -> Vec<&'a mut Value> {
+        let blocks = item.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
+        blocks.filter(|block| block["type"] == "tool_use").filter_map(|block| block.get_mut("input")).collect()
     }
 
     fn read_block<'a>(&self, block: &'a Value, visit: Visit<'_, 'a>) {

@@ -133,6 +133,10 @@ pub(super) trait Api {
     fn convert_plain(&self, _item: &Value) -> Option<Value> {
         None
     }
+    /// The arguments of each tool call in an answer's item, where they may be changed.
+    fn arguments<'a>(&self, _item: &'a mut Value) -> Vec<&'a mut Value> {
+        vec![]
+    }
     /// Takes signed thinking out of an item, and says whether anything is left.
     fn drop_thinking(&self, item: &mut Value) -> bool {
         content::retain_blocks(item, &|block| {

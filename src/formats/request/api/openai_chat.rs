@@ -28,6 +28,8 @@ impl Api for OpenaiChat {
 
     fn read_fields(&self, fields: &Value, url: Option<&str>, envelope: &mut Envelope) {
         envelope.tools.extend_from_slice(list(fields, "functions"));
+        let most = ["max_completion_tokens", "max_output_tokens", "max_tokens"];
+        envelope.answer_tokens = most.into_iter().find_map(|key| fields[key].as_u64());
         // Some gateways refuse a breakpoint. Without a URL, a name such as "openai/gpt-6" gives one away.
         let is_openai = match url.map(url::host) {
             Some(host) => host == "api.openai.com" || host.ends_with(".api.openai.com"),
@@ -80,6 +82,15 @@ impl Api for OpenaiChat {
     }
 
     /// The Responses format has the same fields without the inner object, so its blocks are read here too.
+    fn arguments<'a>(&self, item: &'a mut Value) -> Vec<&'a mut Value> {
+        let calls = item.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten();
+        let arguments = |call: &'a mut Value| match call.get("function") {
+            Some(_) => call.pointer_mut("/function/arguments"),
+            None => call.pointer_mut("/custom/input"),
+        };
+        calls.filter_map(arguments).collect()
+    }
+
     fn read_block<'a>(&self, block: &'a Value, visit: Visit<'_, 'a>) {
         visit(match string(block, "type") {
             "image_url" | "input_image" | "computer_screenshot" => {

@@ -81,6 +81,15 @@ impl Api for OpenaiResponses {
         )
     }
 
+    fn arguments<'a>(&self, item: &'a mut Value) -> Vec<&'a mut Value> {
+        let key = match string(item, "type") {
+            "function_call" => "arguments",
+            "custom_tool_call" => "input",
+            _ => return vec![],
+        };
+        item.get_mut(key).into_iter().collect()
+    }
+
     fn read_block<'a>(&self, block: &'a Value, visit: Visit<'_, 'a>) {
         OpenaiChat.read_block(block, visit);
     }
