@@ -3,6 +3,7 @@ import * as check from "./arguments.js";
 import { Exchanges } from "./difference.js";
 import { Driver } from "./driver.js";
 import { checkedEmbedder } from "./embedder.js";
+import { KedgeError } from "./errors.js";
 import * as facts from "./facts.js";
 import { LlmQueue } from "./llm.js";
 import type { ImportData } from "./import.js";
@@ -19,6 +20,10 @@ import { Thread } from "./thread.js";
 import { Turns } from "./turns.js";
 import type * as T from "./types.js";
 import { offsetIn } from "./zone.js";
+
+/** The thread that holds what a model has asked to have remembered. */
+const MODEL_NOTES = "kedge:notes";
+const STATEMENT_CHARS = 2000;
 
 /** Opens a user's vault, or makes it. */
 export async function openMemory(given?: T.MemoryOptions): Promise<Memory> {
@@ -118,6 +123,23 @@ export class Memory {
   async editStatement(id: string, edit: T.StatementEdit): Promise<void> {
     const { text, sensitive, status } = edit ?? {};
     await this.#driver.call("editStatement", { id: check.text(id, "a statement's id"), text, sensitive, status });
+  }
+
+  /** Keeps words that a model wrote about the user, as a statement that is marked as the model's. */
+  async addStatement(text: string, options?: { scope?: string }): Promise<Core.Statement> {
+    const { scope } = check.options(options);
+    if (!check.text(text, "the statement").trim()) throw check.invalid("a statement needs some text");
+    if (text.length > STATEMENT_CHARS) throw new KedgeError("too_large", "a statement is at most 2,000 characters");
+    // As a message it can be recalled, synced and forgotten like any other.
+    const thread = this.thread(scope === undefined ? MODEL_NOTES : `${MODEL_NOTES} ${scope}`, { scope });
+    const [message] = await thread.add([{ role: "assistant", content: text }]);
+    return this.#driver.call("keepStatement", message ?? "");
+  }
+
+  /** Stops a statement or message from being sent or recalled. `editStatement` restores it, and `forget` erases it. */
+  async withdraw(id: string, options?: { scope?: string | null }): Promise<void> {
+    const { scope } = check.options(options);
+    await this.#driver.call("withdraw", { id: check.text(id, "the id to withdraw"), scope: check.scopes(scope) });
   }
 
   /** What a new chat would be given for this message, as text for any model. With "", it is the profile and rules. */

@@ -72,6 +72,8 @@ commands! {
 
     Statements(statements::ListStatements) -> [Vec<statements::Statement>] = statements::list;
     EditStatement(statements::EditStatement) -> [()] = statements::edit;
+    KeepStatement(Id) -> [statements::Statement] = statements::keep;
+    Withdraw(statements::Withdraw) -> [()] = statements::withdraw;
     Context(context::AskContext) -> [context::MemoryContext] = context::context;
 
     Remember(Remember) -> [Fact] = facts::remember;
@@ -119,6 +121,8 @@ impl Command {
                 | Themes(_)
                 | Statements(_)
                 | EditStatement(_)
+                | KeepStatement(_)
+                | Withdraw(_)
         )
     }
 

@@ -9,7 +9,8 @@ use tsify::Tsify;
 use crate::base::{Code, Date, Id, Result};
 use crate::engine::context::Context;
 use crate::engine::withdraw;
-use crate::memory::statements::{Current, Edit, StatementChange, Withdrawn};
+use crate::memory::statements::{Current, Edit, Reading, StatementChange, Withdrawn, Written};
+use crate::storage::ScopeFilter;
 use crate::storage::log::{Action, Op};
 
 const MAX_CHARS: usize = 2000;
@@ -58,6 +59,16 @@ pub struct EditStatement {
     text: Option<String>,
     sensitive: Option<bool>,
     status: Option<StatementStatus>,
+}
+
+#[derive(Deserialize, Tsify)]
+pub struct Withdraw {
+    id: Id,
+    scope: ScopeFilter,
+}
+
+fn one_line(cx: &Context, text: &str) -> String {
+    cx.settings.redactor.mask(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn listed(cx: &Context, current: &Current) -> Statement {
@@ -143,9 +154,7 @@ pub async fn edit(
     if text.as_ref().is_some_and(|text| text.chars().nth(MAX_CHARS).is_some()) {
         return Err(Code::TooLarge.because("a statement is at most 2,000 characters"));
     }
-    let one_line =
-        |text: String| cx.settings.redactor.mask(&text).split_whitespace().collect::<Vec<_>>().join(" ");
-    let edits = [text.map(one_line).map(Edit::Correct), sensitive.map(Edit::Sensitive)];
+    let edits = [text.map(|text| Edit::Correct(one_line(cx, &text))), sensitive.map(Edit::Sensitive)];
     let writer = cx.writer();
     for edit in edits.into_iter().flatten() {
         cx.vault.write(writer, Op::Statement(Rc::new(StatementChange { id, message: words.message, edit })));
@@ -156,5 +165,41 @@ pub async fn edit(
         None => {}
     }
     cx.vault.audit(writer, Action::Write, "editStatement", vec![id]);
+    Ok(())
+}
+
+/// Makes a statement of a stored message that a model wrote.
+pub async fn keep(cx: &mut Context, message: Id) -> Result<Statement> {
+    let missing = || Code::NotFound.because(format!("no message has the id {message}"));
+    let found = cx.vault.message(message).await?.ok_or_else(missing)?;
+    let models = cx.env.models().ok_or_else(|| Code::LoadFailed.because("The reader could not be loaded"))?;
+    let (text, range) = (&found.body.text, 0..found.body.text.len());
+    let written = Written {
+        text: one_line(cx, text),
+        thread: found.thread,
+        at: found.stored.at,
+        range: range.clone(),
+        continues: None,
+        areas: Reading::of(&models.reader, text, Default::default()).areas(),
+        sources: cx.vault.catalog().sources([message]),
+    };
+    let (id, writer) = (Withdrawn { message, range }.id(), cx.writer());
+    cx.vault.write(writer, Op::Statement(Rc::new(StatementChange { id, message, edit: Edit::Write(written) })));
+    cx.vault.audit(writer, Action::Write, "addStatement", vec![id]);
+    Ok(listed(cx, &cx.vault.catalog().statements().get(id).ok_or_else(missing)?))
+}
+
+/// Withdraws a statement or a whole message.
+pub async fn withdraw(cx: &mut Context, Withdraw { id, scope }: Withdraw) -> Result<()> {
+    let statement = cx.vault.catalog().statements().locate(id);
+    let found = cx.vault.message(statement.as_ref().map_or(id, |words| words.message)).await?;
+    let found = found.filter(|found| scope.admits(cx.vault.catalog().scope_of(found.thread)));
+    let found = found.ok_or_else(|| Code::NotFound.because(format!("no statement or message has the id {id}")))?;
+    let (message, writer) = (found.stored.id, cx.writer());
+    let words = statement.unwrap_or(Withdrawn { message, range: 0..found.body.text.len() });
+    let selection = StatementChange { id: words.id(), message, edit: Edit::Select(words.range.clone()) };
+    cx.vault.write(writer, Op::Statement(Rc::new(selection)));
+    withdraw::withdraw(cx, &words).await?;
+    cx.vault.audit(writer, Action::Write, "withdraw", vec![id]);
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::annotation::Statement;
+use super::annotation::{Statement, Withdrawn};
 use super::reading::Areas;
 use crate::base::{Id, Millis, Stamp, Timeline};
 
@@ -19,6 +19,8 @@ pub enum Edit {
     Sensitive(bool),
     /// Withdraws the words or, with `false`, restores them.
     Withdraw(bool),
+    /// These bytes of the message are to be listed while they are withdrawn, though they are no statement.
+    Select(Range<usize>),
     /// A turn needed it and the profile lacked it.
     Needed,
     /// A model has put into words what the user said.
@@ -80,6 +82,7 @@ pub struct Edits {
     /// its sources.
     pub(super) written: BTreeMap<Id, (Stamp, Id, (Statement, Vec<Id>))>,
     pub(super) digests: BTreeMap<Id, (Stamp, Id, Digest)>,
+    pub(super) selected: BTreeMap<Id, Withdrawn>,
 }
 
 fn keep_latest<T>(all: &mut BTreeMap<Id, (Stamp, Id, T)>, id: Id, new: (Stamp, Id, T)) {
@@ -112,6 +115,7 @@ impl Edits {
                 };
                 keep_latest(&mut self.written, id, (stamp, trace, (statement, sources)));
             }
+            Edit::Select(range) => _ = self.selected.insert(id, Withdrawn { message, range }),
             Edit::Condense(digest) => keep_latest(&mut self.digests, id, (stamp, trace, digest)),
             _ => self.by_statement.entry(id).or_default().insert(stamp, (trace, change.clone())),
         }

@@ -84,7 +84,10 @@ impl<'a> Statements<'a> {
     pub fn withdrawals(self) -> impl Iterator<Item = &'a Withdrawn> {
         let messages =
             self.annotations.messages_with_withdrawals().filter(move |&message| self.vault.stands(message));
-        messages.flat_map(move |message| self.withdrawn_from(message))
+        let selected = self.edits.selected.values().filter(move |words| {
+            self.vault.stands(words.message) && self.withdrawn_by_hand(words.id()) == Some(true)
+        });
+        messages.flat_map(move |message| self.withdrawn_from(message)).chain(selected)
     }
 
     /// Whether a message's words are the user's own, in a chat that may teach.
