@@ -39,6 +39,17 @@ pub fn quotes(outer: &str, inner: &str) -> bool {
     !inner.is_empty() && outer.match_indices(inner).any(is_quoted_at)
 }
 
+/// Whether `new` quotes the first or last line of `old`, which is where a wrapping leaves the user's own words,
+/// and is no small edit that has left that line in place.
+pub fn quotes_line(new: &str, old: &str) -> bool {
+    let mut lines = old.trim().lines();
+    let (Some(first), Some(last)) = (lines.next(), lines.next_back()) else { return false };
+    [first, last].into_iter().any(|line| {
+        let is_in_place = || is_edit(old, new) && new.lines().any(|own| own.starts_with(line));
+        is_distinctive(line) && quotes(new, line) && !is_in_place()
+    })
+}
+
 /// Whether one text is the other with something put around it, such as retrieved context or the time.
 pub fn is_wrapped(a: &str, b: &str) -> bool {
     quotes(a, b) || quotes(b, a)

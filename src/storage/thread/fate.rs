@@ -62,7 +62,8 @@ impl Tree<'_> {
         let exchange = self.first_exchange(branch);
         let is_over = exchange > 1 || departure == Departure::Return;
         // Moderation quotes the message that it runs beside, and two tabs that take turns each go on.
-        let is_quoted = cues::quotes(new.text, old) && !(is_over && new.text.starts_with(old));
+        let is_quoted = (cues::quotes(new.text, old) || cues::quotes_line(new.text, old))
+            && !(is_over && new.text.starts_with(old));
         if is_quoted || (departure == Departure::Return && exchange < branch.len()) {
             return unsure;
         }

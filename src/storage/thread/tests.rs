@@ -239,6 +239,18 @@ fn a_request_beside_a_turn_withdraws_nothing_of_it() {
 }
 
 #[test]
+fn a_request_that_quotes_a_wrapped_message_is_no_edit_of_it() {
+    let wrapped = "<page>the harbour</page>\ntell me of the tides";
+    for (next, withdrawn) in
+        [("Safe? tell me of the tides", false), (&wrapped.replace("tides", "winds"), true)]
+    {
+        let mut world = World::after(&format!("a|>1|{wrapped}|>2"));
+        world.turn(&format!("a|>1|{next}|>3"));
+        assert_eq!(world.list(Some(Absence::Withdrawn)).contains(wrapped), withdrawn);
+    }
+}
+
+#[test]
 fn a_lone_request_is_known_for_a_side_request_by_what_follows() {
     for (side, kept, withdrawn) in
         [("Name it: tell me of the tides", "", "Name it: tell me of the tides|>t"), ("b", "b|>t", "")]
