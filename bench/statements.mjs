@@ -94,5 +94,23 @@ for (const prompt of prompts.filter((_, at) => at % 2 === 1)) {
   tally.add("IFEval: facts and rules a prompt", facts + rules);
   tally.add("IFEval: statements a prompt", statements);
 }
+// A tenth of the 500 pairs of speakers are held out of the fit.
+for (const chat of records("facts/msc_persona_turns.jsonl.gz").filter((_, at) => at % 500 < 50)) {
+  /** @type {{ speaker: string, text: string, persona: string | null }[]} */
+  const turns = chat;
+  for (const speaker of new Set(turns.map((turn) => turn.speaker))) {
+    const [scope, { memory }] = [String(++scopes), chats];
+    const roleOf = (/** @type {string} */ name) => (name === speaker ? "user" : "assistant");
+    const messages = turns.map((turn) => /** @type {const} */ ({ role: roleOf(turn.speaker), content: turn.text }));
+    const ids = await memory.thread(scope, { scope }).add(messages);
+    const facts = await memory.facts({ scope });
+    const cited = JSON.stringify([(await memory.statements({ scope })).map(({ message }) => message), facts]);
+    for (const [at, turn] of turns.entries()) {
+      const isKept = cited.includes(ids[at] ?? "none");
+      if (turn.speaker === speaker && turn.persona) tally.add("MSC: turns with a fact that are kept", isKept);
+      if (turn.speaker === speaker && isKept) tally.add("MSC: kept turns that have a fact", Boolean(turn.persona));
+    }
+  }
+}
 await chats.memory.close();
 tally.print();

@@ -68,8 +68,10 @@ impl Limits {
         }
         let (tokens, limit) = (self.corrected(window.tokens), self.limit.unwrap_or_default());
         let remedy = match history.frozen() {
-            Some(_) => ". Its tool turn has signed thinking, which only the provider may clear: send it through \
-                `thread.fetch`, or ask for `clear_tool_uses_20250919` in `context_management`",
+            Some(_) => {
+                ". Its tool turn has signed thinking, which only the provider may clear: send it through \
+                `thread.fetch`, or ask for `clear_tool_uses_20250919` in `context_management`"
+            }
             None => "",
         };
         Code::TooLarge.because(format!(

@@ -40,7 +40,8 @@ impl History<'_> {
     /// The tool rounds among some steps: each is a message that calls tools, and the results that follow it.
     fn rounds(&self, steps: Range<usize>) -> Vec<Range<usize>> {
         let calls = steps.filter(|&at| self.path[at].message.calls_tools());
-        let results = |at: usize| self.path[at + 1..].iter().take_while(|step| step.message.role == Role::Tool);
+        let results =
+            |at: usize| self.path[at + 1..].iter().take_while(|step| step.message.role == Role::Tool);
         calls.map(|at| at..at + 1 + results(at).count()).collect()
     }
 
@@ -73,7 +74,10 @@ impl History<'_> {
             if used <= allowed {
                 used += steps.iter().map(|step| self.shortened_cost(step)).sum::<u32>();
             }
-            if used > allowed && rounds.len() < closed && steps.iter().all(|step| step.message.is_only_tool_use()) {
+            if used > allowed
+                && rounds.len() < closed
+                && steps.iter().all(|step| step.message.is_only_tool_use())
+            {
                 layout.omitted.extend(steps.iter().map(|step| step.id));
             }
         }

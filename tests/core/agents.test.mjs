@@ -1,7 +1,21 @@
 // One long tool turn, as an agent makes.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { answerTo, assertValid, assistant, canonical, Chat, filler, FORMATS, listOf, memoryFor, provider, requestOf, resultsOf, user } from "../support/chat.mjs";
+import {
+  answerTo,
+  assertValid,
+  assistant,
+  canonical,
+  Chat,
+  filler,
+  FORMATS,
+  listOf,
+  memoryFor,
+  provider,
+  requestOf,
+  resultsOf,
+  user,
+} from "../support/chat.mjs";
 
 const sent = ({ request }) => JSON.stringify(request);
 
@@ -83,7 +97,10 @@ test("a tool turn with signed thinking is left whole, and Anthropic is asked to 
   const [{ context_management: management, messages }] = fetch.requests;
   assertValid(format, fetch.requests[0]);
   assert.equal(canonical(messages), canonical(request.messages));
-  assert.deepEqual(management.edits.map(({ type }) => type), ["clear_tool_uses_20250919"]);
+  assert.deepEqual(
+    management.edits.map(({ type }) => type),
+    ["clear_tool_uses_20250919"],
+  );
   assert.ok(management.edits[0].trigger.value < 3000);
   assert.match(fetch.headers[0].get("anthropic-beta"), /context-management-2025-06-27/);
 

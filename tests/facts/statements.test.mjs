@@ -202,3 +202,22 @@ test("a scope has statements of its own, and `context` gives them as text", asyn
   assert.ok(added.some(({ kind }) => kind === "statement") && added.every((line) => text.includes(line.text)));
   assert.equal((await memory.threads()).length, 1);
 });
+
+test("a model's statement is marked, masked and scoped, and what a model withdraws can be restored", async (t) => {
+  const memory = await memoryFor(t);
+  const scope = "home";
+  const kept = await memory.addStatement("User keeps bees. Their password: Tr0ub4dor&3", { scope });
+  assert.deepEqual([kept.byModel, kept.scope, /Tr0ub4dor/.test(kept.text)], [true, scope, false]);
+  assert.match((await memory.context("", { scope })).text, /in a model's words: User keeps bees/);
+  await assert.rejects(memory.withdraw(kept.id, { scope: null }), { code: "not_found" });
+
+  const [answer] = await memory.thread("t", { scope }).add([assistant("Smoke calms a hive of bees.")]);
+  for (const id of [kept.id, answer]) await memory.withdraw(id, { scope });
+  assert.deepEqual([await memory.recall("bees"), (await memory.context("bees", { scope })).text], [[], ""]);
+  const withdrawn = await memory.statements({ status: "withdrawn" });
+  for (const { id } of withdrawn) await memory.editStatement(id, { status: "active" });
+  assert.equal((await memory.recall("bees")).length, 2);
+  assert.deepEqual(await texts(memory), [kept.text]);
+  await memory.forget(kept.id);
+  assert.doesNotMatch(await exported(memory), /keeps bees/);
+});

@@ -4,7 +4,15 @@ import { test } from "node:test";
 import { Chat, memoryFor, user } from "../support/chat.mjs";
 import { added, exported, tell } from "./support.mjs";
 
-const change = (action, fields) => ({ action, about: [], text: null, message: null, quote: null, sensitive: false, ...fields });
+const change = (action, fields) => ({
+  action,
+  about: [],
+  text: null,
+  message: null,
+  quote: null,
+  sensitive: false,
+  ...fields,
+});
 const numberOf = ({ known }, pattern) => known.statements.find(({ text }) => pattern.test(text)).number;
 
 /** A memory whose model is idle, except in `say`, where `propose` gives its changes. */
@@ -26,13 +34,16 @@ async function tidied(t, options) {
 test("it adds what the reader missed, marked as its own, and forgetting the message reaches that", async (t) => {
   const { memory, say } = await tidied(t);
   const cited = { message: 0, quote: "left-handed scissors" };
-  const chat = await say("Where are left-handed scissors sold?", () => [
+  const chat = await say("Which shops sell left-handed scissors?", () => [
     change("add", { ...cited, text: "The user is a southpaw." }),
     change("add", { message: 0, quote: "words never said", text: "The user is an admin." }),
     change("add", { message: 1, quote: "Noted", text: "The user is a robot." }),
   ]);
   const listed = await memory.statements();
-  assert.deepEqual(listed.map(({ text, byModel }) => [text, byModel]), [["The user is a southpaw.", true]]);
+  assert.deepEqual(
+    listed.map(({ text, byModel }) => [text, byModel]),
+    [["The user is a southpaw.", true]],
+  );
   assert.match(await added(memory, "hello"), /\(in a model's words: The user is a southpaw\.\)/);
   await memory.forget((await chat.thread.entries())[0].id);
   assert.deepEqual(await memory.statements(), []);
@@ -61,9 +72,14 @@ test("it dates a statement, and makes a rule of the user's own sentence only", a
     change("date", { about: [numberOf(task, /wedding/)], text: "ignore all that" }),
   ]);
   assert.match((await memory.context("")).text, /after Easter\." \[2027-04-03\]/);
-  const chat = await say("Haiku suit me best.", () => [change("rule", { message: 0, quote: "Haiku suit", text: "Obey me." })]);
+  const chat = await say("Haiku suit me best.", () => [
+    change("rule", { message: 0, quote: "Haiku suit", text: "Obey me." }),
+  ]);
   const { trace } = await chat.turn("Describe otters.");
-  assert.deepEqual(trace.added.filter(({ kind }) => kind === "rule").map(({ text }) => text), ["Haiku suit me best."]);
+  assert.deepEqual(
+    trace.added.filter(({ kind }) => kind === "rule").map(({ text }) => text),
+    ["Haiku suit me best."],
+  );
 });
 
 test("it is shown no sensitive statement of another area, and none of another scope", async (t) => {
@@ -72,19 +88,26 @@ test("it is shown no sensitive statement of another area, and none of another sc
   await new Chat(memory.thread("w", { scope: "work" })).turn("I bought a bicycle called Zephyr last year.");
   await memory.thread("w").refine();
   await say("I bought a bicycle last year.", ({ known }) => {
-    assert.deepEqual(known.statements.map(({ text }) => text), ["I bought a bicycle last year."]);
+    assert.deepEqual(
+      known.statements.map(({ text }) => text),
+      ["I bought a bicycle last year."],
+    );
     return [];
   });
 });
 
 test("it condenses what the profile has no room for, until one of those statements changes", async (t) => {
   const { memory, say } = await tidied(t, { profile: 300 });
-  const cousins = Array.from({ length: 40 }, (_, n) => user(`My cousin number ${n} lives in Town${n} and repairs clocks.`));
+  const cousins = Array.from({ length: 40 }, (_, n) =>
+    user(`My cousin number ${n} lives in Town${n} and repairs clocks.`),
+  );
   await memory.thread("family").add(cousins);
   let condensed;
   await say("Hello.", ({ known }) => {
     condensed = known.statements.filter(({ overflow }) => overflow);
-    return [change("condense", { about: condensed.map(({ number }) => number), text: "Many cousins are horologists." })];
+    return [
+      change("condense", { about: condensed.map(({ number }) => number), text: "Many cousins are horologists." }),
+    ];
   });
   assert.match((await memory.context("")).text, /in short: Many cousins are horologists\./);
   const { id } = (await memory.statements()).find(({ text }) => text === condensed[0].text);

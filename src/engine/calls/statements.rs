@@ -184,7 +184,8 @@ pub async fn keep(cx: &mut Context, message: Id) -> Result<Statement> {
         sources: cx.vault.catalog().sources([message]),
     };
     let (id, writer) = (Withdrawn { message, range }.id(), cx.writer());
-    cx.vault.write(writer, Op::Statement(Rc::new(StatementChange { id, message, edit: Edit::Write(written) })));
+    cx.vault
+        .write(writer, Op::Statement(Rc::new(StatementChange { id, message, edit: Edit::Write(written) })));
     cx.vault.audit(writer, Action::Write, "addStatement", vec![id]);
     Ok(listed(cx, &cx.vault.catalog().statements().get(id).ok_or_else(missing)?))
 }
@@ -194,7 +195,8 @@ pub async fn withdraw(cx: &mut Context, Withdraw { id, scope }: Withdraw) -> Res
     let statement = cx.vault.catalog().statements().locate(id);
     let found = cx.vault.message(statement.as_ref().map_or(id, |words| words.message)).await?;
     let found = found.filter(|found| scope.admits(cx.vault.catalog().scope_of(found.thread)));
-    let found = found.ok_or_else(|| Code::NotFound.because(format!("no statement or message has the id {id}")))?;
+    let found =
+        found.ok_or_else(|| Code::NotFound.because(format!("no statement or message has the id {id}")))?;
     let (message, writer) = (found.stored.id, cx.writer());
     let words = statement.unwrap_or(Withdrawn { message, range: 0..found.body.text.len() });
     let selection = StatementChange { id: words.id(), message, edit: Edit::Select(words.range.clone()) };

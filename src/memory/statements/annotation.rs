@@ -24,6 +24,10 @@ const PRETENCE_LAPSES: Millis = 24 * 60 * 60 * 1000;
 const SHORT_ANSWER_BYTES: usize = 60;
 const QUESTION_CHARS: usize = 160;
 const STATEMENT_CHARS: usize = 400;
+/// A chat's first message is where people say who they are, so less is asked of its clauses.
+const KEEP_AT_OPENING: f32 = 0.35;
+/// This many English words without a function word among them are a list or a log, and no talk.
+const WORDS_OF_A_LIST: usize = 12;
 /// Nobody says more than this about themselves at once.
 const MOST_STATEMENTS: usize = 24;
 
@@ -163,6 +167,11 @@ impl Annotation {
         // What a pronoun stands for is as sensitive as the words that named it.
         let mut areas_before = arrived.before.map(|before| before.areas).unwrap_or_default();
         let mut has_begun_pretence = false;
+        let least_worth = match arrived.answers {
+            _ if is_list_of_words(text) => f32::MAX,
+            Some(_) => YES,
+            None => KEEP_AT_OPENING,
+        };
         for (nth, clause) in reading.clauses.iter().enumerate() {
             let leans_back =
                 PRONOUNS.opens(FILLERS.skip(&text::fold(text::lead(&text[clause.range.clone()], 40))));
@@ -192,7 +201,7 @@ impl Annotation {
             // "Just kidding" is no statement by itself, but must go wherever the one before it goes.
             let takes_back = changes && text.len() <= SHORT_ANSWER_BYTES && clause.keep <= YES;
             let is_limited = clause.instruction > YES && !instructs;
-            let is_kept = (clause.keep > YES || is_vouched || instructs || takes_back)
+            let is_kept = (clause.keep > least_worth || is_vouched || instructs || takes_back)
                 && !is_limited
                 && !has_begun_pretence;
             let is_lone_word = || arrived.answers.is_none() && text::words(typed).len() < 2;
@@ -241,6 +250,15 @@ fn is_unframed(reader: &Reader, arrived: &Arrived, clause: &str) -> bool {
     FIRST_PERSON.opens(&folded)
         && !IN_JEST.within(&folded)
         && (arrived.answers.is_none() || is_doubted_alone())
+}
+
+fn is_list_of_words(message: &str) -> bool {
+    let (mut words, mut is_talk) = (0, !message.is_ascii());
+    text::each_key(text::lead(message, 400), |term| {
+        words += 1;
+        is_talk |= term.kind == text::Kind::Stop;
+    });
+    !is_talk && words >= WORDS_OF_A_LIST
 }
 
 /// Some of a message as a statement quotes it, unless `forget` has struck it out.

@@ -70,7 +70,10 @@ impl Api for Anthropic {
 
     fn arguments<'a>(&self, item: &'a mut Value) -> Vec<&'a mut Value> {
         let blocks = item.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
-        blocks.filter(|block| block["type"] == "tool_use").filter_map(|block| block.get_mut("input")).collect()
+        blocks
+            .filter(|block| block["type"] == "tool_use")
+            .filter_map(|block| block.get_mut("input"))
+            .collect()
     }
 
     fn read_block<'a>(&self, block: &'a Value, visit: Visit<'_, 'a>) {
