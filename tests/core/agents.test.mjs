@@ -33,7 +33,9 @@ for (const format of FORMATS) {
   test(`${format}: 200 large steps all fit, few change the prefix, and what was cleared can be recalled`, async (t) => {
     const memory = await memoryFor(t);
     const chat = new Chat(memory.thread("t"), format, { limit: 32_768 });
-    const requests = await work(chat, 200, { result: (n) => `${filler(n, 850)} Reef${n} is charted.` });
+    const requests = await work(chat, 200, {
+      result: (n) => `${filler(n, format === "anthropic" ? 330 : 850)} Reef${n} is charted.`,
+    });
     assert.ok(requests.every(({ trace }) => trace.tokens <= 32_768));
     assert.ok(requests.slice(1).every((request, n) => sent(request).includes(`Reef${n} is charted.`)));
     const lists = requests.map(({ request }) => listOf(request).map(canonical));

@@ -221,3 +221,12 @@ test("a model's statement is marked, masked and scoped, and what a model withdra
   await memory.forget(kept.id);
   assert.doesNotMatch(await exported(memory), /keeps bees/);
 });
+
+test("an instruction reaches other chats until its rule is lifted", async (t) => {
+  const memory = await memoryFor(t);
+  await tell(memory, "From now on, answer in under 60 words.");
+  assert.match(await added(memory, "hello"), /under 60 words/);
+  const [{ id }] = await memory.rules();
+  await memory.pin("Be thorough.", { replaces: id });
+  assert.doesNotMatch(await added(memory, "hello"), /under 60 words/);
+});

@@ -58,7 +58,7 @@ pub async fn context(
     let profile = profile::compose(
         cx,
         thread.scope.as_deref(),
-        cx.settings.profile.min(share),
+        cx.settings.profile.min(cx.settings.budget / 8).min(share),
         &Default::default(),
         &[],
         &count,

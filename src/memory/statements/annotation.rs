@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::likeness::Gist;
-use super::reading::{Areas, Reading, YES};
+use super::reading::{Areas, Reading, YES, speaks_of_self};
 use crate::base::{Id, Millis, Role, Said};
 use crate::language::lists::lists;
 use crate::language::phrases::Phrases;
@@ -24,7 +24,7 @@ const PRETENCE_LAPSES: Millis = 24 * 60 * 60 * 1000;
 const SHORT_ANSWER_BYTES: usize = 60;
 const QUESTION_CHARS: usize = 160;
 const STATEMENT_CHARS: usize = 400;
-/// A chat's first message is where people say who they are, so less is asked of its clauses.
+/// A chat's first message is where people say who they are, so less is asked of one in the first person.
 const KEEP_AT_OPENING: f32 = 0.35;
 /// This many English words without a function word among them are a list or a log, and no talk.
 const WORDS_OF_A_LIST: usize = 12;
@@ -169,8 +169,8 @@ impl Annotation {
         let mut has_begun_pretence = false;
         let least_worth = match arrived.answers {
             _ if is_list_of_words(text) => f32::MAX,
-            Some(_) => YES,
-            None => KEEP_AT_OPENING,
+            None if speaks_of_self(text::lead(text, 400)) => KEEP_AT_OPENING,
+            _ => YES,
         };
         for (nth, clause) in reading.clauses.iter().enumerate() {
             let leans_back =
@@ -204,7 +204,7 @@ impl Annotation {
             let is_kept = (clause.keep > least_worth || is_vouched || instructs || takes_back)
                 && !is_limited
                 && !has_begun_pretence;
-            let is_lone_word = || arrived.answers.is_none() && text::words(typed).len() < 2;
+            let is_lone_word = || arrived.answers.is_none() && is_one_word(typed);
             if !is_kept || is_lone_word() || self.statements.len() == MOST_STATEMENTS {
                 continue;
             }
@@ -250,6 +250,12 @@ fn is_unframed(reader: &Reader, arrived: &Arrived, clause: &str) -> bool {
     FIRST_PERSON.opens(&folded)
         && !IN_JEST.within(&folded)
         && (arrived.answers.is_none() || is_doubted_alone())
+}
+
+fn is_one_word(clause: &str) -> bool {
+    let mut terms = 0;
+    text::each_key(clause, |_| terms += 1);
+    terms < 2
 }
 
 fn is_list_of_words(message: &str) -> bool {

@@ -7,7 +7,7 @@ use crate::language::phrases::Phrases;
 use crate::language::reader::{Area, Clause, Context, Reader};
 use crate::language::text;
 
-lists!("phrases.txt" as Phrases: FIRST_PERSON);
+lists!("phrases.txt" as Phrases: ONESELF);
 
 /// The reader's chances are calibrated so that this means yes.
 pub(super) const YES: f32 = 0.5;
@@ -58,6 +58,10 @@ impl Areas {
     }
 }
 
+pub(super) fn speaks_of_self(message: &str) -> bool {
+    ONESELF.within(&text::fold(message))
+}
+
 /// What a message wants from memory. Each number is a chance.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Intent {
@@ -74,7 +78,7 @@ impl Intent {
     /// A question of general knowledge is about no area of the user's life, whatever its subject.
     pub fn of(reader: &Reader, message: &str) -> Intent {
         let reading = Reading::of(reader, message, Context::None);
-        let is_about_the_user = FIRST_PERSON.within(&text::fold(message))
+        let is_about_the_user = speaks_of_self(message)
             || reading.most(|clause| clause.keep.max(clause.past).max(clause.personal)) > YES / 2.0;
         let area = |area| if is_about_the_user { reading.most(|clause| clause.area(area)) } else { 0.0 };
         Intent {

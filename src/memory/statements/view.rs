@@ -17,6 +17,8 @@ pub trait Lookup {
     fn withdrawn(&self, message: Id) -> Vec<Range<usize>>;
     /// False for a chat that the user told its provider not to remember.
     fn teaches(&self, thread: Id) -> bool;
+    /// Whether these words of a message became a rule that has since been lifted.
+    fn is_lifted(&self, message: Id, words: &str) -> bool;
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +101,8 @@ impl<'a> Statements<'a> {
 
     fn current(self, statement: &'a Statement) -> Option<Current<'a>> {
         let stands = self.vault.stands(statement.message) && self.vault.stands(statement.id);
-        if !stands || !self.teaches(self.annotations.get(statement.message)?) {
+        let is_lifted = statement.instructs && self.vault.is_lifted(statement.message, &statement.text);
+        if !stands || is_lifted || !self.teaches(self.annotations.get(statement.message)?) {
             return None;
         }
         let mut edits = self.edits_of(statement.id);

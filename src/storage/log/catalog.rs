@@ -11,6 +11,7 @@ use super::tombstones::Tombstones;
 use super::{Entry, Op, Process, Reach, Rule, Setup, Sifted};
 use crate::base::{Id, Millis, Stamp, Timeline};
 use crate::language::rules::{self, Check};
+use crate::language::text;
 use crate::memory::facts::{Ledger, View};
 use crate::memory::notes;
 use crate::memory::statements::{Annotations, Edits, Lookup, Statements};
@@ -326,6 +327,16 @@ impl Lookup for Catalog {
 
     fn teaches(&self, thread: Id) -> bool {
         self.threads.get(&thread).is_none_or(|info| !info.setup.unremembered)
+    }
+
+    fn is_lifted(&self, message: Id, words: &str) -> bool {
+        let shares_words = |rule: &str| {
+            let [rule, words] = [rule, words].map(|said| text::terms(said).join(" "));
+            rule.contains(&words) || words.contains(&rule)
+        };
+        let set = self.all_rules().map(|ruled| &ruled.rule);
+        let mut set = set.filter(|rule| rule.source == Some(message) && shares_words(&rule.text)).peekable();
+        set.peek().is_some() && set.all(|rule| self.rules().all(|holds| holds.rule.id != rule.id))
     }
 }
 
