@@ -1,11 +1,17 @@
 // Builds everything that the npm package ships: pkg/ from Rust, then dist/ from TypeScript.
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fingerprint, stamp, stampOf } from "./fingerprint.mjs";
 import { Failure, root, runPackage } from "./run.mjs";
 import { needPackages } from "./toolchain.mjs";
 import { buildModule, isBuilt, MODULES } from "./wasm.mjs";
+
+/**
+ * Required when it is needed, since the packages may not be installed yet when this file loads.
+ * @returns {typeof import("esbuild")}
+ */
+const esbuild = () => createRequire(import.meta.url)("esbuild");
 
 /** Makes the inspector one file with Preact inside, so that it needs no install, bundler or import map. */
 function bundleInspector() {
@@ -14,10 +20,7 @@ function bundleInspector() {
   for (const name of readdirSync(folder)) {
     if (!publicTypes.includes(name)) rmSync(join(folder, name), { recursive: true });
   }
-  // Required here, since the packages may not be installed yet when this file loads.
-  /** @type {typeof import("esbuild")} */
-  const esbuild = createRequire(import.meta.url)("esbuild");
-  esbuild.buildSync({
+  esbuild().buildSync({
     absWorkingDir: root,
     entryPoints: ["js/inspector/index.ts"],
     outdir: folder,
@@ -29,16 +32,41 @@ function bundleInspector() {
   });
 }
 
+/** Makes the command one file with the MCP SDK inside, so that apps which never run it install no more packages. */
+function bundleCommand() {
+  const folder = join(root, "dist/command");
+  rmSync(folder, { recursive: true });
+  const { metafile } = esbuild().buildSync({
+    absWorkingDir: root,
+    entryPoints: ["js/command/index.ts"],
+    outdir: folder,
+    bundle: true,
+    // dist/sdk is beside dist/command, and finds the WebAssembly by its own path.
+    external: ["../sdk/*"],
+    platform: "node",
+    format: "esm",
+    target: "node20",
+    minifyWhitespace: true,
+    metafile: true,
+  });
+  const inputs = Object.keys(metafile.inputs);
+  const packages = new Set(inputs.flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const notice = (/** @type {string} */ path) =>
+    `== ${path.replace(/.*node_modules\//, "")}\n\n${readFileSync(join(root, path, "LICENSE"), "utf8")}`;
+  writeFileSync(join(folder, "LICENSES.txt"), [...packages].map(notice).join("\n"));
+}
+
 function buildTypeScript() {
   const dist = join(root, "dist");
   const bindings = MODULES.map((module) => `pkg/${module}/kedge.d.ts`);
-  const tools = ["tsconfig.json", "scripts/lib/package.mjs", "node_modules/preact/package.json"];
-  const inputs = fingerprint(["js/sdk", "js/inspector", ...tools, ...bindings]);
+  const tools = ["tsconfig.json", "scripts/lib/package.mjs", "package-lock.json"];
+  const inputs = fingerprint(["js/sdk", "js/inspector", "js/command", ...tools, ...bindings]);
   if (stampOf(dist) === inputs) return;
   rmSync(dist, { recursive: true, force: true });
   // `npm test` checks the types.
   runPackage("typescript/bin/tsc", ["--noCheck"]);
   bundleInspector();
+  bundleCommand();
   stamp(dist, inputs);
 }
 

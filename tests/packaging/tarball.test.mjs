@@ -1,6 +1,6 @@
 // The packed tarball does the main job in each runtime and bundler, with no configuration for Kedge.
 import assert from "node:assert/strict";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -80,6 +80,11 @@ test("Node 20", async (t) => {
   const node = findOldestNode();
   if (!node) return t.skip("Put Node 20 on PATH, or install micromamba.");
   assert.deepEqual(JSON.parse(await run(node, "server.mjs")), EXPECTED);
+});
+
+test("the command runs with no other package installed for it", async () => {
+  assert.equal(existsSync(join(folder, "node_modules/@modelcontextprotocol")), false);
+  assert.equal((await run("node_modules/.bin/kedge", "--version")).trim(), packed.version);
 });
 
 test("a server bundled by esbuild, which copies no files", async () => {
