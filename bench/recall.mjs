@@ -22,17 +22,17 @@ function quotes(text, source) {
   return runs.some((run) => haystack.includes(` ${run.join(" ")} `));
 }
 
-/** What Kedge adds to `content` in a new thread. @param {import("kedge").Memory} memory @param {string} content */
-async function additions(memory, content) {
+/**
+ * What Kedge adds to `content` in a new thread, the profile included.
+ * @param {import("kedge").Memory} memory @param {string} content @param {{ profile?: false }} [options]
+ */
+async function additions(memory, content, options) {
   const body = { model: "claude-sonnet-4-5", max_tokens: 256, messages: [{ role: "user", content }] };
-  const { request, trace } = await memory.thread("question").prepare(body, { format: "anthropic", record: false });
+  const thread = memory.thread("question", options);
+  const { request, trace } = await thread.prepare(body, { format: "anthropic", record: false });
   const sent = /** @type {string | { text: string }[]} */ (request.messages[0]?.content ?? "");
   const text = typeof sent === "string" ? sent : sent.map((block) => block.text).join("\n");
-  return {
-    tokens: trace.tokens,
-    added: text.replace(content, ""),
-    hasPassage: trace.added.some(({ kind }) => kind === "passage"),
-  };
+  return { added: text.replace(content, ""), hasPassage: trace.added.some(({ kind }) => kind === "passage") };
 }
 
 /** @param {Vault} vault @param {string[]} unrelated @returns {AsyncGenerator<Scores>} */
@@ -44,26 +44,25 @@ async function* score({ threads, questions }, unrelated) {
   for (const [n, messages] of threads.entries()) {
     (await memory.thread(String(n)).add(messages)).forEach((id, i) => ids.set(messages[i], id));
   }
-  const all = threads.flat().map((message) => message.content);
-  const history = await countTokens(all.join("\n"), { model: "claude-sonnet-4-5" });
   for (const question of questions) {
     now = question.at;
     const hits = await memory.recall(question.text, { limit: 200 });
     const found = [...new Set(hits.map((hit) => Number(hit.thread)))];
     const top = hits.slice(0, 10).map((hit) => hit.id);
     const inTop = question.gold.filter((message) => top.includes(ids.get(message) ?? ""));
-    const { added, tokens } = await additions(memory, question.text);
+    const { added } = await additions(memory, question.text);
     yield {
       "hit@1": question.threads.includes(found[0] ?? -1),
       "all@5": question.threads.every((thread) => found.slice(0, 5).includes(thread)),
-      ...(question.gold.length > 0 && { "recall@10": inTop.length / question.gold.length }),
-      "gold added": question.gold.some((message) => quotes(added, message.content)),
-      "fewer tokens": 1 - tokens / history,
-      words: added.split(/\s+/).filter(Boolean).length,
+      ...(question.gold.length > 0 && {
+        "recall@10": inTop.length / question.gold.length,
+        "all evidence": question.gold.every((message) => quotes(added, message.content)),
+      }),
+      tokens: await countTokens(added, { model: "claude-sonnet-4-5" }),
     };
   }
   for (const prompt of unrelated) {
-    const { added, hasPassage } = await additions(memory, prompt);
+    const { added, hasPassage } = await additions(memory, prompt, { profile: false });
     // A fact may quote the sentence that taught it, so stored words can be sent without a passage.
     const quoted = added !== "" && threads.flat().some((message) => quotes(added, message.content));
     yield { "unrelated: passage": hasPassage, "unrelated: any quote": quoted };
@@ -87,7 +86,7 @@ for (const [name, read] of Object.entries(SETS).filter(([name]) => chosen.length
   }
   const means = Object.entries(columns).map(([key, values]) => {
     const mean = values.reduce((sum, value) => sum + value) / values.length;
-    return [key, Number((key === "words" ? mean : 100 * mean).toFixed(1))];
+    return [key, Number((key === "tokens" ? mean : 100 * mean).toFixed(1))];
   });
   table[name] = { questions: columns["hit@1"]?.length, ...Object.fromEntries(means) };
 }

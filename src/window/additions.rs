@@ -122,8 +122,7 @@ impl Offer<'_> {
                 tokens => room.min(allowance.total.saturating_sub(tokens + FRAME_TOKENS)),
             };
             // A stage or a withdrawal is short, and leaving it out would mislead.
-            let fits = spent + cost <= limit.min(line.block_limit.unwrap_or(u32::MAX))
-                || matches!(line.why, Why::Stage | Why::Withdrawn);
+            let fits = spent + cost <= limit || matches!(line.why, Why::Stage | Why::Withdrawn);
             match (self.omit.contains(&line.id), fits) {
                 (true, _) => turn.left_out.push(LeftOut::new(line.why, line.id, OMITTED)),
                 (_, false) => turn.left_out.push(LeftOut::new(line.why, line.id, NO_ROOM)),

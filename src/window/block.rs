@@ -20,8 +20,6 @@ pub struct Candidate {
     pub shown_by: Vec<Id>,
     /// Lines with a time are read in its order, after the others.
     pub time: Option<(Millis, usize, usize)>,
-    /// The line goes in only while the block stays under this many tokens.
-    pub block_limit: Option<u32>,
     /// What the attachments that the line announces cost.
     pub attachment_tokens: u32,
 }
@@ -29,17 +27,7 @@ pub struct Candidate {
 impl Candidate {
     pub fn new(why: Why, id: Id, words: [&str; 3]) -> Candidate {
         let (words, sources, shown_by) = (words.map(str::to_owned), vec![id], vec![id]);
-        Candidate {
-            why,
-            id,
-            words,
-            heading: None,
-            sources,
-            shown_by,
-            time: None,
-            block_limit: None,
-            attachment_tokens: 0,
-        }
+        Candidate { why, id, words, heading: None, sources, shown_by, time: None, attachment_tokens: 0 }
     }
 
     pub fn derived_from(mut self, sources: impl IntoIterator<Item = Id>) -> Candidate {

@@ -8,4 +8,5 @@ mod vectors;
 
 pub use attachments::{names_file, points_at_attachment};
 pub use index::{Search, Upkeep};
+pub use query::Question;
 pub use vectors::Vectors;

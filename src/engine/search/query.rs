@@ -6,11 +6,12 @@ use super::index::{Search, VectorSource};
 use crate::base::{Id, Millis, Result, Role};
 use crate::engine::host::Environment;
 use crate::language::dates;
-use crate::memory::recall::{self, DocInfo, Hit, Query, Vector};
+use crate::memory::recall::{self, DocInfo, Hit, Query, Side, Vector};
 use crate::storage::log::Catalog;
 use crate::storage::{Located, Vault};
 
 /// A masked query with what the ranker needs to know of it.
+#[derive(Clone)]
 pub struct Question {
     pub text: String,
     source: VectorSource,
@@ -21,13 +22,25 @@ pub struct Question {
 }
 
 impl Question {
+    /// A query for other masked words, at no particular time. It goes by words alone rather than ask the app's
+    /// embedder again.
+    pub fn about(&self, text: &str) -> Question {
+        let source =
+            if let VectorSource::Embedder(_) = self.source { VectorSource::Nowhere } else { self.source };
+        Question { text: text.to_owned(), source, given: vec![], now: self.now, range: None }
+    }
+
+    pub fn has_a_date(&self) -> bool {
+        self.range.is_some()
+    }
+
     pub fn query(&self, limit: usize) -> Query<'_> {
         let vector = match self.source {
             VectorSource::Nowhere => Vector::None,
             VectorSource::Table(table) => Vector::Table(table),
             VectorSource::Embedder(_) => Vector::Given(&self.given),
         };
-        Query { text: &self.text, vector, now: self.now, range: self.range, limit }
+        Query { text: &self.text, vector, now: self.now, range: self.range, limit, ignored: &[] }
     }
 }
 
@@ -56,6 +69,12 @@ impl Search {
         let (segments, analyzer) = self.segments();
         let allow = |doc: &DocInfo| doc.role != Role::System && allow(doc) && catalog.is_quotable(doc.id);
         recall::search(&segments, analyzer, query, &allow)
+    }
+
+    /// A hit's neighbour in its thread, with the hit's own scores.
+    pub fn beside(&mut self, hit: &Hit, side: Side) -> Option<Hit> {
+        let segment = *self.segments().0.get(hit.segment)?;
+        segment.beside(hit.doc, side).map(|doc| Hit { doc, info: segment.doc(doc), ..*hit })
     }
 
     /// The messages behind hits, each once.

@@ -61,7 +61,7 @@ pub async fn snapshot_of(cx: &mut Context, ask: &Ask<'_>, why: Why, key: Id) -> 
         return Ok(None);
     }
     cx.vault.load(&[key]).await?;
-    let messages: Vec<Said> = cx.vault.quotable(key).collect();
+    let messages: Vec<Said> = cx.vault.quotable(key).filter(|said| ask.may_offer(cx, said.id)).collect();
     let Some(last) = messages.last() else { return Ok(None) };
     let summarizer = Summarizer { vault: &cx.vault, settings: &cx.settings, key };
     let (mut snapshot, quoted) = summarizer.snapshot(&messages);

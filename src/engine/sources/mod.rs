@@ -23,10 +23,10 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>) -> Result<Findings> {
     stage::gather(cx, ask, &mut found).await?;
     attachments::gather(cx, ask, &mut found).await?;
     withdrawals::gather(cx, ask, &mut found).await?;
-    merged::gather(cx, ask, &mut found).await?;
     statements::gather(cx, ask, &mut found).await?;
     facts::gather(cx, ask, &mut found).await?;
     passages::gather(cx, ask, &mut found).await?;
+    merged::gather(cx, ask, &mut found).await?;
     references::gather(cx, ask, &mut found).await?;
     statements::drop_repeats(cx, ask, &mut found);
     for candidate in &mut found.candidates {

@@ -2,14 +2,16 @@
 //!
 //! [`Segment`]s index messages. A search reads the question (`question`), runs the lexical, semantic and rule
 //! channels over every segment (`lexical`, `semantic`, `rule`), shortlists (`shortlist`), describes each
-//! shortlisted message with its context (`features`) and scores it (`ranker`). `passage` then picks what to quote.
+//! shortlisted message with its context (`features`) and scores it (`ranker`). `need` then says which hits a turn
+//! should read, and `excerpt` which of their words to quote.
 
 mod analyzer;
 mod bytes;
 mod corpus;
+pub mod excerpt;
 mod features;
 mod lexical;
-mod passage;
+mod need;
 mod postings;
 mod question;
 mod ranker;
@@ -17,14 +19,15 @@ mod rule;
 mod segment;
 mod semantic;
 mod shortlist;
+pub mod wording;
 
 pub use analyzer::Analyzer;
 pub use features::{FEATURES, Features};
-pub use passage::{CANDIDATES, Passage, choose, worth_reading};
+pub use need::{Demand, Need};
 pub use ranker::Mode;
-pub use segment::{Doc, DocInfo, Segment};
+pub use segment::{Doc, DocInfo, Segment, Side};
 
-use crate::base::Millis;
+use crate::base::{Id, Millis};
 use crate::language::embed::Table;
 
 /// Where the vector of a message or a query comes from.
@@ -44,16 +47,21 @@ pub struct Query<'a> {
     /// The time that the text asks about, end excluded.
     pub range: Option<(Millis, Millis)>,
     pub limit: usize,
+    /// Messages whose words count neither as matches nor towards how common a term is.
+    pub ignored: &'a [Id],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     pub segment: usize,
     pub doc: usize,
+    pub info: DocInfo,
     /// Orders the hits of one search: up to 1 from the ranker, plus 1 for a hit of the rule channel.
     pub score: f32,
     /// The log-odds, against the threshold for additions, that the message bears on the query at all.
     pub relevance: f32,
+    /// It has the very code that was asked for, or is from the time that alone was asked about.
+    pub is_certain: bool,
 }
 
 /// A shortlisted message as the ranker sees it.
@@ -96,7 +104,7 @@ pub fn search(
     allow: &dyn Fn(&DocInfo) -> bool,
 ) -> Vec<Hit> {
     let (mode, candidates) = candidates(segments, analyzer, query, allow);
-    ranker::rank(mode, &candidates, query.limit)
+    ranker::rank(mode, segments, &candidates, query.limit)
 }
 
 /// The positions of the `count` highest of `scores`, highest first, and the later of two equal ones first.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::analyzer::{Analyzer, Counted, speaker_key};
 use super::corpus::{Corpus, Posting};
 use super::segment::{MIN_COVERAGE, coverage};
-use super::{Query, Vector, top};
+use super::{Query, Vector, top, wording};
 use crate::base::Millis;
 use crate::language::embed::{Row, Table};
 use crate::language::text::{self, Kind, cue};
@@ -31,7 +31,7 @@ static FRAMING: LazyLock<Vec<u32>> = LazyLock::new(|| {
 /// have nothing to do with each other.
 static REQUESTING: LazyLock<Vec<u32>> = LazyLock::new(|| {
     keys(
-        "best better way give need want idea tip advice suggest suggestion recommend recommendation difference mean \
+        "best better way write give need want idea tip advice suggest suggestion recommend recommendation difference mean \
         怎么 方法 办法 建议 推荐 区别 意思 帮 想 最好 最 \
         mejor manera forma explica explicar dame dime necesito quiero escribe ayuda hacer diferencia significa consejo \
         melhor maneira jeito explique preciso quero escreva ajuda fazer diferença dica \
@@ -105,6 +105,12 @@ pub(super) fn query_terms(analyzer: &mut Analyzer, text: &str) -> (Vec<Counted>,
     )
 }
 
+/// The keys of the terms that say what `text` is about, whatever its language and its way of asking.
+pub(super) fn subject_keys(text: &str) -> Vec<u32> {
+    let terms = query_terms(&mut Analyzer::default(), text).0.into_iter().map(|counted| counted.term.key);
+    terms.filter(|key| !FRAMING.contains(key) && !REQUESTING.contains(key)).collect()
+}
+
 pub(super) fn prior(counted: &Counted, query: &Query) -> f32 {
     let dates = query.range.is_some()
         && (counted.term.cues & (cue::TIME | cue::COUNT) != 0 && counted.term.kind != Kind::Number
@@ -148,7 +154,12 @@ impl<'a> Question<'a> {
         let mut keys = Vec::new();
         for counted in select(&own, query, corpus, common) {
             let (key, kind) = (counted.term.key, counted.term.kind);
-            let postings = corpus.postings(key);
+            let mut postings = corpus.postings(key);
+            if !query.ignored.is_empty() {
+                postings.retain(|posting| {
+                    !query.ignored.contains(&corpus.locate(posting.doc as usize).detail().id)
+                });
+            }
             let row = table.and_then(|table| table.row(key));
             // A pair that the vault and the table both lack most likely straddles two words.
             let straddles = kind == Kind::Pair && postings.is_empty() && row.is_none();
@@ -181,24 +192,11 @@ impl<'a> Question<'a> {
             terms,
             speakers,
             cues,
-            asks_assistant: says(&[
-                "did you",
-                "your ",
-                "you gave",
-                "you told",
-                "you said",
-                "you wrote",
-                "you made",
-            ]) || says(&["你说", "你给", "你推荐的", "你之前", "你上次", "你写的", "你提"])
-                || lower.split("you ").skip(1).any(|rest| rest.split(' ').next().is_some_and(is_past)),
+            asks_assistant: wording::asks_assistant(&text),
             asks_when: says(&["when ", "how long", "what date", "what day", "什么时候", "哪天", "多久"]),
             asks_count: says(&["how many", "how much", "how old", "how often", "total", "多少", "几"]),
         }
     }
-}
-
-fn is_past(word: &str) -> bool {
-    word.len() > 4 && word.trim_end_matches(['?', '.', ',']).ends_with("ed")
 }
 
 /// The keys of the capitalised words that do not open a sentence.

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use wide::f32x4;
 
-use super::{Candidate, FEATURES, Features, Hit, top};
+use super::{Candidate, FEATURES, Features, Hit, Segment, top};
 
 /// Which semantic channel a search had. Each has its own weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ fn run(network: &Network, features: &Features) -> f32 {
 
 /// The ordering network's output is divided by this before it is squeezed between 0 and 1.
 const SPREAD: f32 = 4.0;
-const SURE: f32 = 2.0;
+const SURE: f32 = 3.0;
 
 /// The ordering network's output for a hit: the log of its odds of being the answer, up to a constant.
 pub(super) fn log_odds(hit: &Hit) -> f32 {
@@ -53,7 +53,7 @@ pub(super) fn log_odds(hit: &Hit) -> f32 {
     SPREAD * (share / (1.0 - share)).ln()
 }
 
-pub(super) fn rank(mode: Mode, candidates: &[Candidate], limit: usize) -> Vec<Hit> {
+pub(super) fn rank(mode: Mode, segments: &[&Segment], candidates: &[Candidate], limit: usize) -> Vec<Hit> {
     let networks: &[Network] = NETWORKS.as_chunks().0.as_chunks().0;
     let (order, judge) = (&networks[2 * mode as usize], &networks[2 * mode as usize + 1]);
     let odds: Vec<f32> = candidates.iter().map(|candidate| run(order, &candidate.features)).collect();
@@ -66,8 +66,16 @@ pub(super) fn rank(mode: Mode, candidates: &[Candidate], limit: usize) -> Vec<Hi
     let hit = |i: usize| {
         let Candidate { segment, doc, ref features, allowance } = candidates[i];
         // What the rule channel is sure of needs no second opinion.
-        let least = if allowance.is_infinite() { SURE } else { f32::MIN };
-        Hit { segment, doc, score: scores[i], relevance: run(judge, features).max(least) }
+        let is_certain = allowance.is_infinite();
+        let least = if is_certain { SURE } else { f32::MIN };
+        Hit {
+            segment,
+            doc,
+            info: segments[segment].doc(doc),
+            score: scores[i],
+            relevance: run(judge, features).max(least),
+            is_certain,
+        }
     };
     top(scores.iter().copied(), limit).into_iter().map(hit).collect()
 }

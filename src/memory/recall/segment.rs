@@ -33,6 +33,13 @@ pub struct DocInfo {
     pub at: Millis,
 }
 
+/// A message's neighbour in its thread: the one that it answers, or the one that answers it.
+#[derive(Clone, Copy)]
+pub enum Side {
+    Before,
+    After,
+}
+
 /// What a search reads of every message that matches, kept small so that it stays in the cache.
 #[derive(Clone, Copy)]
 pub(super) struct Brief {
@@ -111,6 +118,15 @@ impl Segment {
             role: brief.role,
             at: detail.at,
         }
+    }
+
+    /// The number of message `n`'s neighbour, if that is in this segment.
+    pub fn beside(&self, n: usize, side: Side) -> Option<usize> {
+        let other = match side {
+            Side::Before => n - usize::from(self.details[n].before),
+            Side::After => n + usize::from(self.details[n].after),
+        };
+        (other != n).then_some(other)
     }
 
     pub fn add(&mut self, analyzer: &mut Analyzer, doc: Doc, vector: Vector) {

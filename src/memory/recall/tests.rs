@@ -24,7 +24,7 @@ fn index(texts: &[&str], vector: Vector) -> Segment {
 }
 
 fn query<'a>(text: &'a str, vector: Vector<'a>) -> Query<'a> {
-    Query { text, vector, now: NOW, range: None, limit: 10 }
+    Query { text, vector, now: NOW, range: None, limit: 10, ignored: &[] }
 }
 
 fn hits(segment: &Segment, query: &Query) -> Vec<Hit> {
@@ -34,8 +34,8 @@ fn hits(segment: &Segment, query: &Query) -> Vec<Hit> {
 fn added(texts: &[&str], question: &str, vector: Vector) -> Vec<String> {
     let query = query(question, vector);
     let hits = hits(&index(texts, vector), &query);
-    let read: Vec<_> = worth_reading(&hits).iter().map(|hit| (*hit, texts[hit.doc])).collect();
-    choose(&mut Analyzer::default(), &query, &read).into_iter().map(|passage| passage.text).collect()
+    let quote = |hit: &Hit| excerpt::best_run(&mut Analyzer::default(), &query, texts[hit.doc], 900, &[]);
+    Demand::default().worth_reading(&hits).iter().filter_map(quote).collect()
 }
 
 const SMALL: [&str; 3] = [
@@ -85,7 +85,7 @@ fn an_embedder_whose_cosines_are_all_high_still_tells_messages_apart() {
         segment.add(&mut Analyzer::default(), doc(n, SMALL[n]), Vector::Given(vector));
     }
     let found = hits(&segment, &query("holiday plans", Vector::Given(&[2.0, 0.0, 0.0, 1.0])));
-    assert_eq!((found[0].doc, worth_reading(&found).len()), (2, 1));
+    assert_eq!((found[0].doc, Demand::default().worth_reading(&found).len()), (2, 1));
 }
 
 #[test]
@@ -131,4 +131,32 @@ proptest! {
             segment.add(&mut Analyzer::default(), doc(3, SMALL[0]), vector);
         }
     }
+}
+
+#[test]
+fn a_question_is_told_from_a_statement_in_the_same_words() {
+    assert!(wording::repeats("wheres the loft ladder", "Where is the loft ladder?"));
+    assert!(wording::repeats("梯子放哪儿了？", "梯子放哪儿了"));
+    assert!(!wording::repeats("¿Cuál es la mejor forma de podar?", "¿Cuál es la mejor forma de bordar?"));
+    assert!(!wording::repeats("What is the best way to prune?", "What is the best way to sew?"));
+    assert!(!wording::repeats("I like tea.", "Do I like tea?"));
+    assert!(!wording::repeats("Where is the loft ladder? Oh, in the shed.", "Where is the loft ladder?"));
+    assert!(!wording::is_question("When I got there it was shut."));
+}
+
+#[test]
+fn a_sentence_is_quoted_when_a_statement_holds_only_part_of_it() {
+    let message = "I took a cab home, which came to $31. Any tips for saving?";
+    let query = query("How much was the cab?", Vector::None);
+    let quote = |held| excerpt::best_sentences(&mut Analyzer::default(), &query, message, 300, &[held]);
+    assert_eq!(quote("I took a cab home").unwrap(), "I took a cab home, which came to $31.…");
+    assert_eq!(quote("I took a cab home, which came to $31."), None);
+}
+
+#[test]
+fn an_excerpt_keeps_the_sentence_that_names_its_subject() {
+    let message = "Can you suggest a film? Nothing long, please? My neighbour came by. She breeds alpacas.";
+    let query = query("Who breeds alpacas?", Vector::None);
+    let quoted = excerpt::best_sentences(&mut Analyzer::default(), &query, message, 20, &[]);
+    assert_eq!(quoted.unwrap(), "…My neighbour came by. She breeds alpacas.");
 }
