@@ -181,6 +181,31 @@ test("the system prompt, tools, files and encrypted reasoning are counted", asyn
   for (const tokens of others) assert.ok(tokens > bare + 80, `${others} against ${bare}`);
 });
 
+for (const format of FORMATS) {
+  test(`${format}: a tool turn that outgrows the limit goes on`, async (t) => {
+    const answer = (_, nth) =>
+      nth < 40 ? { calls: [{ id: `c${nth}`, name: "tide", input: { day: nth } }], thinking: true } : "Done.";
+    const { memory, provider, errors, ask } = await setUp(t, format, answer, {}, { limit: 4000 });
+    const traces = heard(memory, "prepare");
+    const options = { stopWhen: stepCountIs(50), maxOutputTokens: 500, providerOptions: { openai: { store: false } } };
+    assert.deepEqual([await ask("List the tides.", options), provider.invalid, errors], ["Done.", [], []]);
+    if (format !== "anthropic") return assert.ok(traces.every(({ trace }) => trace.tokens <= 3500));
+    const [edit] = provider.requests.at(-1).context_management.edits;
+    assert.deepEqual([edit.type, edit.trigger.value], ["clear_tool_uses_20250919", 3150]);
+    assert.match(provider.headers.at(-1)["anthropic-beta"], /context-management/);
+  });
+}
+
+test("Anthropic is asked to drop thinking whose prefix the app changed in a tool turn", async (t) => {
+  const answer = () => ({ calls: [{ id: "c", name: "tide", input: { day: 1 } }], thinking: true });
+  const { provider, ask } = await setUp(t, "anthropic", answer);
+  const prepareStep = ({ stepNumber }) => ({ instructions: `This is step ${stepNumber}.` });
+  // The stand-in refuses a changed prefix whatever it is asked.
+  await assert.rejects(ask("High water?", { prepareStep }), /prefix/);
+  assert.deepEqual(provider.requests[1].thinking.block_binding, { prefix_mismatch_behavior: "drop_block" });
+  assert.match(provider.headers[1]["anthropic-beta"], /thinking-binding/);
+});
+
 test("a file from another chat is sent again", async (t) => {
   const memory = await memoryFor(t);
   const chart = {

@@ -11,7 +11,10 @@ import { type Answer, StreamedAnswer, toMessage } from "./answer.js";
 import { blocksOf, decode } from "./decode.js";
 import { encode, splitMark } from "./encode.js";
 import { CONTINUED, prepare, readSide, record, type Request, turnsOf, UNMARKED } from "./turn.js";
-import type { Message, ModelCall, Params } from "./types.js";
+import type { Json, Message, ModelCall, Params } from "./types.js";
+
+/** Anthropic's own provider, Vertex's for Claude, and Vercel's gateway. Bedrock takes no beta features. */
+const TAKES_ANTHROPICS_OPTIONS = /^(?!.*bedrock).*(anthropic|gateway)/i;
 
 function toolOf(tool: NonNullable<Params["tools"]>[number]): object {
   if (tool.type === "provider") return { ...tool.args, type: tool.id, name: tool.name };
@@ -31,16 +34,27 @@ function envelope({ params, model }: ModelCall, system: Message[]): Omit<Request
     tools: params.tools?.map(toolOf),
     output_config: schema && { format: { type: "json_schema", schema } },
     thinking: providerOptions.anthropic?.thinking,
+    context_management: providerOptions.anthropic?.contextManagement,
     cache_control: splitMark(providerOptions)[1],
     ...(continues ? CONTINUED : /claude/i.test(model.modelId) ? {} : UNMARKED),
   };
 }
 
-/** Asks Anthropic to drop thinking whose prefix has changed, instead of refusing the call. */
-function lenient({ providerOptions }: Params): Params["providerOptions"] {
-  const blockBinding = { prefixMismatchBehavior: "drop_block" };
-  const thinking = { blockBinding, ...(providerOptions?.anthropic?.thinking as object | undefined) };
-  return { ...providerOptions, anthropic: { ...providerOptions?.anthropic, thinking } };
+/** Asks Anthropic for what `thread.fetch` would: to drop thinking whose prefix has changed, and to clear old tools. */
+function withRequests({ providerOptions, maxOutputTokens = 0 }: Params, trace: Trace): Params["providerOptions"] {
+  const anthropic = { ...providerOptions?.anthropic };
+  if (trace.dropsBlocks) {
+    const blockBinding = { prefixMismatchBehavior: "drop_block" };
+    anthropic.thinking = { blockBinding, ...(anthropic.thinking as object | undefined) };
+  }
+  const { edits = [] } = (anthropic.contextManagement ?? {}) as { edits?: { type: string }[] };
+  if (trace.providerClears && !edits.some(({ type }) => type.startsWith("clear_tool_uses"))) {
+    const room = Math.max((trace.limit ?? 0) - maxOutputTokens, (trace.limit ?? 0) / 4);
+    const tokens = (share: number): Json => ({ type: "input_tokens", value: Math.floor(room * share) });
+    const clear = { type: "clear_tool_uses_20250919", trigger: tokens(0.9), clearAtLeast: tokens(1 / 3) };
+    anthropic.contextManagement = { edits: [...edits, { ...clear, clearToolInputs: true }] };
+  }
+  return { ...providerOptions, anthropic };
 }
 
 function isOwn(message: Message | undefined): boolean {
@@ -61,11 +75,13 @@ async function prepareCall(turns: Turns, call: ModelCall): Promise<{ params: Par
   const params = { ...call.params, headers };
   if (isOwn(prompt.at(-1))) return { params };
 
-  const prepared = await prepare(turns, { ...envelope(call, system), messages: [...given.keys()] }, { side });
+  const request = { ...envelope(call, system), messages: [...given.keys()] };
+  const reachesAnthropic = TAKES_ANTHROPICS_OPTIONS.test(call.model.provider);
+  const prepared = await prepare(turns, request, { side, reachesAnthropic });
   if (!prepared) return { params };
   const { messages, trace } = prepared;
   params.prompt = [...system, ...messages.map((item) => given.get(item) ?? decode(item))];
-  if (trace.dropsBlocks) params.providerOptions = lenient(params);
+  if (trace.dropsBlocks || trace.providerClears) params.providerOptions = withRequests(params, trace);
   return { params, trace: trace.recorded ? trace : undefined };
 }
 

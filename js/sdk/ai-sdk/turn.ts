@@ -3,7 +3,6 @@ import type { Trace } from "../../../pkg/core/kedge.js";
 import { invalid, json } from "../arguments.js";
 import { Thread } from "../thread.js";
 import type { Turns } from "../turns.js";
-import type { PrepareOptions } from "../types.js";
 import type { Item } from "./types.js";
 
 /** Marks one call as a side request, as it does for `thread.fetch`. It is not sent on. */
@@ -42,13 +41,23 @@ export function readSide<H extends Headers | Record<string, string | undefined> 
   return [mark[1] !== "false", Object.fromEntries(entries.filter((entry) => entry !== mark)) as H];
 }
 
-/** Rejects only for a fault in the request. `undefined`, with a warning, if it must go out without memory. */
-export async function prepare(turns: Turns, request: Request, options: PrepareOptions): Promise<Prepared | undefined> {
+/**
+ * Rejects only for a fault in the request. `undefined`, with a warning, if it must go out without memory.
+ * `reachesAnthropic` says that the caller can ask Anthropic to drop thinking and clear tools, as the trace may want.
+ */
+export async function prepare(
+  turns: Turns,
+  request: Request,
+  { side, reachesAnthropic }: { side?: boolean; reachesAnthropic?: boolean },
+): Promise<Prepared | undefined> {
   const { driver, thread } = turns;
   const attempts = (): Promise<{ request: Request; trace: Trace } | undefined> =>
     turns.despiteFailure((record, tolerance) =>
-      // With a `url`, the trace says when the provider must be asked to drop thinking.
-      turns.prepare(request, { ...options, format: "anthropic", record }, { url: "", tolerance }),
+      turns.prepare(
+        request,
+        { side, format: "anthropic", record },
+        { url: reachesAnthropic ? "" : undefined, tolerance },
+      ),
     );
   const prepared = driver.isClosing ? undefined : await driver.span(attempts);
   if (prepared) return { messages: prepared.request.messages, trace: prepared.trace };

@@ -105,7 +105,7 @@ function assistantParts(parts: UIPart[], given: Item[], sent: Item[]): UIPart[] 
   const [before, now] = [groupBy(blocks(given), keyOf), groupBy(blocks(sent), keyOf)];
   const opaque = (block: Block | undefined): unknown => block?.signature ?? block?.data;
   const signatures = new Set(blocks(sent).map(opaque));
-  return parts.flatMap((part): UIPart[] => {
+  const change = (part: UIPart): UIPart[] => {
     // Claude's thinking often has no text, so it is told apart by its signature.
     if (part.type === "reasoning") {
       const signature = opaque(before.get(`reasoning ${part.text}`)?.shift());
@@ -115,6 +115,14 @@ function assistantParts(parts: UIPart[], given: Item[], sent: Item[]): UIPart[] 
     if (!isToolUIPart(part) || !before.has(`call ${part.toolCallId}`)) return [part];
     const call = now.get(`call ${part.toolCallId}`)?.shift();
     return call ? [toolPart(part, call, now.get(`result ${part.toolCallId}`)?.shift())] : [];
+  };
+  let nth = 0;
+  const steps = groupBy(parts, ({ type }) => (type === "step-start" ? ++nth : nth));
+  return [...steps.values()].flatMap((step) => {
+    const changed = step.flatMap(change);
+    // A step whose calls were left out goes whole, since reasoning without its call is refused.
+    const isCall = (part: UIPart): boolean => isToolUIPart(part) && !part.providerExecuted;
+    return step.some(isCall) && !changed.some(isCall) ? [] : changed;
   });
 }
 
