@@ -50,13 +50,14 @@ fn a_call_that_fails_at_any_read_or_write_leaves_the_store_as_it_was() {
         tab.call(NOW, "open", Value::Null).unwrap();
         for nth in 0..16 {
             let (name, argument) = some_call(&mut random, nth, &export);
-            let before = tab.host.contents.borrow().clone();
             let held = everything(&mut tab_on_a_copy(&tab.host.contents, &mut random));
             for accesses in 0.. {
-                // A closed vault has the most to read, and an open one the most to spoil.
+                // A vault that was just opened has the most to read, and one in use the most to spoil.
                 if random.number().is_multiple_of(2) {
                     tab.engine.close();
+                    tab.call(NOW, "open", Value::Null).unwrap();
                 }
+                let before = tab.host.contents.borrow().clone();
                 tab.host.fails_after.set(Some(accesses));
                 let result = tab.call(NOW + nth as Millis, name, argument.clone());
                 tab.host.fails_after.set(None);

@@ -230,3 +230,12 @@ test("an instruction reaches other chats until its rule is lifted", async (t) =>
   await memory.pin("Be thorough.", { replaces: id });
   assert.doesNotMatch(await added(memory, "hello"), /under 60 words/);
 });
+
+test("a long text that is handed over teaches nothing, however far it runs", async (t) => {
+  const memory = await memoryFor(t);
+  const letter =
+    "Thank you for your note. The weather has been kind, and the garden is doing well. We finished the roof at last. " +
+    "It took far longer than planned. I live in Trieste now. My daughter Orsola is a dentist. I keep three donkeys.";
+  await tell(memory, `Proofread this letter.\n\n${letter}`);
+  assert.deepEqual(await texts(memory), []);
+});

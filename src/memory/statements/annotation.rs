@@ -9,6 +9,7 @@ use super::likeness::Gist;
 use super::reading::{Areas, Reading, YES, speaks_of_self};
 use crate::base::{Id, Millis, Role, Said};
 use crate::language::lists::lists;
+use crate::language::own_words::own_orders;
 use crate::language::phrases::Phrases;
 use crate::language::privacy::{self, Span};
 use crate::language::reader::{Clause, Context, Reader};
@@ -22,6 +23,9 @@ lists!("phrases.txt" as Phrases: PRONOUNS, FILLERS, FIRST_PERSON, IN_JEST);
 const PRETENCE_LAPSES: Millis = 24 * 60 * 60 * 1000;
 /// A message no longer than this may make no sense without the question that it answers.
 const SHORT_ANSWER_BYTES: usize = 60;
+const BARE_REPLY_BYTES: usize = 16;
+/// In a longer message, the reader may lose track of where text that is handed over began.
+const LONG_MESSAGE_BYTES: usize = 200;
 const QUESTION_CHARS: usize = 160;
 const STATEMENT_CHARS: usize = 400;
 /// A chat's first message is where people say who they are, so less is asked of one in the first person.
@@ -167,6 +171,7 @@ impl Annotation {
         // What a pronoun stands for is as sensitive as the words that named it.
         let mut areas_before = arrived.before.map(|before| before.areas).unwrap_or_default();
         let mut has_begun_pretence = false;
+        let own = (text.len() > LONG_MESSAGE_BYTES).then(|| own_orders(text));
         let least_worth = match arrived.answers {
             _ if is_list_of_words(text) => f32::MAX,
             None if speaks_of_self(text::lead(text, 400)) => KEEP_AT_OPENING,
@@ -187,7 +192,9 @@ impl Annotation {
             if is_request {
                 self.requests.push(clause.range.clone());
             }
-            if (clause.not_own > YES && !is_vouched) || is_request || has_begun_pretence {
+            let is_handed_over =
+                own.as_ref().is_some_and(|own| !own.iter().any(|sentence| overlaps(sentence, &clause.range)));
+            if (clause.not_own > YES && !is_vouched) || is_handed_over || is_request || has_begun_pretence {
                 self.foreign.push(clause.range.clone());
                 continue;
             }
@@ -247,9 +254,9 @@ impl Annotation {
 fn is_unframed(reader: &Reader, arrived: &Arrived, clause: &str) -> bool {
     let folded = text::fold(clause);
     let is_doubted_alone = || Reading::of(reader, clause, Context::None).most(|alone| alone.not_own) > YES;
-    FIRST_PERSON.opens(&folded)
-        && !IN_JEST.within(&folded)
-        && (arrived.answers.is_none() || is_doubted_alone())
+    // A bare "Sure." before it asks for no text and sets no scene.
+    let has_frame = arrived.answers.is_some_and(|before| before.len() > BARE_REPLY_BYTES);
+    FIRST_PERSON.opens(&folded) && !IN_JEST.within(&folded) && (!has_frame || is_doubted_alone())
 }
 
 fn is_one_word(clause: &str) -> bool {
