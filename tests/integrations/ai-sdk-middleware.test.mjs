@@ -44,6 +44,8 @@ const words = (text, role = "user") => ({ role, content: [{ type: "text", text }
 
 const WAYS = [
   ...FORMATS.map((format) => [format, generateText]),
+  ["gemini", generateText],
+  ["gemini", streamText],
   ["anthropic", streamText],
   ["openai-chat", streamText],
 ];
@@ -73,7 +75,7 @@ for (const [format, call] of WAYS) {
     const stored = await texts();
     assert.equal(stored.length, 36);
     assert.equal(stored[2], JSON.stringify(tools.tide.execute({ day: 0 })));
-    if (format === "openai-chat") return;
+    if (format === "openai-chat" || format === "gemini") return;
     // The first turn's two answers keep their reasoning in the second turn.
     assert.equal(JSON.stringify(provider.requests[2]).match(/"(signature|encrypted_content)"/g).length, 2);
   });

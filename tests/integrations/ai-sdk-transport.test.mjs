@@ -46,7 +46,7 @@ function recorder() {
 }
 const said = (id, text, role = "user") => ({ id, role, parts: [{ type: "text", text }] });
 
-for (const format of ["anthropic", "openai-chat"]) {
+for (const format of ["anthropic", "openai-chat", "gemini"]) {
   test(`${format}: a long chat with the server's tools stays valid, is stored once, and shows no block`, async (t) => {
     const answer = (_, nth) =>
       nth % 3 === 2 ? { text: `${nth > 12 ? "Maybe" : "At"} ${nth}.`, thinking: true } : calling("tide", nth);
@@ -63,7 +63,7 @@ for (const format of ["anthropic", "openai-chat"]) {
     assert.equal(chat.messages.length, 16);
     assert.doesNotMatch(JSON.stringify(chat.messages), /Kedge|Whitby/);
     assert.doesNotMatch(JSON.stringify(route.bodies), /aiSdk|cacheControl/);
-    assert.match(JSON.stringify(provider.requests[0]), /harbour pilot.*Whitby/);
+    for (const words of [/harbour pilot/, /Whitby/]) assert.match(JSON.stringify(provider.requests[0]), words);
     for (const request of provider.requests) assert.match(JSON.stringify(request), /Never say \\"maybe/);
     assert.equal((await texts())[2], JSON.stringify(tools.tide.execute({ day: 0 })));
     if (format === "anthropic") assert.equal(signatures(provider.requests[3]), 3, "every step keeps its thinking");

@@ -67,12 +67,17 @@ async function replay(way, format, [system, ...messages], tally) {
   tally.requests += sent.length;
   tally.invalid += provider.invalid.length;
   tally.withoutRule += sent.filter((request) => !request.includes(RULE)).length;
-  tally.thinkingKept += sent.filter((request) => /"signature"|"encrypted_content"/.test(request)).length;
+  tally.thinkingKept += sent.filter((request) =>
+    /"signature"|"thoughtSignature"|"encrypted_content"/.test(request),
+  ).length;
   tally.unstored += Math.max(0, messages.length - (await memory.thread("t").entries()).length);
   await Promise.all([memory.close(), provider.close(), close?.()]);
 }
 
-const RUNS = { middleware: ["anthropic", "openai-chat", "openai-responses"], transport: ["anthropic", "openai-chat"] };
+const RUNS = {
+  middleware: ["anthropic", "openai-chat", "openai-responses", "gemini"],
+  transport: ["anthropic", "openai-chat", "gemini"],
+};
 for (const way of onlyWay ? [onlyWay] : Object.keys(RUNS)) {
   for (const format of onlyFormat ? [onlyFormat] : RUNS[way]) {
     const tally = { requests: 0, invalid: 0, errors: 0, withoutRule: 0, unstored: 0, cuts: 0, thinkingKept: 0 };

@@ -1,17 +1,42 @@
 // The AI SDK's real providers against a stand-in on loopback, and `useChat`'s state against a real route.
 import { json } from "node:stream/consumers";
 import { createAnthropic } from "@ai-sdk/anthropic";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { AbstractChat, convertToModelMessages, DefaultChatTransport, stepCountIs, streamText } from "ai";
 import { serve } from "./browser.mjs";
 import { answerTo, assertValid, MODELS, streamOf } from "./chat.mjs";
+import { assertValidGemini, geminiAnswer, geminiChunks } from "./gemini.mjs";
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-const CLIENTS = {
-  anthropic: (options) => createAnthropic(options),
-  "openai-chat": (options) => createOpenAI(options).chat,
-  "openai-responses": (options) => createOpenAI(options).responses,
+function dialect(format, client) {
+  return {
+    model: (options) => client(options)(MODELS[format]),
+    // In the Responses format a message's `type` is optional, and the AI SDK leaves it out.
+    check: (request) =>
+      assertValid(format, { ...request, input: request.input?.map((item) => ({ type: "message", ...item })) }),
+    answer(request, said) {
+      const { response } = answerTo(format, request, { usage: 0, ...said });
+      if (said.calls?.length) response.stop_reason = "tool_use";
+      response.usage.output_tokens = 1;
+      for (const item of response.output ?? []) item.id ??= `fc_${item.call_id}`;
+      return response;
+    },
+    stream: (response) => streamOf(format, response),
+  };
+}
+
+const DIALECTS = {
+  anthropic: dialect("anthropic", createAnthropic),
+  "openai-chat": dialect("openai-chat", (options) => createOpenAI(options).chat),
+  "openai-responses": dialect("openai-responses", (options) => createOpenAI(options).responses),
+  gemini: {
+    model: (options) => createGoogleGenerativeAI(options)("gemini-3-pro"),
+    check: assertValidGemini,
+    answer: (_, said) => geminiAnswer(said),
+    stream: (response) => geminiChunks(response).map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`),
+  },
 };
 
 /**
@@ -19,33 +44,30 @@ const CLIENTS = {
  * a text. With `stall`, a stream ends after its first words until that promise settles.
  */
 export async function standIn(format, answer = () => "Noted.") {
-  const [requests, headers, invalid] = [[], [], []];
+  const [api, requests, headers, invalid] = [DIALECTS[format], [], [], []];
   const server = await serve({
     async handle(incoming, outgoing) {
       const request = await json(incoming);
       headers.push(incoming.headers);
       const nth = requests.push(request) - 1;
       try {
-        // In the Responses format a message's `type` is optional, and the AI SDK leaves it out.
-        assertValid(format, { ...request, input: request.input?.map((item) => ({ type: "message", ...item })) });
+        api.check(request);
       } catch ({ message }) {
         invalid.push(message);
         return outgoing.writeHead(400).end(JSON.stringify({ type: "error", error: { type: "invalid", message } }));
       }
       const given = await answer(request, nth);
       const said = typeof given === "string" ? { text: given } : given;
-      const { response } = answerTo(format, request, { usage: 0, ...said });
-      if (said.calls?.length) response.stop_reason = "tool_use";
-      response.usage.output_tokens = 1;
-      for (const item of response.output ?? []) item.id ??= `fc_${item.call_id}`;
-      if (!request.stream) return outgoing.setHeader("content-type", "application/json").end(JSON.stringify(response));
-      const chunks = streamOf(format, response);
+      const response = api.answer(request, said);
+      if (!request.stream && !incoming.url.includes(":stream"))
+        return outgoing.setHeader("content-type", "application/json").end(JSON.stringify(response));
+      const chunks = api.stream(response);
       outgoing.setHeader("content-type", "text/event-stream").write(chunks.splice(0, 3).join(""));
       await said.stall;
       return outgoing.end(chunks.join(""));
     },
   });
-  const model = CLIENTS[format]({ baseURL: server.url, apiKey: "unused" })(MODELS[format]);
+  const model = api.model({ baseURL: server.url, apiKey: "unused" });
   return { ...server, model, requests, headers, invalid };
 }
 
