@@ -80,7 +80,19 @@ function bind(wasm, folder, optimise) {
   // These types describe the raw exports, but importing the file in workerd gives a compiled module.
   rmSync(join(folder, "kedge_bg.wasm.d.ts"));
   const file = join(folder, "kedge_bg.wasm");
-  if (optimise) runPackage("binaryen/bin/wasm-opt", [file, "-O2", "--strip-debug", "--strip-producers", "-o", file]);
+  // In the order of their names, the copies of a generic function lie together, where gzip can share them.
+  const passes = [
+    "--low-memory-unused",
+    "--gufa",
+    "-Oz",
+    "--flatten",
+    "--rereloop",
+    "-Oz",
+    "--reorder-functions-by-name",
+    "--strip-debug",
+    "--strip-producers",
+  ];
+  if (optimise) runPackage("binaryen/bin/wasm-opt", [file, ...passes, "-o", file]);
 }
 
 /** @param {string} shelf */

@@ -9,6 +9,7 @@ mod pending;
 mod random;
 mod regex;
 mod said;
+mod sort;
 
 pub use boundary::{Bytes, Date, JsonText};
 pub use clock::{Millis, Stamp, Timeline};
@@ -18,3 +19,4 @@ pub use pending::{Pending, ready};
 pub use random::Random;
 pub use regex::Regex;
 pub use said::{Role, Said};
+pub use sort::Sort;

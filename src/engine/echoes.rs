@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use crate::base::{Id, Result, Role, Said};
+use crate::base::{Id, Result, Role, Said, Sort};
 use crate::language::echo::{Prompt, Wording};
 use crate::language::privacy::{KnownSecrets, Secret};
 use crate::storage::log::Strike;
@@ -108,7 +108,7 @@ impl Words {
         sources.extend(all.messages());
         while !sources.is_empty() {
             let mut given = cx.vault.log.given(&std::mem::take(&mut sources)).await?;
-            given.sort_unstable();
+            given.order();
             for turns in given.chunk_by(|a, b| a.0 == b.0).filter(|turns| read.insert(turns[0].0)) {
                 let (key, turns) = (turns[0].0, turns.iter().map(|(_, message)| *message).collect());
                 let search = |thread: &Thread| {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::Settings;
 use super::snapshot::Summarizer;
-use crate::base::{Code, Id, Millis, Result, Said, json};
+use crate::base::{Code, Id, Millis, Result, Said, Sort, json};
 use crate::formats::encryption::{deflate, inflate};
 use crate::memory::summary::Snapshot;
 use crate::storage::Vault;
@@ -52,7 +52,7 @@ impl Outlines {
         let is_stale =
             |(record, key): &(u32, Id)| self.known.get(key).is_none_or(|known| known.record != *record);
         let mut stale: Vec<(u32, Id)> = threads.filter(is_stale).collect();
-        stale.sort_unstable();
+        stale.order();
         for batch in stale.chunks(BATCH) {
             vault.load(&batch.iter().map(|(_, key)| *key).collect::<Vec<_>>()).await?;
             for &(record, key) in batch {

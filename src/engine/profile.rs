@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::statement_lines;
-use crate::base::Id;
+use crate::base::{Id, Sort};
 use crate::formats::request::BlockKind;
 use crate::language::dates;
 use crate::memory::statements::Current;
@@ -92,7 +92,7 @@ pub fn compose(
 /// The block of `lines`, oldest first, and where each of them is in it.
 fn write(cx: &Context, lines: &[Candidate]) -> (Option<Rc<str>>, Vec<Given>) {
     let (mut block, mut ordered) = (Block::default(), lines.iter().collect::<Vec<_>>());
-    ordered.sort_by_key(|line| line.time);
+    ordered.order_by_key(|line| line.time);
     if !ordered.is_empty() {
         block.line(HEADING);
     }

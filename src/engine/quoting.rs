@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::context::Context;
 use super::settings::Settings;
-use crate::base::Id;
+use crate::base::{Id, Sort};
 use crate::language::privacy::{KnownSecrets, Redactor};
 use crate::language::text;
 use crate::storage::log::Catalog;
@@ -57,7 +57,7 @@ impl<'a> Quoter<'a> {
         if gaps.is_empty() {
             return text.into();
         }
-        gaps.sort_by_key(|gap| gap.start);
+        gaps.order_by_key(|gap| gap.start);
         let (mut kept, mut from) = (String::new(), 0);
         for gap in gaps {
             kept.push_str(text.get(from..gap.start).unwrap_or_default());

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use crate::base::{Id, Millis, Result};
+use crate::base::{Id, Millis, Result, Sort};
 use crate::formats::encryption::{Lock, Recipient, SecretKind, VaultKey};
 
 /// Past this, the device that entered longest ago leaves the roster, and enters again when it next syncs.
@@ -119,7 +119,7 @@ impl Roster {
     /// Drops what was removed, ended or replaced, and leaves the rest in an order that all devices agree on.
     pub fn tidy(&mut self) {
         self.codes.retain(|lock| !self.ended.contains(&lock.id()));
-        self.members.sort_by(|a, b| (b.since, b.id, &b.inbox).cmp(&(a.since, a.id, &a.inbox)));
+        self.members.order_by(|a, b| (b.since, b.id, &b.inbox).cmp(&(a.since, a.id, &a.inbox)));
         let mut seen = self.removed.clone();
         self.members.retain(|member| seen.insert(member.id));
         self.members.truncate(MOST_MEMBERS);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::block::{Block, Candidate};
 use super::render::{History, Layout};
-use crate::base::Id;
+use crate::base::{Id, Sort};
 use crate::formats::request::{BlockKind, Counter, Markers};
 use crate::storage::log::{Given, LeftOut, Turn, Why};
 
@@ -132,7 +132,7 @@ impl Offer<'_> {
                 }
             }
         }
-        lines.sort_by_key(|line| line.time);
+        lines.order_by_key(|line| line.time);
 
         let (mut block, mut heading) = (Block::default(), Some(HEADING));
         for line in lines {

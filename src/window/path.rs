@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::base::{Id, Millis, Role, Said};
+use crate::base::{Id, Millis, Role, Said, Sort};
 use crate::formats::request::Message;
 use crate::storage::Vault;
 use crate::storage::log::Turn;
@@ -107,9 +107,9 @@ pub fn repair(path: Vec<Step>) -> Vec<Step> {
             std::iter::from_fn(|| steps.next_if(|next| next.message.role == Role::Tool)).collect();
         let mut answered: Vec<&String> = results.iter().flat_map(|result| &result.message.calls).collect();
         let mut asked: Vec<&String> = step.message.calls.iter().collect();
-        answered.sort();
+        answered.order();
         answered.dedup();
-        asked.sort();
+        asked.order();
         if asked == answered {
             whole.push(step);
             whole.extend(results);

@@ -1,7 +1,6 @@
 //! Writes a window out, and counts it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,7 +30,7 @@ pub struct Layout {
     pub shortened: FxHashSet<Id>,
     pub omitted: FxHashSet<Id>,
     /// Results that were too long even when they were new, and how many characters of each stay.
-    pub clipped: BTreeMap<Id, usize>,
+    pub clipped: FxHashMap<Id, usize>,
 }
 
 impl Layout {

@@ -10,13 +10,16 @@ use super::cut::Limits;
 use super::{History, Layout, Window};
 use crate::base::Role;
 
+/// Gives something up from a layout, which now renders as the window.
+type Sacrifice<'a> = &'a dyn Fn(&mut Layout, &Window);
+
 impl History<'_> {
     /// Gives up one thing after another, until the window meets the limit or nothing is left to give up.
     pub fn squeeze(&self, layout: &mut Layout, limits: &Limits) -> Window {
         let newest = self.turn().unwrap_or(layout.start);
         // The last call has results that the model has not read yet.
         let last_call = self.path.iter().rposition(|step| step.message.role == Role::Assistant).unwrap_or(0);
-        let sacrifices: [&dyn Fn(&mut Layout, &Window); 8] = [
+        let sacrifices: [Sacrifice; 8] = [
             &|layout, _| layout.start = self.latest_start(layout.start),
             &|layout, window| self.clear(layout.start..newest, layout, window, limits),
             &|layout, _| layout.start = layout.start.max(newest),

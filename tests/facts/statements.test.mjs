@@ -239,3 +239,13 @@ test("a long text that is handed over teaches nothing, however far it runs", asy
   await tell(memory, `Proofread this letter.\n\n${letter}`);
   assert.deepEqual(await texts(memory), []);
 });
+
+test("an app's ordinary role, or a message in plain German, does not stop Kedge from learning", async (t) => {
+  const memory = await memoryFor(t);
+  const system = "You are a booking agent who tells guests which upgrades they can have.";
+  const chat = new Chat(memory.thread("t"), "anthropic", { fields: { system } });
+  await chat.turn(
+    "Meine Schwester Frauke wohnt seit letztem Sommer mit ihren zwei Kindern und einem Hund bei Flensburg.",
+  );
+  assert.match((await texts(memory)).join(), /Flensburg/);
+});

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use tsify::Tsify;
 
-use crate::base::{Id, Result};
+use crate::base::{Id, Result, Sort};
 use crate::engine::context::Context;
 use crate::engine::verdicts;
 use crate::language::rules;
@@ -139,7 +139,7 @@ pub async fn health(cx: &mut Context, thread: Option<String>) -> Result<Health> 
         cx.vault.catalog().threads.iter().filter(|(key, _)| named.is_none_or(|named| named == **key));
     let mut by_age: Vec<(u32, Id)> =
         threads.filter_map(|(key, info)| Some((*info.records.last()?, *key))).collect();
-    by_age.sort();
+    by_age.order();
     let keys: Vec<Id> =
         by_age[by_age.len().saturating_sub(THREADS_READ)..].iter().map(|(_, key)| *key).collect();
     cx.vault.load(&keys).await?;

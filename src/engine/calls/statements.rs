@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::base::{Code, Date, Id, Result};
+use crate::base::{Code, Date, Id, Result, Sort};
 use crate::engine::context::Context;
 use crate::engine::withdraw;
 use crate::memory::statements::{Current, Edit, Reading, StatementChange, Withdrawn, Written};
@@ -137,7 +137,7 @@ pub async fn list(
         status.is_none_or(|status| listed.status == status)
             && scopes.as_ref().is_none_or(|scopes| scopes.contains(&listed.scope))
     });
-    all.sort_by_key(|listed| listed.at);
+    all.order_by_key(|listed| listed.at);
     cx.vault.audit_read(cx.env.now, "statements", all.iter().map(|listed| listed.id).collect());
     Ok(all)
 }

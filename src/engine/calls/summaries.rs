@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use tsify::Tsify;
 
-use crate::base::{Id, Result};
+use crate::base::{Id, Result, Sort};
 use crate::engine::context::Context;
 use crate::engine::snapshot::Summarizer;
 use crate::memory::summary::{self, Stretch, Theme};
@@ -32,7 +32,7 @@ pub async fn themes(cx: &mut Context, Themes { scope, limit }: Themes) -> Result
     let threads = cx.vault.catalog().threads.iter();
     let mut threads: Vec<_> =
         threads.filter(|(_, info)| info.setup.scope == scope && !info.records.is_empty()).collect();
-    threads.sort_by_key(|(key, info)| (info.updated, **key));
+    threads.order_by_key(|(key, info)| (info.updated, **key));
     let latest = threads.into_iter().rev().take(THEMED_THREADS);
     let (keys, names): (Vec<Id>, Vec<String>) =
         latest.map(|(key, info)| (*key, info.setup.name.clone())).unzip();

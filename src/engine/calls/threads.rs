@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::base::{Code, Date, Result};
+use crate::base::{Code, Date, Result, Sort};
 use crate::engine::context::Context;
 use crate::engine::snapshot::Summarizer;
 use crate::memory::summary::Snapshot;
@@ -50,7 +50,7 @@ pub async fn list(cx: &mut Context, (): ()) -> Result<Vec<ThreadSummary>> {
         };
         listed.push((outline.record, thread));
     }
-    listed.sort_by(|(i, a), (j, b)| (b.updated_at, j, &b.id).cmp(&(a.updated_at, i, &a.id)));
+    listed.order_by(|(i, a), (j, b)| (b.updated_at, j, &b.id).cmp(&(a.updated_at, i, &a.id)));
     cx.vault.audit_read(cx.env.now, "threads", vec![]);
     Ok(listed.into_iter().map(|(_, thread)| thread).collect())
 }

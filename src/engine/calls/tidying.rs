@@ -79,6 +79,13 @@ fn cited(cx: &Context, said: &Said, quote: &str) -> Option<Range<usize>> {
     cx.vault.catalog().statements().is_earnest(said.id, &sentence).then_some(sentence)
 }
 
+/// Whether `text` is a day of the calendar, written as 2027-01-02.
+fn is_day(text: &str) -> bool {
+    let number = |digits: Range<usize>| text.get(digits)?.parse::<u16>().ok().map(u32::from);
+    let day = || NaiveDate::from_ymd_opt(number(0..4)?.cast_signed(), number(5..7)?, number(8..10)?);
+    text.len() == 10 && text.split('-').map(str::len).eq([4, 2, 2]) && day().is_some()
+}
+
 /// The operations for one proposal. It gives none if the user's words do not bear it out.
 fn operations(cx: &Context, thread: Id, proposal: &Proposal, shown: &[Id], new: &[Id]) -> Option<Vec<Op>> {
     let (catalog, reader) = (cx.vault.catalog(), &cx.env.models()?.reader);
@@ -92,7 +99,7 @@ fn operations(cx: &Context, thread: Id, proposal: &Proposal, shown: &[Id], new: 
 
     match proposal.action {
         Action::Date => {
-            let day = words.filter(|day| day.len() == 10 && day.parse::<NaiveDate>().is_ok())?;
+            let day = words.filter(|day| is_day(day))?;
             Some(about.iter().map(|known| change(known.id, known.message, Edit::Date(day.clone()))).collect())
         }
         Action::Condense => {

@@ -1,6 +1,6 @@
 //! Brings back what version 1 hid by a guess, whether its entries came with the vault, an export or sync.
 
-use crate::base::{Id, Result, Role};
+use crate::base::{Id, Result, Role, Sort};
 use crate::engine::context::Context;
 use crate::engine::learn;
 use crate::storage::log::{Absence, Hiding, Op, Shown};
@@ -10,7 +10,7 @@ use crate::window::Step;
 /// Does nothing unless the log holds such entries that this device has not yet looked at.
 pub async fn hidden_by_version_1(cx: &mut Context) -> Result<()> {
     let mut hidings = cx.vault.log.take_unreviewed();
-    hidings.sort_by_key(|hiding| (hiding.thread, hiding.stamp));
+    hidings.order_by_key(|hiding| (hiding.thread, hiding.stamp));
     for hidings in hidings.chunk_by(|a, b| a.thread == b.thread) {
         let Some(id) = cx.vault.catalog().name_of(hidings[0].thread) else { continue };
         let thread = cx.vault.resolve(&ThreadName { id, scope: None, private: false })?;

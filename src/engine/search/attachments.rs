@@ -1,7 +1,7 @@
 //! Finds images and files by their name, what was said about them and, given an embedder for images, their content.
 
 use super::index::Search;
-use crate::base::{Id, Result, Role};
+use crate::base::{Id, Result, Role, Sort};
 use crate::engine::host::Environment;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::{self, fold, tail};
@@ -78,7 +78,7 @@ impl Search {
         let found: Vec<Located> =
             self.read(vault, &hits).await?.into_iter().map(|(_, message)| message).collect();
         let mut lookalikes = self.likenesses(vault, env, &question.given).await?;
-        lookalikes.sort_by(|a, b| b.1.total_cmp(&a.1));
+        lookalikes.order_by(|a, b| b.1.total_cmp(&a.1));
         // What an answer says of an attachment counts for the message that it answers.
         let asked = found.iter().filter_map(|found| match found.body.role {
             Role::User => Some(found.stored.id),
@@ -122,7 +122,7 @@ impl Search {
         }
         holders.retain(|holder| holder.score() > 0.0);
         // Of two that score the same, the newer comes first.
-        holders.sort_by(|a, b| {
+        holders.order_by(|a, b| {
             b.score().total_cmp(&a.score()).then(b.message.stored.at.cmp(&a.message.stored.at))
         });
         Ok(holders)

@@ -19,6 +19,9 @@ use crate::memory::recall::{Analyzer, Doc, Segment, Vector};
 use crate::storage::log::{Catalog, Log};
 use crate::storage::{Located, Vault};
 
+/// Changes whenever the same messages would give another index.
+const METHOD: &[u8] = b"2";
+
 /// The open partition's index is stored once this many messages would have to be indexed without it.
 const UNSAVED_MESSAGES: usize = 64;
 /// Indexes are read, and messages indexed, this many at a time, so that a page stays responsive.
@@ -147,7 +150,7 @@ impl Search {
     }
 
     fn text_recipe(&self, revision: u32) -> Id {
-        Id(std::array::from_fn(|at| self.settings.masking.0[at] ^ revision.to_le_bytes()[at % 4]))
+        Id::of(&[METHOD, &self.settings.masking.0, &revision.to_le_bytes()])
     }
 
     async fn catch_up(

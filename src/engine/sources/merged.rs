@@ -1,7 +1,7 @@
 //! The snapshots of the threads that this one carries on from.
 
 use super::ask::{Ask, Findings};
-use crate::base::{Id, Millis, Result, Said};
+use crate::base::{Id, Millis, Result, Said, Sort};
 use crate::engine::context::Context;
 use crate::engine::snapshot::Summarizer;
 use crate::language::{dates, text};
@@ -39,11 +39,11 @@ async fn continued(cx: &mut Context, ask: &Ask<'_>) -> Result<Option<Id>> {
     };
     let others = cx.vault.catalog().other_threads(ask.thread).filter(|(_, info)| is_recent(info));
     let mut recent: Vec<_> = others.map(|(key, info)| (info.updated, key)).collect();
-    recent.sort_unstable();
+    recent.order();
     let recent: Vec<Id> = recent.into_iter().rev().take(MERGE_CANDIDATES).map(|(_, key)| key).collect();
     cx.vault.load(&recent).await?;
     let mut asked = text::terms(ask.question);
-    asked.sort_unstable();
+    asked.order();
     asked.dedup();
     let shared = |key: Id| {
         let latest = cx.vault.quotable(key).rev().take(MERGE_READS);

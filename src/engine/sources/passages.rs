@@ -45,13 +45,16 @@ pub async fn gather(cx: &mut Context, ask: &Ask<'_>, found: &mut Findings) -> Re
         Some(_) => Demand::new(ask.intent.past, ask.intent.all_instances, ask.intent.personal),
         None => Demand::default(),
     };
-    let mut question = cx.search.question(&mut cx.vault, &cx.env, ask.question).await?;
+    // These may go to the app's embedder, which must not see a secret that this thread repeats without its label.
+    let [asked, subject] =
+        [ask.question, ask.subject].map(|words| cx.quoter(ask.thread.key).mask(words).into_owned());
+    let mut question = cx.search.question(&mut cx.vault, &cx.env, &asked).await?;
     let mut finder = Finder { cx, ask, quoted: quoted_before(ask), echoes: vec![] };
     let mut matches = finder.matches(&question, demand).await?;
     let is_follow_up =
         wording::leans_back(ask.question) || (matches.is_empty() && demand.need >= Need::Evidence);
     if is_follow_up && ask.subject != ask.question {
-        question = finder.cx.search.question(&mut finder.cx.vault, &finder.cx.env, ask.subject).await?;
+        question = finder.cx.search.question(&mut finder.cx.vault, &finder.cx.env, &subject).await?;
         let alone = std::mem::replace(&mut matches, finder.matches(&question, demand).await?);
         let after_the_leading = matches.len().min(LEADING);
         matches.splice(after_the_leading..after_the_leading, alone.into_iter().take(LEADING));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::store::Stored;
-use crate::base::{Id, Said};
+use crate::base::{Id, Said, Sort};
 use crate::engine::context::Context;
 use crate::engine::snapshot::Summarizer;
 use crate::engine::statement_lines;
@@ -39,13 +39,13 @@ fn statements(cx: &Context, history: &History, cut: &[Said], mut tokens: u32) ->
     let mut said: Vec<(usize, Current)> =
         cut.iter().flat_map(|said| all.of_message(said.id)).enumerate().collect();
     said.retain(|(_, statement)| !statement.instructs);
-    said.sort_by_key(|(nth, statement)| Reverse((statement.lasting > 0.5 || statement.changes, *nth)));
+    said.order_by_key(|(nth, statement)| Reverse((statement.lasting > 0.5 || statement.changes, *nth)));
     let fits = |(_, statement): &(usize, Current)| {
         let left = tokens.checked_sub(statement_lines::cost(statement, |text| history.counter.text(text)));
         left.inspect(|&left| tokens = left).is_some()
     };
     let mut kept: Vec<(usize, Current)> = said.into_iter().take_while(fits).collect();
-    kept.sort_by_key(|(nth, _)| *nth);
+    kept.order_by_key(|(nth, _)| *nth);
     statement_lines::quote(
         cx,
         &kept.into_iter().map(|(_, statement)| statement).collect::<Vec<_>>(),

@@ -8,7 +8,6 @@ use tsify::Tsify;
 use crate::base::{Id, JsonText, Result};
 use crate::engine::context::Context;
 use crate::formats::request::{Body, Counter, Envelope, Format};
-use crate::language::reader;
 use crate::language::tokens::Model;
 use crate::memory::statements::Reading;
 use crate::storage::ThreadName;
@@ -85,8 +84,7 @@ pub async fn read(
     let counter = Counter::new(&envelope.model, cx.env.host.tokenizer());
     session.read_frame(&counter);
     if let Some(models) = cx.env.models().filter(|_| session.frame.pretence.is_none()) {
-        let reading = Reading { clauses: models.reader.read(&session.frame.system, reader::Context::System) };
-        session.frame.pretence = Some(reading.starts_pretence());
+        session.frame.pretence = Some(Reading::is_for_pretence(&models.reader, &session.frame.system));
     }
     let limit = args.limit.or(counter.model.window);
     // An app that sets a limit which its answers may nearly fill must mean it for the request alone.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Format;
-use crate::base::{Code, Role, json};
+use crate::base::{Code, Role, Sort, json};
 
 pub type Visit<'v, 'a> = &'v mut dyn FnMut(Content<'a>);
 
@@ -164,7 +164,7 @@ pub fn hash_canonical(value: &Value, hasher: &mut blake3::Hasher) {
                 .iter()
                 .filter(|(key, value)| !value.is_null() && !MARK_KEYS.contains(&key.as_str()))
                 .collect();
-            fields.sort_by_key(|(key, _)| *key);
+            fields.order_by_key(|(key, _)| *key);
             hasher.update(b"{");
             for (key, value) in fields {
                 hash_canonical(value, hasher.update(key.as_bytes()));

@@ -12,7 +12,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::terms::{Rarity, Stems, Term};
-use crate::base::Role;
+use crate::base::{Role, Sort};
 use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::text::{self, Key, Shape, Word};
@@ -230,7 +230,7 @@ impl Reader<'_> {
             for &(key, at) in &keys {
                 hits.extend(wording.index[&key].iter().map(|&(original, term)| (original, term, at, key)));
             }
-            hits.sort_unstable();
+            hits.order();
             hits.dedup_by_key(|(original, term, ..)| (*original, *term));
             let mut overlaps = hits.chunk_by(|a, b| a.0 == b.0).map(|hits| {
                 let original = &wording.originals[hits[0].0];

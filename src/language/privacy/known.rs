@@ -1,9 +1,12 @@
 //! Secrets that were found in one message, so that they can be masked where another repeats them with no label.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::MatchKind;
+use aho_corasick::automaton::Automaton;
+use aho_corasick::nfa::noncontiguous::NFA;
 
 use super::Span;
 use super::values::looks_random;
+use crate::base::Sort;
 use crate::language::lists::lists;
 use crate::language::phrases::Phrases;
 use crate::language::text::{fold, is_spaced, lead, tail};
@@ -30,7 +33,7 @@ impl Secret {
 #[derive(Clone, Default)]
 pub struct KnownSecrets {
     secrets: Vec<Secret>,
-    automaton: Option<AhoCorasick>,
+    automaton: Option<NFA>,
 }
 
 impl KnownSecrets {
@@ -43,14 +46,11 @@ impl KnownSecrets {
         let joined: Vec<Secret> =
             grouped.map(|secret| Secret { value: secret.value.replace([' ', '-'], ""), ..*secret }).collect();
         secrets.extend(joined);
-        secrets.sort();
+        secrets.order();
         secrets.dedup();
-        let mut builder = AhoCorasick::builder();
+        let mut builder = NFA::builder();
         // A DFA would take a megabyte for one private key.
-        builder
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .match_kind(MatchKind::LeftmostLongest)
-            .ascii_case_insensitive(true);
+        builder.prefilter(false).match_kind(MatchKind::LeftmostLongest).ascii_case_insensitive(true);
         let values = secrets.iter().map(|secret| &secret.value);
         KnownSecrets {
             automaton: (!secrets.is_empty()).then(|| builder.build(values).ok()).flatten(),
@@ -64,10 +64,11 @@ impl KnownSecrets {
 
     /// Where `text` repeats one of them.
     pub fn find(&self, text: &str) -> Vec<Span> {
-        let Some(automaton) = &self.automaton else {
+        let Some(matches) = self.automaton.as_ref().and_then(|nfa| nfa.try_find_iter(text.into()).ok())
+        else {
             return if self.is_empty() { Vec::new() } else { super::everything(text) };
         };
-        let repeats = automaton.find_iter(text).filter_map(|found| {
+        let repeats = matches.filter_map(|found| {
             let Secret { kind, value } = &self.secrets[found.pattern()];
             let (before, after) = (tail(&text[..found.start()], 80), lead(&text[found.end()..], 80));
             let is_whole = !before.ends_with(is_spaced) && !after.starts_with(is_spaced);

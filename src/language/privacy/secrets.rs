@@ -4,10 +4,13 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::MatchKind;
+use aho_corasick::automaton::Automaton;
+use aho_corasick::dfa::DFA;
 
 use super::labels::{self, Label};
 use super::{Span, commands, keys, merge, numbers, run_end, run_start, seeds, tables};
+use crate::base::Sort;
 use crate::language::lists;
 use crate::language::text::is_spaced;
 
@@ -28,7 +31,7 @@ enum Cue {
     At,
 }
 
-static CUES: LazyLock<Option<(AhoCorasick, Vec<Cue>)>> = LazyLock::new(|| {
+static CUES: LazyLock<Option<(DFA, Vec<Cue>)>> = LazyLock::new(|| {
     let list = |name| lists::read(include_str!("secrets.txt"), name);
     let groups = [
         (Cue::Label(Label::Password), list("PASSWORD_LABELS") + &misspellings("password")),
@@ -51,12 +54,8 @@ static CUES: LazyLock<Option<(AhoCorasick, Vec<Cue>)>> = LazyLock::new(|| {
     ];
     let (cues, patterns): (Vec<Cue>, Vec<&str>) =
         groups.iter().flat_map(|(cue, list)| list.split('|').map(|pattern| (*cue, pattern))).unzip();
-    let mut builder = AhoCorasick::builder();
-    builder
-        .prefilter(false)
-        .ascii_case_insensitive(true)
-        .match_kind(MatchKind::LeftmostLongest)
-        .kind(Some(AhoCorasickKind::DFA));
+    let mut builder = DFA::builder();
+    builder.prefilter(false).ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest);
     Some((builder.build(patterns).ok()?, cues))
 });
 
@@ -83,7 +82,7 @@ pub fn find(text: &str) -> Vec<Span> {
     if wide.is_empty() {
         return scan(text);
     }
-    wide.sort();
+    wide.order();
     // Each change is noted with how many bytes the copy has lost by then.
     let (mut copy, mut changes, mut from) = (String::with_capacity(text.len()), Vec::new(), 0);
     for (at, c) in wide {
@@ -116,11 +115,12 @@ fn narrow(c: char) -> Option<char> {
 
 fn scan(text: &str) -> Vec<Span> {
     let Some((automaton, cues)) = &*CUES else { return super::everything(text) };
+    let Ok(matches) = automaton.try_find_iter(text.into()) else { return super::everything(text) };
     let mut spans = Vec::from_iter(seeds::unlabelled(text, 0));
     let (mut named, mut programs) = (Vec::new(), Vec::new());
     // Where the last token, and the last long value, ended. Reading either again would take quadratic time.
     let (mut token_end, mut value_end) = (0, 0);
-    for found in automaton.find_iter(text) {
+    for found in matches {
         let (cue, at, before) = (cues[found.pattern()], found.range(), spans.len());
         if at.start < value_end {
             continue;
@@ -176,7 +176,7 @@ fn scan(text: &str) -> Vec<Span> {
             table_end = end;
         }
     }
-    spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    spans.order_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     merge(spans, Vec::new())
 }
 

@@ -10,6 +10,13 @@ const ONE: f32 = 4096.0;
 /// Outputs are computed in blocks of this many quads, whose sums stay in registers.
 const BLOCK: usize = 8;
 
+/// `f32x4::splat` is a call in a build that is optimised for size, and that would take half of the reader's time.
+macro_rules! four {
+    ($value:expr) => {
+        const { f32x4::from_array([$value; 4]) }
+    };
+}
+
 pub struct Layer {
     biases: Vec<f32x4>,
     scales: Vec<f32x4>,
@@ -41,7 +48,7 @@ impl Layer {
         for (block, weights) in self.weights.chunks_exact(pairs.len()).enumerate() {
             let mut sums = [i32x4::ZERO; BLOCK];
             for (pair, [a, b, c, d, e, f, g, h]) in pairs.iter().zip(weights) {
-                let pair: i16x8 = bytemuck::cast(i32x4::splat(*pair));
+                let pair: i16x8 = bytemuck::cast([*pair, *pair, *pair, *pair]);
                 // Written out, since a build that does not unroll loops would keep the sums in memory.
                 sums = [
                     sums[0] + a.dot(pair),
@@ -66,24 +73,26 @@ impl Layer {
 #[inline]
 pub fn quantise(values: &[f32x4], inputs: &mut [i16x8]) {
     for ([low, high], input) in values.as_chunks().0.iter().zip(inputs) {
-        let levels: i32x8 = bytemuck::cast([(*low * ONE).fast_round_int(), (*high * ONE).fast_round_int()]);
+        let levels: i32x8 =
+            bytemuck::cast([(*low * four!(ONE)).fast_round_int(), (*high * four!(ONE)).fast_round_int()]);
         *input = i16x8::from_i32x8_saturate(levels);
     }
 }
 
 /// A Padé approximant, within 0.0001. The standard library's `tanh` differs between platforms.
-#[inline]
+#[inline(always)]
 pub fn tanh(x: f32x4) -> f32x4 {
-    let x = x.fast_max(f32x4::splat(-4.97)).fast_min(f32x4::splat(4.97));
+    let x = x.fast_max(four!(-4.97)).fast_min(four!(4.97));
     let square = x * x;
-    let above = ((square + 378.0) * square + 17_325.0) * square + 135_135.0;
-    let below = ((square * 28.0 + 3_150.0) * square + 62_370.0) * square + 135_135.0;
+    let above = ((square + four!(378.0)) * square + four!(17_325.0)) * square + four!(135_135.0);
+    let below =
+        ((square * four!(28.0) + four!(3_150.0)) * square + four!(62_370.0)) * square + four!(135_135.0);
     x * above / below
 }
 
-#[inline]
+#[inline(always)]
 pub fn sigmoid(x: f32x4) -> f32x4 {
-    tanh(x * 0.5) * 0.5 + 0.5
+    tanh(x * four!(0.5)) * four!(0.5) + four!(0.5)
 }
 
 #[cfg(test)]

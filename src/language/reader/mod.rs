@@ -9,17 +9,20 @@ mod network;
 mod tests;
 pub mod tokens;
 
+use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 pub use clause::{Area, Clause};
 use network::{Network, Reading};
 use tokens::{Token, Tokens};
 
-use crate::base::{Code, Result};
+use crate::base::{Code, Id, Result};
 
 /// A wrong cut may part a clause from its subject or its condition, while a missed one only quotes too much.
 const SURE_CUT: f32 = 0.55;
 const LIKELY_CUT: f32 = 0.15;
+const RECENT: usize = 32;
 
 /// What came before the text that is read.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,18 +37,35 @@ pub enum Context<'a> {
 
 pub struct Reader {
     network: Network,
+    /// The latest readings, by a hash of what was read. One turn asks about the same few messages several times.
+    recent: Mutex<VecDeque<(Id, Vec<Clause>)>>,
 }
 
 impl Reader {
     /// Takes the content of `assets/reader.bin`.
     pub fn parse(bytes: &[u8]) -> Result<Reader> {
         let damaged = || Code::Damaged.because("reader.bin is not this version's reader, or is cut short");
-        Ok(Reader { network: Network::parse(bytes).ok_or_else(damaged)? })
+        Ok(Reader { network: Network::parse(bytes).ok_or_else(damaged)?, recent: Mutex::default() })
     }
 
     /// The clauses of `text`, in order. Together they hold all of it but the space between them. The middle
     /// of a long text is not read, and comes as one clause whose chances are all zero.
     pub fn read(&self, text: &str, context: Context) -> Vec<Clause> {
+        let (kind, before) = match context {
+            Context::None => (0, ""),
+            Context::After(before) => (1, before),
+            Context::System => (2, ""),
+        };
+        let id = Id::of(&[&[kind], &Id::of(&[before.as_bytes()]).0, text.as_bytes()]);
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent.iter().position(|(read, _)| *read == id).and_then(|at| recent.remove(at));
+        let clauses = known.map_or_else(|| self.read_afresh(text, context), |(_, clauses)| clauses);
+        recent.push_front((id, clauses.clone()));
+        recent.truncate(RECENT);
+        clauses
+    }
+
+    fn read_afresh(&self, text: &str, context: Context) -> Vec<Clause> {
         let tokens = Tokens::of(text, context);
         if tokens.message().is_empty() {
             return tokens.unread.into_iter().map(Clause::unread).collect();

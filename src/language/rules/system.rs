@@ -5,6 +5,7 @@ use super::compare::{facet, subject};
 use super::evident::evident_check;
 use super::outline::{Paragraph, paragraphs, sets_condition};
 use super::words::{CONDITIONS, is_negative, is_order, permits, unquoted};
+use crate::base::Sort;
 use crate::language::lists::lists;
 use crate::language::phrases::{Phrases, phrases};
 use crate::language::text::{clip, fold, is_han, lead};
@@ -106,7 +107,7 @@ pub fn constraints(system: &str) -> Vec<String> {
             }
         }
     }
-    found.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
+    found.order_by_key(|(rank, _)| std::cmp::Reverse(*rank));
     found.into_iter().map(|(_, rule)| rule).collect()
 }
 
@@ -162,7 +163,7 @@ fn in_context(sentences: &[Sentence], at: usize, qualifiers: &[(usize, Vec<Strin
             .take_while(|next| sentences[*next].is_exception())
             .take(4),
     );
-    quoted.sort_unstable();
+    quoted.order();
     quoted.dedup();
 
     let (about, kind) = (subject(&own.folded), facet(&own.folded));

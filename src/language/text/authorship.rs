@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::blocks::{BlockKind, between, blocks};
 use super::{fold, lead, running_quotations};
+use crate::base::Sort;
 use crate::language::lists::lists;
 
 /// A message with more prose than this holds a paste, and only its first and last paragraphs are the user's.
@@ -44,7 +45,7 @@ pub fn own_prose(text: &str) -> Vec<Range<usize>> {
     foreign.extend(lines.iter().filter(|line| is_code(text, line)).map(|line| line.range.clone()));
     foreign.extend(prose.iter().flat_map(|part| quoted_paragraphs(text, part.clone())));
     foreign.extend(between(0..text.len(), prose));
-    foreign.sort_by_key(|range| range.start);
+    foreign.order_by_key(|range| range.start);
     let mut own = between(0..text.len(), foreign);
     if own.iter().map(Range::len).sum::<usize>() > TYPED_BYTES {
         let body = text.trim_end();
@@ -114,7 +115,7 @@ fn outside_elements(text: &str, prose: Vec<Range<usize>>) -> Vec<Range<usize>> {
     let gaps = between(0..text.len(), prose);
     let without = |extra: Vec<Range<usize>>| {
         let mut holes = [gaps.clone(), extra].concat();
-        holes.sort_by_key(|hole| hole.start);
+        holes.order_by_key(|hole| hole.start);
         between(0..text.len(), holes)
     };
     let outside = without(elements.iter().map(|(_, whole, _)| whole.clone()).collect());

@@ -1,7 +1,7 @@
 //! The terms of scripts written without spaces: each character and each pair of neighbours, so that any
 //! part of a phrase finds it and no dictionary is needed. Traditional characters become Simplified.
 
-use unicode_normalization::UnicodeNormalization;
+use super::normal::{Form, normalize};
 
 use super::lexer::Emit;
 use super::{Kind, cue, simplify};
@@ -72,6 +72,6 @@ pub(super) fn terms(run: &str, emit: Emit) {
     {
         run.chars().for_each(&mut take);
     } else {
-        run.nfkc().for_each(&mut take);
+        normalize(run, Form::Nfkc).chars().for_each(&mut take);
     }
 }

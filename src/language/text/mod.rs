@@ -12,6 +12,7 @@ mod excerpt;
 mod foreign;
 mod keys;
 mod lexer;
+mod normal;
 mod script;
 mod sentence;
 mod terms;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
+use super::normal::{Form, normalize};
 
 use super::lexer::Emit;
 use super::{Kind, cue, english};
@@ -67,7 +67,7 @@ fn lower(text: &str) -> impl Iterator<Item = char> {
 /// Compatibility forms become plain ones, and the marks that writers often leave out are dropped.
 fn fold(word: &str) -> String {
     let mut folded = String::with_capacity(word.len());
-    for c in word.nfkd() {
+    for c in normalize(word, Form::Nfkd).chars() {
         match c {
             '\u{300}'..='\u{36F}' | '\u{591}'..='\u{5C7}' | '\u{640}' | '\u{64B}'..='\u{65F}' => {}
             '’' => folded.push('\''),

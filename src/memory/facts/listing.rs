@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::change::{Effect, Kind, Origin, Relation};
 use super::ledger::{Ledger, Record, Status, View};
-use crate::base::{Date, Id, Result};
+use crate::base::{Date, Id, Result, Sort};
 
 #[derive(Clone, Debug, PartialEq, Serialize, tsify::Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -72,7 +72,7 @@ impl Ledger {
                 && self.record(record.entry.id, view).is_some_and(|newest| std::ptr::eq(newest, *record))
         };
         let mut records: Vec<&Record> = records.filter(is_shown).collect();
-        records.sort_by_key(|record| record.order());
+        records.order_by_key(|record| record.order());
         records.into_iter().map(|record| self.describe(record, view)).collect()
     }
 

@@ -11,7 +11,7 @@ use super::domains::{Domains, bearing, domains, neighbours};
 use super::graph::Terms;
 use super::ledger::{Ledger, Record, Status, View};
 use super::talk::Restraint;
-use crate::base::{Id, Millis};
+use crate::base::{Id, Millis, Sort};
 use crate::language::embed::Table;
 use crate::language::phrases::Pattern;
 use crate::language::text::{self, Key, Word, is_han, key, words};
@@ -27,6 +27,8 @@ const MOST_WORDINGS: usize = 3;
 
 /// Of keys that only resemble the question. An app may hold thousands alike, such as one for each order.
 const MOST_LOOKALIKES: usize = 12;
+/// Once this many lines have not fitted, the room is taken to be full.
+const MOST_MISFITS: usize = 8;
 
 /// What a line that quotes the user opens with.
 pub const QUOTING: &str = "The user said: ";
@@ -167,12 +169,12 @@ impl Ledger {
 
         let mut ranked: Vec<(f32, &Record)> =
             scores.into_iter().zip(&self.records).filter(|(score, _)| *score > 0.0).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.order().cmp(&a.1.order())));
+        ranked.order_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.order().cmp(&a.1.order())));
         let (mut lines, mut claims, mut spent) = (Vec::<Line>::new(), Vec::new(), 0);
-        let mut lookalikes = 0;
+        let (mut lookalikes, mut misfits) = (0, 0);
         for (score, record) in ranked {
             let budget = if score >= 1.0 { BUDGET_TOKENS } else { LIKELY_TOKENS };
-            if spent + 8 > budget {
+            if spent + 8 > budget || misfits == MOST_MISFITS {
                 break;
             }
             let is_lookalike =
@@ -190,7 +192,9 @@ impl Ledger {
                 continue;
             }
             let line = self.line(record, view, restraint);
-            if spent + tokens(&line.text) <= budget && lines.iter().all(|other| other.text != line.text) {
+            if spent + tokens(&line.text) > budget {
+                misfits += 1;
+            } else if lines.iter().all(|other| other.text != line.text) {
                 claims.push(record.slots.claim);
                 lookalikes += usize::from(is_lookalike);
                 spent += tokens(&line.text);

@@ -32,6 +32,10 @@ static READER: LazyLock<Reader> =
     LazyLock::new(|| Reader::parse(include_bytes!("../../../assets/reader.bin")).unwrap());
 
 impl Lookup for Bench {
+    fn is_lifted(&self, _: Id, _: &str) -> bool {
+        false
+    }
+
     fn stands(&self, id: Id) -> bool {
         !self.gone.contains(&id)
     }

@@ -6,6 +6,7 @@ use super::analyzer::Analyzer;
 use super::question::{ends, prior, query_terms, rarity};
 use super::wording::{is_item, is_question};
 use super::{Query, Vector};
+use crate::base::Sort;
 use crate::language::phrases::phrases;
 use crate::language::text::{self, cue};
 
@@ -88,7 +89,7 @@ pub fn best_sentences(
             chosen.append(&mut wanted);
         }
     }
-    chosen.sort_unstable();
+    chosen.order();
     (!chosen.is_empty()).then(|| joined(message, &pieces, &chosen))
 }
 

@@ -19,6 +19,9 @@ const MIN_SIMILARITY: f32 = 0.45;
 /// A term in over a fifth of the messages, and in more than this many, says too little to be worth its list.
 const COMMON: usize = 4_000;
 
+/// Question words as they are typed without an apostrophe.
+static ASKING: LazyLock<Vec<u32>> = LazyLock::new(|| keys("whats wheres whens whos hows"));
+
 /// Words that ask for a memory and are not part of it.
 static FRAMING: LazyLock<Vec<u32>> = LazyLock::new(|| {
     keys(
@@ -108,7 +111,7 @@ pub(super) fn query_terms(analyzer: &mut Analyzer, text: &str) -> (Vec<Counted>,
 /// The keys of the terms that say what `text` is about, whatever its language and its way of asking.
 pub(super) fn subject_keys(text: &str) -> Vec<u32> {
     let terms = query_terms(&mut Analyzer::default(), text).0.into_iter().map(|counted| counted.term.key);
-    terms.filter(|key| !FRAMING.contains(key) && !REQUESTING.contains(key)).collect()
+    terms.filter(|key| !FRAMING.contains(key) && !REQUESTING.contains(key) && !ASKING.contains(key)).collect()
 }
 
 pub(super) fn prior(counted: &Counted, query: &Query) -> f32 {

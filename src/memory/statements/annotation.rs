@@ -30,7 +30,7 @@ const QUESTION_CHARS: usize = 160;
 const STATEMENT_CHARS: usize = 400;
 /// A chat's first message is where people say who they are, so less is asked of one in the first person.
 const KEEP_AT_OPENING: f32 = 0.35;
-/// This many English words without a function word among them are a list or a log, and no talk.
+/// This many words that repeat themselves, with no English function word among them, are a list or a log, and no talk.
 const WORDS_OF_A_LIST: usize = 12;
 /// Nobody says more than this about themselves at once.
 const MOST_STATEMENTS: usize = 24;
@@ -266,12 +266,15 @@ fn is_one_word(clause: &str) -> bool {
 }
 
 fn is_list_of_words(message: &str) -> bool {
-    let (mut words, mut is_talk) = (0, !message.is_ascii());
+    let (mut words, mut is_talk) = (vec![], !message.is_ascii());
     text::each_key(text::lead(message, 400), |term| {
-        words += 1;
+        words.push(term.key);
         is_talk |= term.kind == text::Kind::Stop;
     });
-    !is_talk && words >= WORDS_OF_A_LIST
+    let count = words.len();
+    words.sort_unstable();
+    words.dedup();
+    !is_talk && count >= WORDS_OF_A_LIST && 4 * words.len() <= 3 * count
 }
 
 /// Some of a message as a statement quotes it, unless `forget` has struck it out.

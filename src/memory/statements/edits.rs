@@ -1,10 +1,10 @@
 //! What the log records about statements. Those in the user's own words are derived from messages.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::annotation::{Statement, Withdrawn};
@@ -74,18 +74,20 @@ impl StatementChange {
     }
 }
 
+/// The latest that a model has written under each id, after its stamp and trace.
+type Latest<T> = IndexMap<Id, (Stamp, Id, T), FxBuildHasher>;
+
 /// The edits of each statement, with their traces.
 #[derive(Default)]
 pub struct Edits {
     by_statement: FxHashMap<Id, Timeline<(Id, Rc<StatementChange>)>>,
-    /// The latest that a model has written under each id, after its stamp and trace. A statement is followed by
-    /// its sources.
-    pub(super) written: BTreeMap<Id, (Stamp, Id, (Statement, Vec<Id>))>,
-    pub(super) digests: BTreeMap<Id, (Stamp, Id, Digest)>,
-    pub(super) selected: BTreeMap<Id, Withdrawn>,
+    /// Each statement is followed by its sources.
+    pub(super) written: Latest<(Statement, Vec<Id>)>,
+    pub(super) digests: Latest<Digest>,
+    pub(super) selected: IndexMap<Id, Withdrawn, FxBuildHasher>,
 }
 
-fn keep_latest<T>(all: &mut BTreeMap<Id, (Stamp, Id, T)>, id: Id, new: (Stamp, Id, T)) {
+fn keep_latest<T>(all: &mut Latest<T>, id: Id, new: (Stamp, Id, T)) {
     if all.get(&id).is_none_or(|known| known.0 < new.0) {
         all.insert(id, new);
     }

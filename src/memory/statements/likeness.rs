@@ -1,6 +1,7 @@
 //! How close two short texts are in subject.
 
 use super::view::Current;
+use crate::base::Sort;
 use crate::language::embed::{Table, packed};
 use crate::language::text::{self, Kind};
 use crate::memory::facts::domains::{Domains, FOOD, domains};
@@ -39,7 +40,7 @@ impl Gist {
             };
             terms.push((term.key, weight * TERM));
         });
-        terms.sort_by_key(|(key, _)| *key);
+        terms.order_by_key(|(key, _)| *key);
         terms.dedup_by_key(|(key, _)| *key);
         let mut vector = vec![];
         let scale = packed::pack(&table.embed(words), &mut vector);

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::edits::{Digest, Edit};
 use super::search::Selection;
 use super::view::{Current, Statements};
-use crate::base::{Id, Millis};
+use crate::base::{Id, Millis, Sort};
 use crate::language::embed::Table;
 use crate::language::text;
 
@@ -47,7 +47,7 @@ impl<'a> Statements<'a> {
         }
         let ranked = latest.into_values().map(|(at, times)| (self.priority(&all[at], times - 1, now), at));
         let mut ranked: Vec<(f32, usize)> = ranked.collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        ranked.order_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
 
         let may_send = |current: &Current| current.areas.is_empty();
         let (mut chosen, mut misses) = (Selection::new(&all, table, tokens, &may_send, skips, cost), 0);

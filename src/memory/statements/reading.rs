@@ -7,7 +7,7 @@ use crate::language::phrases::Phrases;
 use crate::language::reader::{Area, Clause, Context, Reader};
 use crate::language::text;
 
-lists!("phrases.txt" as Phrases: ONESELF);
+lists!("phrases.txt" as Phrases: ONESELF, MODES);
 
 /// The reader's chances are calibrated so that this means yes.
 pub(super) const YES: f32 = 0.5;
@@ -36,11 +36,7 @@ impl Areas {
 
     pub fn of(clause: &Clause) -> Areas {
         let most = clause.areas.into_iter().fold(0.0, f32::max);
-        if clause.sensitive() > SENSITIVE {
-            Areas::whose(&clause.areas, most / 2.0)
-        } else {
-            Areas::default()
-        }
+        if most > SENSITIVE { Areas::whose(&clause.areas, most / 2.0) } else { Areas::default() }
     }
 
     pub const HEALTH: Areas = Areas(1 << Area::Health as u8);
@@ -102,7 +98,8 @@ impl Intent {
     /// The areas that it may be about. Body and mind count for each other, as medicines do.
     pub fn possible_areas(&self) -> Areas {
         let medical = Areas(1 << Area::Health as u8 | 1 << Area::Mind as u8);
-        let possible = Areas::whose(&self.areas, SENSITIVE / 3.0);
+        let asks_for_memory = self.past.max(self.personal) > YES;
+        let possible = Areas::whose(&self.areas, if asks_for_memory { SENSITIVE / 3.0 } else { SENSITIVE });
         if self.areas().meets(medical) { possible.with(medical) } else { possible }
     }
 
@@ -143,6 +140,13 @@ impl Reading {
     /// Whether it sets a role or gives standing orders.
     pub fn instructs(&self) -> bool {
         self.most(|clause| clause.instruction.max(clause.starts_mode)) > YES
+    }
+
+    /// Whether a system prompt makes all that the user sends role-play, or text to work on. A wrong guess would keep
+    /// a whole app from learning, so the prompt must also name such a use.
+    pub fn is_for_pretence(reader: &Reader, system: &str) -> bool {
+        let folded = text::fold(system);
+        MODES.within(&folded) && Reading { clauses: reader.read(system, Context::System) }.starts_pretence()
     }
 
     /// Whether what the user sends from here on is role-play, or text to work on.

@@ -1,10 +1,9 @@
 //! Finds the statements that a message needs, and keeps each together with those that it must not go without.
 
-use std::collections::BTreeSet;
-
 use super::likeness::Gist;
 use super::reading::{Areas, Intent, YES};
 use super::view::{Current, Statements};
+use crate::base::Sort;
 use crate::language::embed::Table;
 
 /// A later change this close in subject to a statement may be a change to it. One that is closer still most likely is.
@@ -38,7 +37,7 @@ pub(super) struct Selection<'a, 's> {
     may_send: &'s dyn Fn(&Current) -> bool,
     skips: &'s dyn Fn(&Current) -> bool,
     cost: &'s dyn Fn(&Current) -> u32,
-    chosen: BTreeSet<usize>,
+    chosen: Vec<usize>,
 }
 
 impl<'a, 's> Selection<'a, 's> {
@@ -51,7 +50,7 @@ impl<'a, 's> Selection<'a, 's> {
         cost: &'s dyn Fn(&Current) -> u32,
     ) -> Self {
         let changes = (0..all.len()).filter(|&at| all[at].changes).collect();
-        Selection { all, changes, table, tokens_left: tokens, may_send, skips, cost, chosen: BTreeSet::new() }
+        Selection { all, changes, table, tokens_left: tokens, may_send, skips, cost, chosen: vec![] }
     }
 
     /// The later statements that may change the one `at`, each with how likely that is.
@@ -71,7 +70,7 @@ impl<'a, 's> Selection<'a, 's> {
         let mut found: Vec<(f32, usize)> =
             later.iter().map(|&later| (likeness(&self.all[later]), later)).collect();
         found.retain(|(likeness, _)| *likeness >= MAY_CHANGE);
-        found.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        found.order_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
         found.truncate(MOST_CHANGES);
         found
     }
@@ -80,10 +79,10 @@ impl<'a, 's> Selection<'a, 's> {
     /// fit. It is left out if one that likely changes it may not be sent. Says whether there was room.
     pub fn offer(&mut self, at: usize) -> bool {
         let statement = &self.all[at];
-        let mut group = BTreeSet::from([at]);
+        let mut group = vec![at];
         for (likeness, later) in self.changes_to(at) {
             if (self.may_send)(&self.all[later]) {
-                group.insert(later);
+                group.push(later);
             } else if likeness > LIKELY_CHANGES {
                 return true;
             }
@@ -109,7 +108,8 @@ impl<'a, 's> Selection<'a, 's> {
     }
 
     /// Oldest first.
-    pub fn into_statements(self) -> Vec<Current<'a>> {
+    pub fn into_statements(mut self) -> Vec<Current<'a>> {
+        self.chosen.order();
         self.chosen.into_iter().map(|at| self.all[at]).collect()
     }
 }
@@ -154,7 +154,7 @@ impl<'a> Statements<'a> {
         let offered = all.iter().enumerate().filter(|(_, current)| current.worth > 0.0);
         let mut ranked: Vec<(f32, usize)> =
             offered.filter_map(|(at, current)| Some((score(current)?, at))).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        ranked.order_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
 
         let may_send = |current: &Current| current.areas.is_empty() || is_in_area(current);
         let mut chosen = Selection::new(&all, Some(table), tokens, &may_send, skips, cost);

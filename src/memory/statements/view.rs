@@ -6,7 +6,7 @@ use super::annotation::{Annotation, Statement, Withdrawn, overlaps};
 use super::annotations::Annotations;
 use super::edits::{Edit, Edits};
 use super::reading::Areas;
-use crate::base::Id;
+use crate::base::{Id, Sort};
 
 /// What statements need to know of the rest of the vault.
 pub trait Lookup {
@@ -172,7 +172,7 @@ impl<'a> Statements<'a> {
             .filter(|current| !current.is_withdrawn && !current.is_retracted)
             .filter(|current| self.vault.scope_of(current.thread) == scope)
             .collect();
-        all.sort_by_key(|current| current.at);
+        all.order_by_key(|current| current.at);
         all
     }
 
@@ -232,7 +232,7 @@ impl<'a> Statements<'a> {
         let turn = self.annotations.get(message).and_then(|own| self.annotations.get(own.turn));
         turn.is_some_and(|turn| {
             let is_all_foreign = turn.statements.is_empty() && turn.foreign.len() > turn.requests.len();
-            turn.pretence_goes_on || is_all_foreign || !self.vault.teaches(turn.thread)
+            turn.pretence_goes_on || is_all_foreign || !self.teaches(turn)
         })
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Id, Role, Said};
+use crate::base::{Id, Role, Said, Sort};
 use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::text::{self, Shape, Word, words};
@@ -162,7 +162,7 @@ impl Weights {
             pick.score *=
                 speaker * opening * (1.0 + central / 8.0) * (1.0 + 0.3 * *n as f32 / stretch.len() as f32);
         }
-        picks.sort_by(|a, b| b.1.score.total_cmp(&a.1.score).then(a.0.cmp(&b.0)));
+        picks.order_by(|a, b| b.1.score.total_cmp(&a.1.score).then(a.0.cmp(&b.0)));
 
         // What repeats the lines already chosen waits until everything new has had its turn.
         let mut chosen: Vec<Option<(String, Option<Id>)>> = vec![None; stretch.len()];

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::extract::Weights;
 use super::stretch::Stretch;
-use crate::base::Id;
+use crate::base::{Id, Sort};
 use crate::language::embed::Table;
 use crate::language::text::{self, words};
 use crate::memory::facts::domains::{Domains, domains};
@@ -70,7 +70,7 @@ impl Gist {
     }
 
     fn trim(&mut self, most: usize) {
-        self.keywords.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.keywords.order_by(|a, b| b.1.total_cmp(&a.1));
         self.keywords.truncate(most);
     }
 }
@@ -113,7 +113,7 @@ fn gists(stretches: &[Stretch], table: Option<&Table>) -> Vec<Gist> {
 
 /// Groups stretches by subject. The themes that weigh most come first: the widest, times the app's weights.
 pub fn themes(mut stretches: Vec<Stretch>, table: Option<&Table>, weights: &Weights) -> Vec<Theme> {
-    stretches.sort_by_key(|stretch| (stretch.from, stretch.id));
+    stretches.order_by_key(|stretch| (stretch.from, stretch.id));
     let mut groups: Vec<Gist> = Vec::new();
     let mut offers: FxHashMap<String, Vec<usize>> = FxHashMap::default();
     for gist in gists(&stretches, table) {
@@ -139,7 +139,7 @@ pub fn themes(mut stretches: Vec<Stretch>, table: Option<&Table>, weights: &Weig
     let mut ranked: Vec<(f32, Theme)> =
         groups.iter().map(|group| theme(group, &stretches, weights)).collect();
     ranked.reverse();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.order_by(|a, b| b.0.total_cmp(&a.0));
     ranked.into_iter().map(|(_, theme)| theme).collect()
 }
 

@@ -306,7 +306,7 @@ impl Catalog {
                 sources.extend(self.standing.tombstones.erasures(source));
             }
         }
-        sources.sort();
+        sources.sort_unstable();
         sources.dedup();
         sources
     }

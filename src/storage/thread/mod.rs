@@ -20,7 +20,7 @@ pub use align::{Alignment, Incoming, Manner, Placement};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use tree::{Evidence, Sight};
 
-use crate::base::{Id, Said, Stamp};
+use crate::base::{Id, Said, Sort, Stamp};
 use crate::memory::summary::Reading;
 use crate::storage::log::{Answered, Cut, Entry, Op, Sent, StoredMessage, Turn};
 
@@ -151,7 +151,7 @@ impl Thread {
         let roots = self.nodes.len();
         let mut children = vec![vec![]; roots + 1];
         let mut by_age: Vec<usize> = (0..roots).collect();
-        by_age.sort_by_key(|&at| {
+        by_age.order_by_key(|&at| {
             let Node { stored, stamp, .. } = &self.nodes[at];
             (!stored.replaces, !stored.inserted, *stamp)
         });

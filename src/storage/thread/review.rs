@@ -6,7 +6,7 @@ use super::align::Incoming;
 use super::cues;
 use super::fate::{Departure, Fate};
 use super::tree::{Evidence, Sight, Tree};
-use crate::base::{Id, Role, Stamp};
+use crate::base::{Id, Role, Sort, Stamp};
 use crate::storage::log::{Absence, Hiding};
 
 impl Thread {
@@ -14,7 +14,7 @@ impl Thread {
     pub fn review(&self, hiding: &Hiding, evidence: &dyn Evidence) -> Vec<(Id, Option<Absence>)> {
         let tree = Tree::new(self, evidence);
         let mut hidden: Vec<usize> = hiding.messages.iter().filter_map(|&id| tree.place_of(id)).collect();
-        hidden.sort_unstable();
+        hidden.order();
         let Some(&head) = hidden.first() else { return vec![] };
         // The call that hid them wrote its own messages next.
         let is_with_it = |&at: &usize| {

@@ -9,7 +9,7 @@ use std::iter::{from_fn, once, successors};
 use std::ops::Range;
 
 use super::{Node, TRIES, Thread};
-use crate::base::{Id, Role};
+use crate::base::{Id, Role, Sort};
 
 /// What the app that sends a history can know of a stored message.
 #[derive(Clone, Copy, PartialEq)]
@@ -142,7 +142,7 @@ impl<'a> Tree<'a> {
     pub fn chats(&self) -> Vec<usize> {
         let begins = |&at: &usize| self.begins_chat(at) && self.branch(at).next().is_some();
         let mut chats: Vec<usize> = (0..self.len()).filter(begins).collect();
-        chats.sort_by_key(|&at| std::cmp::Reverse(self.node(at).stamp));
+        chats.order_by_key(|&at| std::cmp::Reverse(self.node(at).stamp));
         chats.truncate(TRIES);
         chats
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::super::ask::Ask;
-use crate::base::{Id, Millis, Result, Role};
+use crate::base::{Id, Millis, Result, Role, Sort};
 use crate::engine::context::Context;
 use crate::engine::search::Question;
 use crate::language::reader;
@@ -124,7 +124,7 @@ impl Finder<'_> {
     /// Adds what came of asking the question before: the first answer, unless it can have done no more than repeat
     /// the best match, and whatever the user told in reply to the latest.
     async fn follow_copies(&mut self, mut copies: Vec<Found>, found: &mut Vec<Found>) -> Result<()> {
-        copies.sort_by_key(Found::time);
+        copies.order_by_key(Found::time);
         let (Some(first), Some(last)) = (copies.first(), copies.last()) else { return Ok(()) };
         let mut outcomes = vec![];
         if !found.iter().take(3).any(|found| found.hit.relevance > -1.0 && found.time() < first.time()) {
@@ -148,12 +148,12 @@ impl Finder<'_> {
         let mut hits = self.search(question, MOST_IN_A_PERIOD, &|_| true);
         hits.retain(|hit| hit.is_certain);
         let statements = self.cx.vault.catalog().statements();
-        hits.sort_by_cached_key(|hit| statements.of_message(hit.info.id).next().is_none());
+        hits.order_by_key(|hit| statements.of_message(hit.info.id).next().is_none());
         let mut taken = FxHashMap::<Id, usize>::default();
         let mut turn_of =
             |hit: &Hit| *taken.entry(hit.info.thread).and_modify(|count| *count += 1).or_default();
         let mut rounds: Vec<(usize, Hit)> = hits.into_iter().map(|hit| (turn_of(&hit), hit)).collect();
-        rounds.sort_by_key(|(round, _)| *round);
+        rounds.order_by_key(|(round, _)| *round);
         rounds.into_iter().map(|(_, hit)| hit).collect()
     }
 
