@@ -2,11 +2,11 @@
 
 import random
 import re
+import tomllib
 import unicodedata
 from dataclasses import replace
 from functools import partial
 
-import tomllib
 from messages import HERE, UNSPACED, Message, Part, targets
 from templates import Templates
 

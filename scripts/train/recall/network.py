@@ -1,4 +1,4 @@
-"""The ranker's network, which src/memory/recall/ranker.rs runs: one hidden layer, whose first unit is linear."""
+"""The network that src/memory/recall/ranker.rs runs: one hidden layer, whose first unit is linear."""
 
 from collections.abc import Callable
 

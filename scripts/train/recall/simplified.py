@@ -1,4 +1,4 @@
-"""Writes src/language/text/simplified.bin from OpenCC's Traditional-to-Simplified character table (Apache-2.0)."""
+"""Writes src/language/text/simplified.bin from OpenCC's table of Simplified forms (Apache-2.0)."""
 
 import struct
 from importlib.resources import files

@@ -1,5 +1,6 @@
 """Distils assets/embeddings.bin: one vector for each term, such that the sum over a text's terms lands where
-a transformer puts that text. src/language/embed/table.rs describes the file. It takes about 20 minutes on one core.
+a transformer puts that text. src/language/embed/table.rs describes the file.
+It takes about 20 minutes on one core.
 
     cargo build --release --example recall-terms
     python scripts/train/recall/table.py DATA target/release/examples/recall-terms
@@ -80,7 +81,7 @@ def centred(vectors: Array) -> Array:
 
 
 def bags(found: list[list[str]], entries: list[Entry]) -> csr_array:
-    """A row for each text: the square root of each term's count, as src/language/embed/table.rs weighs them."""
+    """A row for each text: the square root of each term's count, as in src/language/embed/table.rs."""
     column = {entry.term: i for i, entry in enumerate(entries)}
     cells = np.array(
         [(row, column[term]) for row, text in enumerate(found) for term in text if term in column]

@@ -1,4 +1,4 @@
-"""Fits the Claude estimator's tables in src/language/tokens to counts from ctok, and reports the held-out error."""
+"""Fits the Claude tables in src/language/tokens to counts from ctok, with the held-out error."""
 
 import argparse
 import json

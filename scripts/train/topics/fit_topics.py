@@ -105,7 +105,10 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of public evaluation data")
     data = parser.parse_args().data
     sets = [chats(data, held_out) for held_out in (False, True)]
-    for path, table, slots in (("assets/topics.bin", True, 16_384), ("src/language/topics/lexical.bin", False, 2_048)):
+    for path, table, slots in (
+        ("assets/topics.bin", True, 16_384),
+        ("src/language/topics/lexical.bin", False, 2_048),
+    ):
         training, held_out = (
             [c for c in part if table or SOURCES[c.source][0] == ASSISTANT] for part in sets
         )
