@@ -249,3 +249,14 @@ test("an app's ordinary role, or a message in plain German, does not stop Kedge 
   );
   assert.match((await texts(memory)).join(), /Flensburg/);
 });
+
+test("what goes on about a sensitive matter is held back with it, and a how-to question releases none of it", async (t) => {
+  const memory = await memoryFor(t);
+  await play(memory, "a", [
+    ["I owe 12,000 on my overdraft and I can't make the payments.", "That is hard. Has the bank been in touch?"],
+    ["they've passed it to a firm called Wrenfield", "Ask them for a statement."],
+  ]);
+  for (const question of ["hello", "how do i pay off technical debt in a codebase"])
+    assert.doesNotMatch(await added(memory, question), /overdraft|Wrenfield/);
+  assert.match(await added(memory, "how do i pay off my debt?"), /overdraft/);
+});

@@ -170,6 +170,7 @@ impl Annotation {
         let secrets = OnceCell::new();
         // What a pronoun stands for is as sensitive as the words that named it.
         let mut areas_before = arrived.before.map(|before| before.areas).unwrap_or_default();
+        let nearby = areas_before.with(self.areas);
         let mut has_begun_pretence = false;
         let own = (text.len() > LONG_MESSAGE_BYTES).then(|| own_orders(text));
         let least_worth = match arrived.answers {
@@ -180,7 +181,8 @@ impl Annotation {
         for (nth, clause) in reading.clauses.iter().enumerate() {
             let leans_back =
                 PRONOUNS.opens(FILLERS.skip(&text::fold(text::lead(&text[clause.range.clone()], 40))));
-            let areas = if leans_back { Areas::of(clause).with(areas_before) } else { Areas::of(clause) };
+            let areas = Areas::amid(clause, nearby);
+            let areas = if leans_back { areas.with(areas_before) } else { areas };
             areas_before = areas;
             let typed = &text[clause.range.clone()];
             let is_wanted = asks_to_remember(typed);

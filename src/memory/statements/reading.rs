@@ -7,12 +7,13 @@ use crate::language::phrases::Phrases;
 use crate::language::reader::{Area, Clause, Context, Reader};
 use crate::language::text;
 
-lists!("phrases.txt" as Phrases: ONESELF, MODES);
+lists!("phrases.txt" as Phrases: ONESELF, ANYONE, MODES);
 
 /// The reader's chances are calibrated so that this means yes.
 pub(super) const YES: f32 = 0.5;
 /// Words are held back on less evidence than it takes to release them, since a leak costs more than a miss.
 const SENSITIVE: f32 = 0.4;
+const HINT: f32 = 0.08;
 /// A message with more stretches of prose than this is a document.
 const MOST_STRETCHES: usize = 6;
 
@@ -39,6 +40,11 @@ impl Areas {
         if most > SENSITIVE { Areas::whose(&clause.areas, most / 2.0) } else { Areas::default() }
     }
 
+    /// The same for a clause in talk that is already about the areas `nearby`. A hint of those is enough.
+    pub fn amid(clause: &Clause, nearby: Areas) -> Areas {
+        Areas::of(clause).with(Areas(Areas::whose(&clause.areas, HINT).0 & nearby.0))
+    }
+
     pub const HEALTH: Areas = Areas(1 << Area::Health as u8);
 
     pub fn is_empty(self) -> bool {
@@ -55,7 +61,7 @@ impl Areas {
 }
 
 pub(super) fn speaks_of_self(message: &str) -> bool {
-    ONESELF.within(&text::fold(message))
+    ONESELF.within(ANYONE.skip(&text::fold(message)))
 }
 
 /// What a message wants from memory. Each number is a chance.
