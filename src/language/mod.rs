@@ -1,6 +1,7 @@
 //! Reading English and Chinese text. Everything here is a pure function of its input.
 
 pub mod dates;
+pub(crate) mod domains;
 pub mod echo;
 pub mod embed;
 pub(crate) mod lists;

@@ -1,6 +1,7 @@
 //! The things that people commonly tell about themselves, under all the keys that an app or a sentence may
 //! give them, so that `remember("city", …)`, "I moved to York" and 我搬到约克了 are about one thing.
 
+use crate::language::domains::Domains;
 use crate::language::phrases::Pattern;
 use crate::language::text::Word;
 
@@ -94,6 +95,27 @@ impl Attribute {
     /// Whether several values stand together.
     pub fn is_list(self) -> bool {
         matches!(self, Allergy | Health | Language | Family | Pet | Hobby)
+    }
+}
+
+/// The areas on which an attribute bears, whatever its value.
+pub fn bearing(attribute: Attribute) -> Domains {
+    use Attribute::*;
+
+    use crate::language::domains::*;
+    match attribute {
+        Name | Nickname | Age | Birthday => IDENTITY,
+        Home | Hometown | Address => NEARBY,
+        Employer | Job => WORK,
+        School | Studies | Language => LEARNING,
+        Marriage | Family => FAMILY,
+        Email | Phone => 0,
+        Car => VEHICLES,
+        Diet => FOOD,
+        Allergy => FOOD | HEALTH | BODY_CARE,
+        Health => FOOD | HEALTH | EXERCISE | TRAVEL,
+        Pet => PETS,
+        Hobby => LEISURE,
     }
 }
 

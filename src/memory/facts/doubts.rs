@@ -1,48 +1,19 @@
 //! Later statements that may end or correct a fact. Kedge cannot tell what "Pip died" or "sorry, I meant Genk"
 //! leaves true, so it stops asserting the fact, and the model is given both statements.
 
-use rustc_hash::FxHashMap;
-
 use super::attributes::Attribute;
 use super::certainty::is_long_ago;
 use super::change::{Entry, Kind, Origin, Taught};
 use super::ledger::{Ledger, Record, View};
 use super::slots::{key_words, same_kin};
-use crate::base::Id;
 use crate::language::lists::lists;
 use crate::language::phrases::Pattern;
 use crate::language::phrases::lexicon::{ANIMAL, KIN};
 use crate::language::text::{self, Key, Word, is_han, key, words};
-use crate::memory::statements::{Annotation, Current};
+use crate::memory::statements::Current;
+use crate::memory::statements::cues::{CORRECTION, Event, FIRST_PERSON, LOST_SOMEONE, Link, PARTED};
 
-lists!("phrases.txt" as Pattern: CORRECTION, FIRST_PERSON, OVER, ENDING, NAMES_NOTHING, ABOUT_ANOTHER, PARTNER,
-    PREGNANT, LEFT_WORK, LEFT_HOME, LEFT_SCHOOL, PARTED, GAVE_BIRTH, LEFT_DIET, LOST_CAR, LOST_SOMEONE);
-
-/// Something that happens to people, and ends facts that it does not name.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Event {
-    LeftWork,
-    LeftHome,
-    LeftSchool,
-    Parted,
-    GaveBirth,
-    LeftDiet,
-    LostCar,
-    LostSomeone,
-}
-
-/// What a fact and a later statement may have in common.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Link {
-    /// The statement is in this message, or in the user's next one.
-    Follows(Id),
-    Term(Key),
-    Event(Event),
-}
-
-/// The statements that change something, by their links.
-#[derive(Default)]
-pub struct Changes(FxHashMap<Link, Vec<Id>>);
+lists!("phrases.txt" as Pattern: ENDING, NAMES_NOTHING, ABOUT_ANOTHER, PARTNER, PREGNANT);
 
 /// The links of a fact.
 pub(super) struct Links {
@@ -50,62 +21,6 @@ pub(super) struct Links {
     events: Vec<Event>,
     /// The relative or pet whose fact it is, or whom it names.
     about: Vec<Word>,
-}
-
-/// What is known of a clause in which the reader saw no change. It misses many, so plain wordings count too.
-pub struct Cues {
-    pub is_kept: bool,
-    pub is_short: bool,
-    /// It comes straight after a statement.
-    pub follows_one: bool,
-}
-
-impl Cues {
-    pub fn show_a_change(&self, clause: &str) -> bool {
-        if !self.is_kept && !self.is_short {
-            return false;
-        }
-        let all = words(clause);
-        let is_of_life = |event| self.is_kept || (event != Event::LostSomeone && FIRST_PERSON.within(&all));
-        (self.follows_one && self.is_short && CORRECTION.within(&all))
-            || (self.is_kept && OVER.within(&all))
-            || events(&all).any(is_of_life)
-    }
-}
-
-fn events(all: &[Word]) -> impl Iterator<Item = Event> {
-    let events = [
-        (Event::LeftWork, &LEFT_WORK),
-        (Event::LeftHome, &LEFT_HOME),
-        (Event::LeftSchool, &LEFT_SCHOOL),
-        (Event::Parted, &PARTED),
-        (Event::GaveBirth, &GAVE_BIRTH),
-        (Event::LeftDiet, &LEFT_DIET),
-        (Event::LostCar, &LOST_CAR),
-        (Event::LostSomeone, &LOST_SOMEONE),
-    ];
-    events.into_iter().filter(|(_, cues)| cues.within(all)).map(|(event, _)| event)
-}
-
-impl Changes {
-    pub fn add(&mut self, annotation: &Annotation) {
-        for statement in annotation.statements.iter().filter(|said| said.changes) {
-            let all = words(&statement.text);
-            let follows = annotation.turn_before.into_iter().chain([annotation.message]).map(Link::Follows);
-            let named = text::terms(&statement.text).into_iter().map(|term| Link::Term(key(&term)));
-            let told = events(&all).map(Link::Event);
-            for link in follows.chain(named).chain(told) {
-                let linked = self.0.entry(link).or_default();
-                if linked.last() != Some(&statement.id) {
-                    linked.push(statement.id);
-                }
-            }
-        }
-    }
-
-    fn with(&self, link: Link) -> &[Id] {
-        self.0.get(&link).map_or(&[], Vec::as_slice)
-    }
 }
 
 /// The first relative or pet that `all` names.
@@ -173,7 +88,7 @@ impl Ledger {
     /// The latest statement that may have ended or corrected what talk taught.
     pub(super) fn doubt<'a>(&self, record: &Record, view: &View<'a>) -> Option<Current<'a>> {
         let (entry, changes) = (&record.entry, &view.statements.annotations.changes);
-        let taught = entry.sentence().filter(|_| !changes.0.is_empty())?;
+        let taught = entry.sentence().filter(|_| !changes.is_empty())?;
         let links = record.links.get_or_init(|| Links::of(record));
         let all = (links.terms.iter().map(|term| Link::Term(*term)))
             .chain(links.events.iter().map(|event| Link::Event(*event)))

@@ -4,7 +4,6 @@
 mod attributes;
 mod certainty;
 mod change;
-pub(crate) mod domains;
 mod doubts;
 mod extract;
 mod graph;
@@ -17,14 +16,12 @@ mod slots;
 mod talk;
 
 pub use change::{Change, Entry, Kind, Origin, Relation, Taught};
-pub use doubts::{Changes, Cues};
 pub use graph::Edge;
 pub use learn::Remember;
 pub use ledger::{Ledger, Status, View};
 pub use listing::Fact;
 pub use proposal::Proposal;
 pub use relevance::{Line, QUOTING};
-pub use talk::asks_to_remember;
 
 #[cfg(test)]
 mod tests;

@@ -6,12 +6,13 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attribute;
+use super::attributes::bearing;
 use super::change::{Effect, Kind, Relation};
-use super::domains::{Domains, bearing, domains, neighbours};
 use super::graph::Terms;
 use super::ledger::{Ledger, Record, Status, View};
 use super::talk::Restraint;
 use crate::base::{Id, Millis, Sort};
+use crate::language::domains::{Domains, domains, neighbours};
 use crate::language::embed::Table;
 use crate::language::phrases::Pattern;
 use crate::language::text::{self, Key, Word, is_han, key, words};

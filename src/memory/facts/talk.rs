@@ -12,7 +12,7 @@ use crate::language::phrases::Pattern;
 use crate::language::text::words;
 use crate::memory::statements::{Areas, Current};
 
-lists!("phrases.txt" as Pattern: EVERYDAY_NEED, REMEMBER, DO_NOT);
+lists!("phrases.txt" as Pattern: EVERYDAY_NEED);
 
 /// A longer sentence that takes a stance is a considered one.
 const REMARK_BYTES: usize = 36;
@@ -20,15 +20,6 @@ const REMARK_BYTES: usize = 36;
 /// Whether words of a message, which touch these sensitive areas, may go into the turn. The areas are `None`
 /// while the message has not been read.
 pub type Restraint<'a> = &'a dyn Fn(Id, Option<Areas>) -> bool;
-
-/// Whether a clause asks for something to be remembered. The reader can take that for the opposite wish, which
-/// has the same words.
-pub fn asks_to_remember(clause: &str) -> bool {
-    let all = words(clause);
-    REMEMBER
-        .find(&all)
-        .is_some_and(|cue| !DO_NOT.within(&all[..cue.start]) && !DO_NOT.starts(&all[cue.end..]))
-}
 
 /// Whether a fact's phrasing is also that of passing remarks: "I love this", "i live in fear". For the other
 /// phrasings the reader misses more true facts than it stops false ones.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::cues::{Cues, asks_to_remember};
 use super::likeness::Gist;
 use super::reading::{Areas, Reading, YES, speaks_of_self};
 use crate::base::{Id, Millis, Role, Said};
@@ -14,7 +15,6 @@ use crate::language::phrases::Phrases;
 use crate::language::privacy::{self, Span};
 use crate::language::reader::{Clause, Context, Reader};
 use crate::language::text;
-use crate::memory::facts::{Cues, asks_to_remember};
 
 lists!("phrases.txt" as Phrases: PRONOUNS, FILLERS, FIRST_PERSON, IN_JEST);
 

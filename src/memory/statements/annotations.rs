@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::annotation::{Annotation, Statement, Withdrawn};
+use super::cues::Changes;
 use crate::base::Id;
-use crate::memory::facts::Changes;
 
 /// How far a partition has been read.
 #[derive(Clone, Copy, Default)]

@@ -2,9 +2,9 @@
 
 use super::view::Current;
 use crate::base::Sort;
+use crate::language::domains::{Domains, FOOD, domains};
 use crate::language::embed::{Table, packed};
 use crate::language::text::{self, Kind};
-use crate::memory::facts::domains::{Domains, FOOD, domains};
 
 /// What a shared term adds at most, and what all of them add together.
 const TERM: f32 = 0.25;

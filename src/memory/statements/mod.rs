@@ -7,6 +7,7 @@
 
 mod annotation;
 mod annotations;
+pub(crate) mod cues;
 mod edits;
 mod forgetting;
 mod likeness;

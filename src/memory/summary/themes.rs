@@ -6,9 +6,9 @@ use serde::Serialize;
 use super::extract::Weights;
 use super::stretch::Stretch;
 use crate::base::{Id, Sort};
+use crate::language::domains::{Domains, domains};
 use crate::language::embed::Table;
 use crate::language::text::{self, words};
-use crate::memory::facts::domains::{Domains, domains};
 
 const KEYWORDS: usize = 12;
 /// How alike a stretch and a theme must be. Shared keywords, meaning and areas of life each add to it.

@@ -3,7 +3,6 @@
 
 use std::sync::LazyLock;
 
-use super::attributes::Attribute;
 use crate::language::lists;
 use crate::language::phrases::Pattern;
 use crate::language::text::Word;
@@ -12,18 +11,18 @@ use crate::language::text::Word;
 pub type Domains = u32;
 
 pub const FOOD: Domains = 1;
-const HEALTH: Domains = 1 << 1;
-const EXERCISE: Domains = 1 << 2;
-const TRAVEL: Domains = 1 << 3;
-const WORK: Domains = 1 << 4;
-const LEARNING: Domains = 1 << 5;
-const PETS: Domains = 1 << 6;
-const FAMILY: Domains = 1 << 7;
-const VEHICLES: Domains = 1 << 8;
-const NEARBY: Domains = 1 << 9;
-const IDENTITY: Domains = 1 << 10;
-const LEISURE: Domains = 1 << 11;
-const BODY_CARE: Domains = 1 << 12;
+pub const HEALTH: Domains = 1 << 1;
+pub const EXERCISE: Domains = 1 << 2;
+pub const TRAVEL: Domains = 1 << 3;
+pub const WORK: Domains = 1 << 4;
+pub const LEARNING: Domains = 1 << 5;
+pub const PETS: Domains = 1 << 6;
+pub const FAMILY: Domains = 1 << 7;
+pub const VEHICLES: Domains = 1 << 8;
+pub const NEARBY: Domains = 1 << 9;
+pub const IDENTITY: Domains = 1 << 10;
+pub const LEISURE: Domains = 1 << 11;
+pub const BODY_CARE: Domains = 1 << 12;
 /// Games, music, books and film.
 const MEDIA: Domains = 0b1111 << 13;
 /// Clothes, the home and technology.
@@ -53,23 +52,4 @@ pub fn neighbours(areas: Domains) -> Domains {
 
 pub fn domains(words: &[Word]) -> Domains {
     AREAS.iter().zip(0..).filter(|(area, _)| area.within(words)).fold(0, |all, (_, bit)| all | 1 << bit)
-}
-
-/// The areas on which an attribute bears, whatever its value.
-pub fn bearing(attribute: Attribute) -> Domains {
-    use Attribute::*;
-    match attribute {
-        Name | Nickname | Age | Birthday => IDENTITY,
-        Home | Hometown | Address => NEARBY,
-        Employer | Job => WORK,
-        School | Studies | Language => LEARNING,
-        Marriage | Family => FAMILY,
-        Email | Phone => 0,
-        Car => VEHICLES,
-        Diet => FOOD,
-        Allergy => FOOD | HEALTH | BODY_CARE,
-        Health => FOOD | HEALTH | EXERCISE | TRAVEL,
-        Pet => PETS,
-        Hobby => LEISURE,
-    }
 }
