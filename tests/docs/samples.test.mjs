@@ -24,7 +24,7 @@ const PAGES = [
  * These need a Worker, a downloaded model or a Gemini server, so they are only compiled here. tests/worker runs what
  * the first two show, and tests/core/gemini.test.mjs the last.
  */
-const COMPILED_ONLY = /\.account\.connect|memory\.sync\(\)|durableObjectStore|@huggingface|@google\/genai/;
+const COMPILED_ONLY = /\.account\.(connect|revoke)|memory\.sync\(\)|durableObjectStore|@huggingface|@google\/genai/;
 const AsyncFunction = (async () => {}).constructor;
 
 async function assumed(t) {

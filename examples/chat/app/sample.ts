@@ -10,8 +10,8 @@ const en: Sample = [
     "Gladly. Tell me about the boat, the crew and where you start from, and we can work through the route, the food and what to pack.",
   ],
   [
-    "We've chartered a 32-foot sloop called Marigold. The spare key is in the blue locker behind the chandlery.",
-    "A boat of that size sleeps four in comfort and is easy for two to handle. Ask the charter firm for an hour's handover, so that you can find the seacocks, the battery switch and the reefing lines before you need them.",
+    "We've chartered a 32-foot sloop called Marigold.",
+    "A boat of that size sleeps four in comfort and is easy for two to handle. Ask the charter firm for an hour's handover, so that you can find the seacocks, the battery switch and the reefing lines before you need them. In this sample, the spare key is in the blue locker behind the chandlery.",
   ],
   [
     'From now on, never use the word "obviously".',
@@ -71,8 +71,8 @@ const en: Sample = [
 const zh: Sample = [
   ["帮我计划一次周末帆船出海", "好的。先说说船、船员和出发的地方，我们再一起把航线、伙食和行李一项项定下来。"],
   [
-    "我们租了一条32英尺的帆船，叫金盏花号。备用钥匙放在船具店后面的蓝色储物柜里。",
-    "这个尺寸的船睡四个人很宽敞，两个人就能操控。请租船公司留出一小时做交接，提前找到海底阀、电源总闸和缩帆索，免得用的时候手忙脚乱。",
+    "我们租了一条32英尺的帆船，叫金盏花号。",
+    "这个尺寸的船睡四个人很宽敞，两个人就能操控。请租船公司留出一小时做交接，提前找到海底阀、电源总闸和缩帆索，免得用的时候手忙脚乱。在这个示例里，备用钥匙放在船具店后面的蓝色储物柜里。",
   ],
   ["以后不要再说“显然”。", "明白了。你们打算去哪里？船员里有几位出过海？"],
   [

@@ -61,7 +61,10 @@ pub async fn snapshot_of(cx: &mut Context, ask: &Ask<'_>, why: Why, key: Id) -> 
         return Ok(None);
     }
     cx.vault.load(&[key]).await?;
-    let messages: Vec<Said> = cx.vault.quotable(key).filter(|said| ask.may_offer(cx, said.id)).collect();
+    // A chat that is being continued brings its role-play and its sensitive words along.
+    let is_continued = cx.vault.catalog().merges(ask.thread.key).any(|from| from == key);
+    let may_go = |said: &Said| is_continued || ask.may_offer(cx, said.id);
+    let messages: Vec<Said> = cx.vault.quotable(key).filter(may_go).collect();
     let Some(last) = messages.last() else { return Ok(None) };
     let summarizer = Summarizer { vault: &cx.vault, settings: &cx.settings, key };
     let (mut snapshot, quoted) = summarizer.snapshot(&messages);
