@@ -61,7 +61,8 @@ test("the fixtures hold every operation that docs/formats.md lists", () => {
       .split("\n## ")[0]
       .matchAll(/^\| `(\w+)` \|/gm),
   ].map(([, op]) => op);
-  assert.deepEqual([...new Set(entries.map((entry) => Object.keys(entry.op)[0]))].sort(), listed.sort());
+  const later = JSON.parse(readFileSync(new URL("v2/export.json", import.meta.url))).entries;
+  assert.deepEqual([...new Set([...entries, ...later].map((entry) => Object.keys(entry.op)[0]))].sort(), listed.sort());
 });
 
 for (const [name, secret] of Object.entries({ passphrase: PASSPHRASE, recoveryCode })) {
@@ -79,7 +80,16 @@ test("a migration that is cut off loses nothing, and one that ends marks the vau
   const writes = [];
   const write = (changes) => (writes.push(changes), store.write(changes));
   const memory = await memoryFor(t, { store: { ...store, write }, passphrase: PASSPHRASE, name: "any", now });
-  assert.equal(writes.length, 1, "the migration is one atomic write");
+  const first = writes[0].map(([name]) => name);
+  assert.ok(
+    ["keyring", "keyring-copy", "head"].every((name) => first.includes(name)),
+    "the version changes in one write",
+  );
+  for (let done = 1; done < writes.length; done++) {
+    const cutOff = await storeOf(vault());
+    for (const changes of writes.slice(0, done)) await cutOff.write(changes);
+    await assertWhole(await memoryFor(t, { store: cutOff, passphrase: PASSPHRASE, name: "any", now }));
+  }
   for (const copy of await store.read(["keyring", "keyring-copy"]))
     assert.equal(JSON.parse(Buffer.from(copy).toString().split("\n")[0]).version, 2);
   assert.equal(await memory.recoveryCode(), recoveryCode);

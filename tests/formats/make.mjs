@@ -69,6 +69,10 @@ await memory.forget(ids[2]);
 await memory.thread("gone").add([user("A zebrafish in a forgotten thread.")]);
 await memory.forget("gone");
 
+await memory.thread("life").add([user("My nephew Anton is six.")]);
+await memory.editStatement((await memory.statements()).at(-1).id, { text: "My nephew Anton is seven." });
+await memory.withdraw((await memory.addStatement("The user keeps bees.")).id);
+
 await memory.notes({ command: "create", path: "/memories/draft.md", file_text: "one\n" });
 await memory.notes({ command: "str_replace", path: "/memories/draft.md", old_str: "one", new_str: "two" });
 await memory.notes({ command: "insert", path: "/memories/draft.md", insert_line: 0, insert_text: "first\n" });
