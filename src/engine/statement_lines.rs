@@ -38,17 +38,17 @@ pub fn quote(cx: &Context, statements: &[Current], why: Why, sent_to: Option<Id>
     let line = |statement: &Current| {
         // A value may have been given away as a secret only after the statement was read.
         let quoter = cx.quoter(statement.thread);
-        let asked = statement
-            .question
-            .as_ref()
-            .map(|question| format!("(to \"{}\") ", quoter.mask(question)))
-            .unwrap_or_default();
+        let own = quoter.mask(statement.text);
+        // The question is part of the line's text, so that whoever shows a user what is sent shows that too.
+        let (open, words, close) = match statement.question.as_ref().filter(|_| !statement.is_corrected) {
+            Some(question) => ("", format!("(to \"{}\") \"{own}\"", quoter.mask(question)), ""),
+            None if statement.by_model => ("(in a model's words: ", own.into_owned(), ")"),
+            None => ("\"", own.into_owned(), "\""),
+        };
         let day = statement.day.map(|day| format!(" [{day}]"));
         let day = day.unwrap_or_else(|| resolved_date(statement.text, statement.at, zone));
-        let [open, close] = if statement.by_model { ["(in a model's words: ", ")"] } else { ["\""; 2] };
         let mut after = format!("{close}{day}");
         // Of a message with several statements, it is not known which one taught the fact that has changed.
-
         if catalog.is_outdated(statement.message, catalog.scope_of(statement.thread), cx.env.now)
             && catalog.statements().of_message(statement.message).count() == 1
         {
@@ -72,13 +72,9 @@ pub fn quote(cx: &Context, statements: &[Current], why: Why, sent_to: Option<Id>
             } else {
                 vec![statement.id, statement.message]
             },
-            ..Candidate::new(
-                why,
-                statement.id,
-                [&format!(" {asked}{open}"), &quoter.mask(statement.text), &after],
-            )
-            .derived_from(statement.sources())
-            .derived_from(catalog.statements().drawn_on(statement.id))
+            ..Candidate::new(why, statement.id, [&format!(" {open}"), &words, &after])
+                .derived_from(statement.sources())
+                .derived_from(catalog.statements().drawn_on(statement.id))
         }
     };
     statements.iter().map(line).collect()

@@ -214,7 +214,8 @@ impl Annotation {
                 && !is_limited
                 && !has_begun_pretence;
             let is_lone_word = || arrived.answers.is_none() && is_one_word(typed);
-            if !is_kept || is_lone_word() || self.statements.len() == MOST_STATEMENTS {
+            let only_asks = || typed.ends_with(['?', '？']) && !instructs && !speaks_of_self(typed);
+            if !is_kept || is_lone_word() || only_asks() || self.statements.len() == MOST_STATEMENTS {
                 continue;
             }
             let secrets = secrets.get_or_init(|| (arrived.secrets)(text));
