@@ -11,7 +11,7 @@ use super::http;
 use super::sql::SqlRows;
 use crate::base::{Code, Result};
 use crate::sync::server::gate::{SUBPROTOCOL, Session};
-use crate::sync::server::host::{Answer, Host, Live, Scene};
+use crate::sync::server::host::{Answer, CallContext, Host, Live};
 use crate::sync::server::ticket::Salt;
 
 const NORMAL_CLOSURE: u16 = 1000;
@@ -43,8 +43,8 @@ impl Vault {
     fn serve(&self, request: &Request, body: Vec<u8>, rows: &mut SqlRows) -> Result<Response> {
         let mut salt = Salt::default();
         getrandom::fill(&mut salt).map_err(|_| Code::Unavailable.because("the Worker has no randomness"))?;
-        let scene = Scene { config: &http::config(&self.env)?, rows, now: http::now(), salt };
-        let (answer, live) = self.host.borrow_mut().serve(scene, http::call_of(request)?, body)?;
+        let context = CallContext { config: &http::config(&self.env)?, rows, now: http::now(), salt };
+        let (answer, live) = self.host.borrow_mut().serve(context, http::call_of(request)?, body)?;
         self.tell(&live);
         Ok(match answer {
             Answer::Json(value) => Response::from_json(&value)?,

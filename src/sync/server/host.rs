@@ -46,7 +46,7 @@ pub enum Live {
 }
 
 /// One call's surroundings.
-pub struct Scene<'a> {
+pub struct CallContext<'a> {
     pub config: &'a Config,
     pub rows: &'a mut dyn Rows,
     pub now: Millis,
@@ -61,8 +61,8 @@ pub struct Host {
 }
 
 impl Host {
-    fn charge(&mut self, scene: &Scene) -> Result<()> {
-        let (now, limit) = (scene.now * 1000, scene.config.rate_limit);
+    fn charge(&mut self, context: &CallContext) -> Result<()> {
+        let (now, limit) = (context.now * 1000, context.config.rate_limit);
         let paid_until = self.paid_until.max(now) + MINUTE * 1000 / limit as i64;
         if paid_until - now > MINUTE * 1000 {
             return Err(
@@ -73,8 +73,8 @@ impl Host {
         Ok(())
     }
 
-    pub fn serve(&mut self, mut scene: Scene, call: Call, body: Vec<u8>) -> Result<(Answer, Live)> {
-        let before = Account::load(scene.rows)?;
+    pub fn serve(&mut self, mut context: CallContext, call: Call, body: Vec<u8>) -> Result<(Answer, Live)> {
+        let before = Account::load(context.rows)?;
         let mut account = before.clone();
         // A revoked device is turned away before it can spend the user's allowance.
         let outcome = match call {
@@ -82,27 +82,27 @@ impl Host {
                 // An enrolled account does not outlive its deletion: its tickets name no generation.
                 let generation = if matches!(grant, Grant::Jwt(_)) { hello.generation } else { Some(0) };
                 account.check_device(device_of(hello.seed), generation)?;
-                self.charge(&scene)?;
+                self.charge(&context)?;
                 if let Some(generation) = generation.filter(|generation| *generation > account.generation) {
                     // A restore brought back an account that was deleted.
-                    account.erase(scene.rows, generation)?;
+                    account.erase(context.rows, generation)?;
                 }
-                (scene.open(&mut account, user, grant, hello)?, Live::Nothing)
+                (context.open(&mut account, user, grant, hello)?, Live::Nothing)
             }
             Call::Do { session, task } => {
                 account.check_session(&session)?;
-                self.charge(&scene)?;
-                scene.perform(&mut account, session, task, body)?
+                self.charge(&context)?;
+                context.perform(&mut account, session, task, body)?
             }
         };
         if account != before {
-            account.save(scene.rows)?;
+            account.save(context.rows)?;
         }
         Ok(outcome)
     }
 }
 
-impl Scene<'_> {
+impl CallContext<'_> {
     fn ticket(&self, user: Id, lifetime: Millis, purpose: Purpose) -> Result<String> {
         Ticket { user: user.0, expires: self.now + lifetime, salt: self.salt, purpose }.sign(self.config)
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::config::Config;
 use super::gate::{self, Call, Credential, Grant, Task};
-use super::host::{Answer, Host, Live, Scene};
+use super::host::{Answer, CallContext, Host, Live};
 use super::rows::Rows;
 use super::ticket::hmac;
 use crate::base::{Id, Millis, Result};
@@ -76,7 +76,7 @@ impl LocalWorker {
         self.calls += 1;
         let salt = *wire::digest(&self.calls.to_le_bytes()).first_chunk().unwrap();
         let (host, rows) = self.users.entry(call.user()).or_default();
-        host.serve(Scene { config: &self.config, rows, now: self.now, salt }, call, body)
+        host.serve(CallContext { config: &self.config, rows, now: self.now, salt }, call, body)
     }
 
     pub fn open(&mut self, token: &str, hello: &Hello) -> Result<Welcome> {
