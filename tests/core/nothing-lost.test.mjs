@@ -165,6 +165,16 @@ test("every message that was not itself edited or forgotten can be recalled, and
   });
 });
 
+test("moderation that quotes a chat's only message does not withdraw it", async (t) => {
+  const memory = await memoryFor(t);
+  const thread = memory.thread("t", { format: FORMAT });
+  for (const words of ["What is known of narwhals?", "Is this safe? What is known of narwhals?"]) {
+    const { request, trace } = await thread.prepare(requestOf(FORMAT, [user(words)]));
+    await thread.record(answerTo(FORMAT, request, { text: "Fine." }).response, { trace });
+  }
+  assert.ok((await memory.recall("narwhals")).some(({ text }) => text === "What is known of narwhals?"));
+});
+
 // The export was written by version 1, in which each thread but `edited` lost the message that names an allergy.
 test("what version 1 hid by a guess comes back, and what was edited does not", async (t) => {
   const store = memoryStore();

@@ -85,11 +85,16 @@ impl Tree<'_> {
     /// one whose first message was edited, so this is an edit only while the chat is one exchange that the app
     /// has in hand, and never costs what that exchange taught.
     pub fn fate_of_chat(&self, branch: &[usize], new: &Incoming, sight: Sight) -> Fate {
+        let old = self.text(branch[0]);
+        // Moderation quotes the message that it runs beside.
+        let is_quoted =
+            (cues::quotes(new.text, old) || cues::quotes_line(new.text, old)) && !new.text.starts_with(old);
         let is_edit = self.first_exchange(branch) == branch.len()
+            && !is_quoted
             && sight == Sight::Here
             && self.is_from(branch[0], Role::User)
             && self.is_recent(branch, new.at)
-            && cues::resembles(self.text(branch[0]), new.text);
+            && cues::resembles(old, new.text);
         match is_edit {
             false => Fate::Stays,
             true if self.evidence.has_taught(self.id(branch[0])) => Fate::Kept,
